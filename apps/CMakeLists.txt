@@ -1,0 +1,7 @@
+add_library(kernos_bench_baselines STATIC bench/baselines.cpp)
+target_link_libraries(kernos_bench_baselines PUBLIC kernos_runtime)
+kernos_use_kokkos(kernos_bench_baselines)
+
+add_executable(kernos-bench bench/cases.cpp bench/main.cpp)
+target_link_libraries(kernos-bench PRIVATE kernos_bench_baselines kernos_lbm kernos_diffusion
+                      kernos_pairs CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)

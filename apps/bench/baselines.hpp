@@ -1,0 +1,19 @@
+// Kernels that do next to nothing, and so show what the machine allows.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+namespace kernos::bench {
+
+// Queues some work the given number of times.
+using Work = std::function<void(std::int64_t)>;
+
+enum class CopyMethod { kernel, library };
+
+Work make_copy(std::int64_t bytes, CopyMethod method);
+
+// Writes side x side floats.
+Work make_fill(int side);
+
+}  // namespace kernos::bench

@@ -1,0 +1,149 @@
+#include "cases.hpp"
+
+#include <fmt/format.h>
+
+#include "kernos/core/runtime.hpp"
+#include "kernos/diffusion/scheme.hpp"
+#include "kernos/diffusion/solver.hpp"
+#include "kernos/lbm/solver.hpp"
+#include "kernos/pairs/random_points.hpp"
+#include "kernos/pairs/solver.hpp"
+
+namespace kernos::bench {
+namespace {
+
+// mean + amplitude * sin(x + y * z): no two neighbours are alike, and none is zero.
+Formula ripple(double mean, double amplitude) {
+  using enum Operation;
+  return Formula(std::vector<Instruction>{{x, 0},
+                                          {y, 0},
+                                          {z, 0},
+                                          {multiply, 0},
+                                          {add, 0},
+                                          {sin, 0},
+                                          {constant, amplitude},
+                                          {multiply, 0},
+                                          {constant, mean},
+                                          {add, 0}});
+}
+
+Grid cube(std::int64_t side, int dimensions = 3) {
+  return {.dimensions = dimensions, .cells = {side, side, dimensions == 3 ? side : 1}};
+}
+
+std::string size_of(const Grid& grid) { return fmt::format("{}^{}", grid.cells[0], grid.dimensions); }
+
+lbm::Settings periodic_box(const Grid& grid, Precision precision) {
+  lbm::Settings settings;
+  settings.grid = grid;
+  settings.grid.periodic = {true, true, grid.dimensions == 3};
+  settings.lattice = grid.dimensions == 3 ? lbm::LatticeKind::d3q19 : lbm::LatticeKind::d2q9;
+  settings.precision = precision;
+  settings.tau = 0.6;
+  settings.viscosity = (settings.tau - 0.5) / 3;
+  settings.initial_velocity = {ripple(0.04, 0.005), ripple(0, 0.005), ripple(0, 0.005)};
+  return settings;
+}
+
+lbm::Settings sphere_in_channel(const Grid& grid, Precision precision) {
+  lbm::Settings settings = periodic_box(grid, precision);
+  settings.grid.periodic = {};
+  settings.faces[0] = {lbm::FaceKind::velocity, {0.04, 0, 0}, 0};
+  settings.faces[1].kind = lbm::FaceKind::pressure;
+  const double side = grid.length(0);
+  settings.bodies = {geometry::Sphere{{side / 3, side / 2, side / 2}, side / 8}};
+  return settings;
+}
+
+template <class Solver>
+Work stepping(std::unique_ptr<Solver> solver) {
+  return [shared = std::shared_ptr<Solver>(std::move(solver))](std::int64_t steps) {
+    shared->advance(steps);
+  };
+}
+
+Case flow_case(std::string_view name, const lbm::Settings& settings) {
+  const auto values = std::ssize(lbm::directions_of(settings.lattice));
+  return {fmt::format("{} {} {}", name_of(settings.lattice), name, name_of(settings.precision)),
+          size_of(settings.grid),
+          static_cast<double>(settings.grid.domain().size()),
+          static_cast<double>(2 * values * bytes_of(settings.precision)),
+          "MLUPS",
+          1e6,
+          [settings] { return stepping(lbm::make_solver(settings, lbm::Obstacles(settings))); }};
+}
+
+Case diffusion_case(const Grid& grid, Precision precision, diffusion::FaceKind faces) {
+  const bool held = faces == diffusion::FaceKind::value;
+  diffusion::Settings settings;
+  settings.grid = grid;
+  settings.precision = precision;
+  settings.initial_value = ripple(2, 1);
+  settings.faces.fill({faces, held ? 1 : 0});
+  settings.dt = diffusion::default_step(settings);
+  return {fmt::format("diffusion {} {}", held ? "held" : "closed", name_of(precision)),
+          size_of(grid),
+          static_cast<double>(grid.domain().size()),
+          static_cast<double>(2 * bytes_of(precision)),
+          "GCell/s",
+          1e9,
+          [settings] { return stepping(diffusion::make_solver(settings)); }};
+}
+
+Case pairs_case(std::int64_t count, Precision precision, bool matrix) {
+  return {fmt::format("pairs {} {}", matrix ? "matrix" : "statistics", name_of(precision)),
+          std::to_string(count),
+          static_cast<double>(pairs::pair_count(count)),
+          matrix ? static_cast<double>(bytes_of(precision)) : 0,
+          "Gpair/s",
+          1e9,
+          [=]() -> Work {
+            const std::shared_ptr<pairs::Solver> solver = pairs::make_solver(precision);
+            solver->load(pairs::random_points(count, 1));
+            return [=](std::int64_t times) {
+              for (std::int64_t k = 0; k < times; ++k) {
+                matrix ? solver->compute_matrix({0, count}) : void(solver->statistics({0, count}));
+              }
+            };
+          }};
+}
+
+std::int64_t pick_size(bool small, std::int64_t for_small, std::int64_t for_cpu,
+                       std::int64_t for_gpu) {
+  if (small) return for_small;
+  return backend_is_gpu() ? for_gpu : for_cpu;
+}
+
+}  // namespace
+
+std::vector<Case> copy_cases(bool small) {
+  const std::int64_t mebibytes = pick_size(small, 1, 512, 2048);
+  const auto copy_case = [bytes = mebibytes << 20U, mebibytes](const char* name, CopyMethod method) {
+    return Case{name, fmt::format("{} MiB", mebibytes),        2 * static_cast<double>(bytes), 1, "GB/s",
+                1e9,  [=] { return make_copy(bytes, method); }};
+  };
+  return {copy_case("copy kernel", CopyMethod::kernel),
+          copy_case("copy library", CopyMethod::library)};
+}
+
+std::vector<Case> solver_cases(bool small) {
+  const Grid flow_grid = cube(pick_size(small, 16, 128, 256));
+  const Grid plane = cube(pick_size(small, 32, 2048, 4096), 2);
+  const Grid diffusion_grid = cube(pick_size(small, 16, 384, 512));
+  const std::int64_t points = pick_size(small, 300, 24000, 24000);
+
+  std::vector<Case> cases{
+      {"fill single", "1024^2", 1024.0 * 1024, 4, "GCell/s", 1e9, [] { return make_fill(1024); }}};
+  for (const Precision precision : {Precision::float32, Precision::float64}) {
+    cases.push_back(flow_case("periodic", periodic_box(flow_grid, precision)));
+    cases.push_back(flow_case("sphere", sphere_in_channel(flow_grid, precision)));
+    cases.push_back(flow_case("periodic", periodic_box(plane, precision)));
+    cases.push_back(diffusion_case(diffusion_grid, precision, diffusion::FaceKind::flux));
+    cases.push_back(diffusion_case(diffusion_grid, precision, diffusion::FaceKind::value));
+    cases.push_back(pairs_case(points, precision, true));
+    cases.push_back(pairs_case(points, precision, false));
+  }
+  return cases;
+}
+
+}  // namespace kernos::bench

@@ -1,0 +1,13 @@
+# Warnings, floating-point rules and ccache, for every target.
+
+find_program(KERNOS_CCACHE ccache)
+if(KERNOS_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${KERNOS_CCACHE})
+endif()
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+                    -Wdouble-promotion -Wnon-virtual-dtor $<$<BOOL:${KERNOS_WERROR}>:-Werror>)
+
+# The code asks for fused multiply-adds by name. Left to the compiler, a cell would round
+# differently in a vector loop, at a row's end and on a GPU. sqrt only vectorises without errno.
+add_compile_options(-ffp-contract=off -fno-math-errno)

@@ -1,0 +1,16 @@
+# Configures only when an installed Kokkos has BACKEND (and, for CUDA, was built for SM).
+cmake_minimum_required(VERSION 3.21)
+project(FindKokkos CXX)
+
+find_package(Kokkos 3.4 REQUIRED)
+string(TOUPPER "${BACKEND}" device)
+if(NOT device IN_LIST Kokkos_DEVICES OR (device STREQUAL OPENMP AND CUDA IN_LIST Kokkos_DEVICES))
+  message(FATAL_ERROR "The Kokkos in ${Kokkos_DIR} is built for ${Kokkos_DEVICES}, not ${BACKEND}")
+endif()
+get_target_property(options Kokkos::kokkoscore INTERFACE_COMPILE_OPTIONS)
+if(SM AND options MATCHES "sm_([0-9]+)")
+  if(NOT CMAKE_MATCH_1 STREQUAL SM)
+    message(FATAL_ERROR "The Kokkos in ${Kokkos_DIR} is built for sm_${CMAKE_MATCH_1}, not sm_${SM}")
+  endif()
+endif()
+file(WRITE "${CMAKE_BINARY_DIR}/found" "${Kokkos_DIR}")

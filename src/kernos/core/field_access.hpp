@@ -1,0 +1,33 @@
+// How files reach a solver's fields: a box at a time, through the host's memory.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "kernos/core/box.hpp"
+
+namespace kernos {
+
+enum class Element { uint8, int64, float32, float64 };
+
+constexpr std::int64_t bytes_of(Element element) {
+  if (element == Element::uint8) return 1;
+  return element == Element::float32 ? 4 : 8;
+}
+
+template <class Value>
+constexpr Element element_of() {
+  if (std::is_integral_v<Value>) return sizeof(Value) == 1 ? Element::uint8 : Element::int64;
+  return sizeof(Value) == 4 ? Element::float32 : Element::float64;
+}
+
+// Values are ordered (z, y, x, component). An access lives no longer than its solver.
+struct FieldAccess {
+  std::string name;
+  Element element = Element::float64;
+  int components = 1;
+  std::function<void(const Box&, void*)> read;
+  std::function<void(const Box&, const void*)> write;  // empty for a derived field
+};
+
+}  // namespace kernos

@@ -1,0 +1,169 @@
+// Parallel loops. They own the tiles and the vectorisation, so a kernel is written only once.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <string>
+
+#include "kernos/core/box.hpp"
+#include "kernos/core/kokkos.hpp"
+
+#if defined(__CUDACC__)
+#define KERNOS_VECTORISE
+#elif defined(__clang__)
+#define KERNOS_VECTORISE _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define KERNOS_VECTORISE _Pragma("GCC ivdep")
+#endif
+
+namespace kernos {
+
+using Extents = std::array<int, 3>;
+
+// The threads of one GPU block, and how many of them lie along x at most.
+struct GpuTile {
+  int threads = 256;
+  int width = 256;
+};
+
+// Tells a kernel's update() what it may assume of a cell.
+struct Anywhere : std::false_type {};
+struct Interior : std::true_type {};
+
+namespace detail {
+
+using Tiles = Kokkos::MDRangePolicy<
+    Device, Kokkos::Rank<3, Kokkos::Iterate::Left, Kokkos::Iterate::Left>, Kokkos::IndexType<int>>;
+
+// Without the hint a large kernel goes through constant memory, and each launch waits for the last.
+template <class Policy>
+auto lightweight(const Policy& policy) {
+  return Kokkos::Experimental::require(policy,
+                                       Kokkos::Experimental::WorkItemProperty::HintLightWeight);
+}
+
+template <class Body>
+void launch(const std::string& label, Extents extents, Extents tile, const Body& body) {
+  // CUDA allows no more blocks than this along y and z, and Kokkos 3 does not check.
+  constexpr std::int64_t most_blocks = 65535;
+  const Box all{{}, {extents[0], extents[1], extents[2]}};
+  if (all.size() == 0) return;
+  for (std::int64_t z = 0; z < extents[2]; z += most_blocks * tile[2]) {
+    for (std::int64_t y = 0; y < extents[1]; y += most_blocks * tile[1]) {
+      const Tiles tiles({std::int64_t{0}, y, z},
+                        {all.high[0], std::min(all.high[1], y + most_blocks * tile[1]),
+                         std::min(all.high[2], z + most_blocks * tile[2])},
+                        {tile[0], tile[1], tile[2]});
+      Kokkos::parallel_for(label, lightweight(tiles), body);
+    }
+  }
+}
+
+// A narrow grid passes the threads that it cannot use along x on to y and z.
+inline Extents fit_tile(GpuTile tile, Extents extents) {
+  const auto fit = [](int cells, int most) {
+    return static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::clamp(cells, 1, most))));
+  };
+  const int x = fit(extents[0], tile.width);
+  const int y = fit(extents[1], tile.threads / x);
+  return {x, y, fit(extents[2], std::min(tile.threads / (x * y), 64))};
+}
+
+template <class Kernel>
+struct OneCell {
+  Kernel kernel;
+  KERNOS_INLINE void operator()(int x, int y, int z) const {
+#ifdef __CUDA_ARCH__
+    asm volatile("" : "+r"(x), "+r"(y), "+r"(z));
+#endif
+    kernel.update(kernel.row(y, z), x, Anywhere{});
+  }
+};
+
+// MDRange's own inner loop does not vectorise, so on a CPU it hands out pieces of rows.
+template <class Kernel>
+struct RowPiece {
+  static constexpr int length = 8192;
+  Kernel kernel;
+  int row_length;
+
+  __attribute__((flatten, noinline)) void operator()(int piece, int y, int z) const {
+    // No store can alias a local copy, so its members stay in registers.
+    const Kernel local = kernel;
+    const auto row = local.row(y, z);
+    const int begin = piece * length;
+    const int end = begin + std::min(length, row_length - begin);
+    const int interior_begin = std::clamp(row.interior_begin, begin, end);
+    const int interior_end = std::clamp(row.interior_end, interior_begin, end);
+    for (int x = begin; x < interior_begin; ++x) update_edge(row, x);
+    KERNOS_VECTORISE
+    for (int x = interior_begin; x < interior_end; ++x) local.update(row, x, Interior{});
+    for (int x = interior_end; x < end; ++x) update_edge(row, x);
+  }
+
+  template <class Row>
+  __attribute__((flatten, noinline)) void update_edge(const Row row, int x) const {
+    kernel.update(row, x, Anywhere{});
+  }
+};
+
+template <class Body>
+struct BoxKernel {
+  struct Row {
+    std::int64_t y, z;
+    int interior_begin = 0;
+    int interior_end = std::numeric_limits<int>::max();
+  };
+  Body body;
+  Index3 low;
+
+  KERNOS_INLINE Row row(int y, int z) const { return {low[1] + y, low[2] + z}; }
+  template <class Where>
+  KERNOS_INLINE void update(const Row& in, int x, Where /*where*/) const {
+    body(Index3{low[0] + x, in.y, in.z});
+  }
+};
+
+}  // namespace detail
+
+// Runs a tuned kernel on local indices. A kernel has
+//   row(y, z)              what the row's cells share, with interior_begin and interior_end
+//   update(row, x, where)  one cell; `where` may be Interior only inside that range
+// No cell may write what another reads or writes. A CPU thread works through `rows_per_pass` rows
+// of a plane before it moves on to the next plane, so that a stencil finds them in its cache.
+template <class Kernel>
+void sweep(const std::string& label, Extents extents, const Kernel& kernel, GpuTile tile = {},
+           int rows_per_pass = 1) {
+  if constexpr (on_gpu) {
+    detail::launch(label, extents, detail::fit_tile(tile, extents), detail::OneCell<Kernel>{kernel});
+  } else {
+    using Piece = detail::RowPiece<Kernel>;
+    const Extents pieces{divide_up(extents[0], Piece::length), extents[1], extents[2]};
+    // Several tiles for each thread keep the shares even.
+    const int wanted_tiles = 8 * Device().concurrency();
+    const int planes = rows_per_pass > 1 ? std::clamp(extents[2] / wanted_tiles, 1, 64) : 1;
+    const int rows = rows_per_pass > 1 ? rows_per_pass : 16;
+    const int spare_rows = extents[1] / divide_up(wanted_tiles, divide_up(extents[2], planes));
+    detail::launch(label, pieces, {1, std::clamp(spare_rows, 1, rows), planes},
+                   Piece{kernel, extents[0]});
+  }
+}
+
+// Calls body(cell) with the global index of every cell of a box.
+template <class Body>
+void for_each_cell(const std::string& label, const Box& box, const Body& body) {
+  if (box.size() == 0) return;
+  const Extents extents{static_cast<int>(box.extent(0)), static_cast<int>(box.extent(1)),
+                        static_cast<int>(box.extent(2))};
+  sweep(label, extents, detail::BoxKernel<Body>{body, box.low});
+}
+
+// Calls body(index) for the entries of a list.
+template <class Body>
+void for_each_index(const std::string& label, std::int64_t count, const Body& body) {
+  if (count == 0) return;
+  using Range = Kokkos::RangePolicy<Device, Kokkos::IndexType<std::int64_t>>;
+  Kokkos::parallel_for(label, detail::lightweight(Range(0, count)), body);
+}
+
+}  // namespace kernos

@@ -1,0 +1,32 @@
+// Starts Kokkos and describes the machine, for code that does not include Kokkos.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace kernos {
+
+// Keeps Kokkos running. It must outlive every solver.
+class Runtime {
+ public:
+  Runtime();
+  ~Runtime();
+  Runtime(const Runtime&) = delete;
+  Runtime& operator=(const Runtime&) = delete;
+};
+
+std::string backend_name();
+std::string kokkos_version();
+bool backend_is_gpu();
+
+// These need a Runtime.
+std::string device_name();
+std::int64_t device_memory_available();
+std::int64_t device_memory_in_use();
+void wait_for_device();
+
+// For tests: fills each new array with NaN, so that a value that no kernel wrote shows.
+void set_poisoned_allocations(bool poisoned);
+bool allocations_are_poisoned();
+
+}  // namespace kernos

@@ -1,0 +1,60 @@
+// Moves the values of a box, or of a list of cells, between a solver's kernels and the host.
+#pragma once
+
+#include "kernos/core/array.hpp"
+#include "kernos/core/field_access.hpp"
+#include "kernos/core/loops.hpp"
+
+namespace kernos {
+
+// get(cell, values) fills the `components` values of one cell.
+template <class Value, class Get>
+void gather_box(const Box& box, int components, const Get& get, void* target) {
+  const Array<Value> slab = allocate<Value>("kernos::slab", box.size() * components);
+  for_each_cell(
+      "kernos::gather_box", box,
+      KOKKOS_LAMBDA(const Index3& cell) { get(cell, &slab(box.offset_of(cell) * components)); });
+  copy_to_host(slab, box.size() * components, static_cast<Value*>(target));
+}
+
+// set(cell, values) takes them.
+template <class Value, class Set>
+void scatter_box(const Box& box, int components, const Set& set, const void* source) {
+  const Array<Value> slab = allocate<Value>("kernos::slab", box.size() * components);
+  copy_to_device(static_cast<const Value*>(source), box.size() * components, slab);
+  for_each_cell(
+      "kernos::scatter_box", box,
+      KOKKOS_LAMBDA(const Index3& cell) { set(cell, &slab(box.offset_of(cell) * components)); });
+  wait_for_device();
+}
+
+// Reads scattered cells. The list stays on the device, as each report asks for the same one.
+template <class Sample>
+class CellSampler {
+ public:
+  // get(cell) returns a Sample.
+  template <class Get>
+  std::vector<Sample> read(const std::vector<Index3>& cells, const Get& get) {
+    if (cells.empty()) return {};
+    if (cells != host_cells_) {
+      host_cells_ = cells;
+      cells_ = to_device("kernos::sampled_cells", cells);
+      samples_ = allocate<Sample>("kernos::samples", std::ssize(cells));
+    }
+    const Array<Index3> listed = cells_;
+    const Array<Sample> samples = samples_;
+    for_each_index(
+        "kernos::sample", std::ssize(cells),
+        KOKKOS_LAMBDA(std::int64_t k) { samples(k) = get(listed(k)); });
+    std::vector<Sample> result(cells.size());
+    copy_to_host(samples, std::ssize(cells), result.data());
+    return result;
+  }
+
+ private:
+  std::vector<Index3> host_cells_;
+  Array<Index3> cells_;
+  Array<Sample> samples_;
+};
+
+}  // namespace kernos

@@ -1,0 +1,112 @@
+// The solver for one lattice and precision: it owns the arrays and orders the kernels.
+#pragma once
+
+#include "kernos/lbm/bodies.hpp"
+#include "kernos/lbm/fields.hpp"
+#include "kernos/lbm/measure.hpp"
+#include "kernos/lbm/solver_variants.hpp"
+#include "kernos/lbm/step.hpp"
+
+namespace kernos::lbm {
+
+template <class Lattice, class Real>
+class LatticeSolver final : public Solver {
+ public:
+  LatticeSolver(const Settings& settings, const Obstacles& obstacles)
+      : grid_(settings.grid),
+        units_(settings),
+        layout_(grid_, sizeof(Real)),
+        arrays_(allocate<Real>("kernos::lbm::populations",
+                               Lattice::size * array_stride(layout_, sizeof(Real)))),
+        labels_(to_device("kernos::lbm::labels", obstacles.labels.values())),
+        populations_(layout_, arrays_.data()),
+        collision_(settings, units_),
+        faces_(settings, units_),
+        bodies_(obstacles.links, populations_) {
+    start_from_equilibrium(flow(), settings);
+  }
+
+  void advance(std::int64_t steps) override {
+    for (std::int64_t k = 0; k < steps; ++k) {
+      if (next_phase_ == Phase::home) {
+        collide_and_stream<Phase::home>(populations_, collision_, faces_.rules());
+      } else {
+        collide_and_stream<Phase::away>(populations_, collision_, faces_.rules());
+      }
+      bodies_.bounce_back(next_phase_);
+      next_phase_ = next_phase_ == Phase::home ? Phase::away : Phase::home;
+      set_step(step_ + 1);
+    }
+  }
+
+  std::int64_t step() const override { return step_; }
+
+  Measurement measure(bool with_sketch) const override {
+    Measurement result = measure_volume(flow(), grid_, with_sketch);
+    for (int face = 0; face < face_count; ++face) {
+      if ((faces_.open() & bit_of(face)) == 0) continue;
+      result.mass_inflow[face] = measure_inflow(flow(), faces_.rules(), grid_, face);
+    }
+    result.forces = bodies_.forces();
+    for (Vector3& force : result.forces) {
+      for (double& part : force) part *= units_.force;
+    }
+    return result;
+  }
+
+  std::vector<CellState> sample(const std::vector<Index3>& cells) override {
+    return sampler_.read(cells, flow());
+  }
+
+  std::vector<FieldAccess> fields() const override {
+    const auto reader = [this](auto read) {
+      return [this, read](const Box& box, void* target) { read(flow(), box, target); };
+    };
+    return {{"velocity", element_of<Real>(), 3, reader(read_velocity<Lattice, Real>), {}},
+            {"pressure", element_of<Real>(), 1, reader(read_pressure<Lattice, Real>), {}},
+            {"label", Element::uint8, 1, reader(read_labels<Lattice, Real>), {}}};
+  }
+
+  FieldAccess state() override {
+    return {"populations", element_of<Real>(), Lattice::size,
+            [this](const Box& box, void* target) { read_populations(flow(), box, target); },
+            [this](const Box& box, const void* from) { write_populations(populations_, box, from); }};
+  }
+
+  // Both phases do the same arithmetic, so any step can be resumed in the home phase.
+  void resume_at(std::int64_t step) override {
+    next_phase_ = Phase::home;
+    set_step(step);
+  }
+
+ private:
+  FlowView<Lattice, Real> flow() const {
+    return {populations_, collision_,          units_,
+            next_phase_,  grid_.with_ghosts(), labels_.size() > 0 ? labels_.data() : nullptr};
+  }
+
+  void set_step(std::int64_t step) {
+    step_ = step;
+    faces_.prepare_step(static_cast<double>(step) * units_.time);
+  }
+
+  Grid grid_;
+  Units units_;
+  Layout layout_;
+  Array<Real> arrays_;
+  Array<std::uint8_t> labels_;
+  Populations<Lattice, Real> populations_;
+  Collision<Lattice, Real> collision_;
+  Faces<Lattice, Real> faces_;
+  Bodies<Lattice, Real> bodies_;
+  CellSampler<CellState> sampler_;
+  Phase next_phase_ = Phase::home;
+  std::int64_t step_ = 0;
+};
+
+template <class Lattice, class Real>
+std::unique_ptr<Solver> make_variant(const Settings& settings, const Obstacles& obstacles) {
+  return std::make_unique<LatticeSolver<Lattice, Real>>(settings, obstacles);
+}
+
+}  // namespace kernos::lbm

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "kernos/core/interpolation.hpp"
+#include "kernos/lbm/solver.hpp"
+
+namespace kernos::lbm {
+
+struct ProbeReading {
+  Vector3 velocity{};
+  std::optional<double> pressure;  // none inside a body
+};
+
+// The flow at fixed points, which may lie on faces and walls.
+class Probes {
+ public:
+  Probes(Settings settings, const std::vector<Vector3>& points);
+
+  std::vector<ProbeReading> read(Solver& solver) const;
+
+ private:
+  // Quantities 0 to 2 are the velocity's components, and 3 is the pressure.
+  EdgeValues edges_for(const Interpolation& probe, int quantity, double time) const;
+
+  Settings settings_;
+  ProbeSet probes_;
+  std::vector<bool> on_body_;
+};
+
+}  // namespace kernos::lbm

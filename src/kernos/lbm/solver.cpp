@@ -1,0 +1,40 @@
+#include "kernos/lbm/solver.hpp"
+
+#include "kernos/lbm/solver_variants.hpp"
+#include "kernos/lbm/storage.hpp"
+
+namespace kernos::lbm {
+namespace {
+
+template <class Lattice>
+std::unique_ptr<Solver> make_on(const Settings& settings, const Obstacles& obstacles) {
+  if (settings.precision == Precision::float32) {
+    return make_variant<Lattice, float>(settings, obstacles);
+  }
+  return make_variant<Lattice, double>(settings, obstacles);
+}
+
+}  // namespace
+
+std::unique_ptr<Solver> make_solver(const Settings& settings, const Obstacles& obstacles) {
+  if (settings.lattice == LatticeKind::d2q9) return make_on<D2Q9>(settings, obstacles);
+  return make_on<D3Q19>(settings, obstacles);
+}
+
+double memory_needed(const Settings& settings, std::int64_t link_count) {
+  const Grid& grid = settings.grid;
+  const std::int64_t value_bytes = bytes_of(settings.precision);
+  const std::span<const Direction> directions = directions_of(settings.lattice);
+  std::int64_t values =
+      std::ssize(directions) * array_stride(Layout(grid, value_bytes), value_bytes);
+  for (int face = 0; face < face_count; ++face) {
+    if (!settings.is_boundary(face) || settings.faces[face].is_still_wall()) continue;
+    values += grid.layer_on(face).size() *
+              std::ranges::count(directions, 1, [](const Direction& c) { return c[0]; });
+  }
+  const std::int64_t label_bytes = settings.bodies.empty() ? 0 : grid.with_ghosts().size();
+  return static_cast<double>(values) * static_cast<double>(value_bytes) +
+         static_cast<double>(label_bytes + link_count * std::int64_t{sizeof(Link)});
+}
+
+}  // namespace kernos::lbm

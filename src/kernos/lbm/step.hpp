@@ -1,0 +1,64 @@
+// The fused collide-and-stream kernel. It treats solid cells like any other, so it reads no flags;
+// what they send into the fluid is replaced afterwards (bodies.hpp).
+#pragma once
+
+#include "kernos/lbm/faces.hpp"
+
+namespace kernos::lbm {
+
+template <class Lattice, class Real, Phase ThisPhase, bool HasDrivenFaces>
+struct StepKernel {
+  Populations<Lattice, Real> populations;
+  Collision<Lattice, Real> collision;
+  FaceRules<Lattice, Real> faces;
+
+  struct Row {
+    Site site;
+    int y, z;
+    int interior_begin, interior_end;
+  };
+
+  KERNOS_INLINE Row row(int y, int z) const {
+    const Site site = populations.row_site(y, z);
+    const unsigned driven = HasDrivenFaces ? faces.driven : 0;
+    const auto end_cells = [&](int face) {
+      return ThisPhase == Phase::away || (driven & bit_of(face)) != 0 ? 1 : 0;
+    };
+    const int end = populations.layout().axes[0].cells - end_cells(1);
+    return {site, y, z, end_cells(0), (site.faces & driven) != 0 ? 0 : end};
+  }
+
+  template <class Where>
+  KERNOS_INLINE void update(const Row& in, int x, Where /*where*/) const {
+    const Site site = populations.site_in_row(in.site, x, !Where::value);
+    const auto before = populations.load(site, ThisPhase);
+    const Moments<Real> state = collision.moments(before);
+    const auto after = collision(before, state);
+    auto sent = after;
+    if constexpr (HasDrivenFaces && !Where::value) {
+      if ((site.faces & faces.driven) != 0) {
+        faces.apply(populations.layout(), site.faces, x, in.y, in.z, before, after, state,
+                    [&](int /*face*/, auto i, Real value) { sent[i] = value; });
+      }
+    }
+    populations.store(site, ThisPhase, sent);
+  }
+};
+
+template <Phase ThisPhase, class Lattice, class Real>
+void collide_and_stream(const Populations<Lattice, Real>& populations,
+                        const Collision<Lattice, Real>& collision,
+                        const FaceRules<Lattice, Real>& faces) {
+  static const std::string label = "kernos::lbm::step";
+  const Extents extents = populations.layout().extents();
+  constexpr GpuTile tile{128, 128};
+  if (faces.driven != 0) {
+    sweep(label, extents, StepKernel<Lattice, Real, ThisPhase, true>{populations, collision, faces},
+          tile);
+  } else {
+    sweep(label, extents, StepKernel<Lattice, Real, ThisPhase, false>{populations, collision, faces},
+          tile);
+  }
+}
+
+}  // namespace kernos::lbm
