@@ -1,3 +1,13 @@
+function(kernos_app solver)
+  list(TRANSFORM ARGN PREPEND ${solver}/)
+  add_executable(kernos-${solver} ${ARGN})
+  target_link_libraries(kernos-${solver} PRIVATE kernos_run kernos_${solver})
+endfunction()
+
+kernos_app(lbm main.cpp problem.cpp reference.cpp simulation.cpp)
+kernos_app(diffusion main.cpp problem.cpp simulation.cpp)
+kernos_app(pairs main.cpp point_source.cpp simulation.cpp)
+
 add_library(kernos_bench_baselines STATIC bench/baselines.cpp)
 target_link_libraries(kernos_bench_baselines PUBLIC kernos_runtime)
 kernos_use_kokkos(kernos_bench_baselines)

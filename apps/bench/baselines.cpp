@@ -21,18 +21,20 @@ void copy_by_kernel(const Array<double>& source, const Array<double>& target) {
       KOKKOS_LAMBDA(std::int64_t k) { target(k) = source(k); });
 }
 
-// The CPU's memcpy bypasses the cache, but has to be spread over the threads by hand.
-void copy_by_library(const Array<double>& source, const Array<double>& target) {
-  if constexpr (on_gpu) {
-    Kokkos::deep_copy(Device(), target, source);
-  } else {
-    const std::int64_t parts = Device().concurrency();
-    const auto count = static_cast<std::int64_t>(source.size());
-    for_each_index("kernos::bench::memcpy", parts, [&](auto part) {
-      std::copy(source.data() + count * part / parts, source.data() + count * (part + 1) / parts,
-                target.data() + count * part / parts);
-    });
-  }
+void copy_by_kokkos(const Array<double>& source, const Array<double>& target) {
+  Kokkos::deep_copy(Device(), target, source);
+}
+
+// For CPUs only.
+void copy_by_memcpy(const Array<double>& source, const Array<double>& target) {
+  const std::int64_t parts = Device().concurrency();
+  const auto count = static_cast<std::int64_t>(source.size());
+  const auto copy_part = [&](std::int64_t part) {
+    std::copy(source.data() + count * part / parts, source.data() + count * (part + 1) / parts,
+              target.data() + count * part / parts);
+  };
+  Kokkos::parallel_for("kernos::bench::memcpy",
+                       Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace>(0, parts), copy_part);
 }
 
 void fill(const Array<float>& array, const Box& box) {
@@ -45,7 +47,8 @@ void fill(const Array<float>& array, const Box& box) {
 }  // namespace
 
 Work make_copy(std::int64_t bytes, CopyMethod method) {
-  const auto copy = method == CopyMethod::kernel ? copy_by_kernel : copy_by_library;
+  const auto copy =
+      std::array{copy_by_kernel, copy_by_kokkos, copy_by_memcpy}.at(static_cast<int>(method));
   return [copy, source = random_array(bytes / 8), target = random_array(bytes / 8)](auto times) {
     for (std::int64_t k = 0; k < times; ++k) copy(source, target);
   };

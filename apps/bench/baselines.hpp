@@ -9,7 +9,7 @@ namespace kernos::bench {
 // Queues some work the given number of times.
 using Work = std::function<void(std::int64_t)>;
 
-enum class CopyMethod { kernel, library };
+enum class CopyMethod { kernel, kokkos, memcpy };
 
 Work make_copy(std::int64_t bytes, CopyMethod method);
 

@@ -31,7 +31,9 @@ Grid cube(std::int64_t side, int dimensions = 3) {
   return {.dimensions = dimensions, .cells = {side, side, dimensions == 3 ? side : 1}};
 }
 
-std::string size_of(const Grid& grid) { return fmt::format("{}^{}", grid.cells[0], grid.dimensions); }
+std::string size_of(const Grid& grid) {
+  return fmt::format("{}^{}", grid.cells[0], grid.dimensions);
+}
 
 lbm::Settings periodic_box(const Grid& grid, Precision precision) {
   lbm::Settings settings;
@@ -114,16 +116,17 @@ std::int64_t pick_size(bool small, std::int64_t for_small, std::int64_t for_cpu,
   return backend_is_gpu() ? for_gpu : for_cpu;
 }
 
+Case copy_case(const char* name, CopyMethod method, bool small) {
+  const std::int64_t bytes = pick_size(small, 1, 512, 2048) << 20U;
+  return {name, fmt::format("{} MiB", bytes >> 20U),     2 * static_cast<double>(bytes), 1, "GB/s",
+          1e9,  [=] { return make_copy(bytes, method); }};
+}
+
 }  // namespace
 
 std::vector<Case> copy_cases(bool small) {
-  const std::int64_t mebibytes = pick_size(small, 1, 512, 2048);
-  const auto copy_case = [bytes = mebibytes << 20U, mebibytes](const char* name, CopyMethod method) {
-    return Case{name, fmt::format("{} MiB", mebibytes),        2 * static_cast<double>(bytes), 1, "GB/s",
-                1e9,  [=] { return make_copy(bytes, method); }};
-  };
-  return {copy_case("copy kernel", CopyMethod::kernel),
-          copy_case("copy library", CopyMethod::library)};
+  return {copy_case("copy kernel", CopyMethod::kernel, small),
+          copy_case("copy deep_copy", CopyMethod::kokkos, small)};
 }
 
 std::vector<Case> solver_cases(bool small) {
@@ -134,6 +137,8 @@ std::vector<Case> solver_cases(bool small) {
 
   std::vector<Case> cases{
       {"fill single", "1024^2", 1024.0 * 1024, 4, "GCell/s", 1e9, [] { return make_fill(1024); }}};
+  // Its stores bypass the cache, which no portable kernel's can.
+  if (!backend_is_gpu()) cases.push_back(copy_case("memcpy", CopyMethod::memcpy, small));
   for (const Precision precision : {Precision::float32, Precision::float64}) {
     cases.push_back(flow_case("periodic", periodic_box(flow_grid, precision)));
     cases.push_back(flow_case("sphere", sphere_in_channel(flow_grid, precision)));

@@ -9,7 +9,8 @@ function(kernos_library name)
   endif()
 endfunction()
 
-kernos_library(core SOURCES core/host_memory.cpp core/interpolation.cpp core/layout.cpp)
+kernos_library(core SOURCES core/host_memory.cpp core/interpolation.cpp core/layout.cpp
+               core/spelling.cpp)
 kernos_library(runtime KERNELS SOURCES core/runtime.cpp PUBLIC kernos_core)
 kernos_library(geometry SOURCES geometry/labels.cpp geometry/shape.cpp PUBLIC kernos_core)
 
@@ -20,3 +21,20 @@ kernos_library(diffusion_host SOURCES diffusion/probes.cpp diffusion/scheme.cpp 
 kernos_library(diffusion KERNELS SOURCES diffusion/solver.cpp
                PUBLIC kernos_diffusion_host kernos_runtime)
 kernos_library(pairs KERNELS SOURCES pairs/solver.cpp PUBLIC kernos_runtime)
+
+kernos_library(io
+  SOURCES io/checkpoint.cpp io/field_dataset.cpp io/files.cpp io/hdf5.cpp io/history.cpp
+          io/matrix_file.cpp io/numbers.cpp io/records.cpp io/snapshots.cpp io/table.cpp
+          io/table_layout.cpp io/xyz.cpp
+  PUBLIC kernos_core PRIVATE HDF5::HDF5 fmt::fmt)
+kernos_library(deck
+  SOURCES deck/deck.cpp deck/expression.cpp deck/geometry_keys.cpp deck/grid_keys.cpp
+          deck/overrides.cpp deck/schema.cpp deck/values.cpp
+  PUBLIC kernos_geometry PRIVATE fmt::fmt muparser::muparser tomlplusplus::tomlplusplus)
+kernos_library(run
+  SOURCES run/app.cpp run/command_line.cpp run/console.cpp run/loop.cpp run/output_folder.cpp
+          run/output_keys.cpp run/recorder.cpp run/restart.cpp run/stop_signals.cpp
+  PUBLIC kernos_deck kernos_io kernos_runtime fmt::fmt nlohmann_json::nlohmann_json
+  PRIVATE CLI11::CLI11)
+set_source_files_properties(run/command_line.cpp PROPERTIES
+                            COMPILE_DEFINITIONS KERNOS_VERSION="${PROJECT_VERSION}")

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "kernos/core/host_memory.hpp"
 #include "kernos/core/kokkos.hpp"
 #include "kernos/core/runtime.hpp"
 
@@ -20,6 +21,7 @@ using HostSpan = Kokkos::View<Value*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged
 template <class Value>
 Array<Value> allocate(const std::string& label, std::int64_t count) {
   Array<Value> array(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), count);
+  if constexpr (!on_gpu) prefer_huge_pages(array.data(), count * std::int64_t{sizeof(Value)});
   if constexpr (std::is_floating_point_v<Value>) {
     if (allocations_are_poisoned()) {
       Kokkos::deep_copy(array, std::numeric_limits<Value>::quiet_NaN());

@@ -84,7 +84,8 @@ KERNOS_INLINE double apply(Operation operation, double a, double b) {
   }
 }
 
-KERNOS_INLINE double evaluate(std::span<const Instruction> program, const Vector3& at, double time) {
+KERNOS_INLINE double evaluate(std::span<const Instruction> program, const Vector3& at,
+                              double time) {
   std::array<double, formula_stack_size> stack;  // NOLINT(*-member-init): written before read
   stack[0] = 0;
   int size = 0;

@@ -6,6 +6,9 @@
 
 namespace kernos {
 
+// Leaves kernels room to step a few rows with 32-bit offsets.
+inline constexpr std::int64_t most_cells_per_axis = 100'000'000;
+
 // A face is numbered 2 * axis + side, with side 0 at the low end.
 inline constexpr int face_count = 6;
 inline constexpr std::array<std::string_view, face_count> face_names{"xmin", "xmax", "ymin",

@@ -1,9 +1,12 @@
 #include "kernos/core/host_memory.hpp"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -47,6 +50,14 @@ std::int64_t host_memory_available() {
 
 std::int64_t host_memory_in_use() {
   return number_in("/proc/self/status", "VmRSS:").value_or(0) * 1024;
+}
+
+void prefer_huge_pages(void* start, std::int64_t bytes) {
+  constexpr std::size_t page = 2U << 20U;
+  auto size = static_cast<std::size_t>(bytes);
+  if (std::align(page, page, start, size) != nullptr) {
+    madvise(start, size / page * page, MADV_HUGEPAGE);  // only advice, so a refusal is fine
+  }
 }
 
 }  // namespace kernos

@@ -10,4 +10,7 @@ std::int64_t host_memory_available();
 // This process's resident bytes.
 std::int64_t host_memory_in_use();
 
+// Asks for large pages under an untouched array: prefetching stops at the end of each page.
+void prefer_huge_pages(void* start, std::int64_t bytes);
+
 }  // namespace kernos

@@ -32,8 +32,9 @@ struct Interior : std::true_type {};
 
 namespace detail {
 
-using Tiles = Kokkos::MDRangePolicy<
-    Device, Kokkos::Rank<3, Kokkos::Iterate::Left, Kokkos::Iterate::Left>, Kokkos::IndexType<int>>;
+using Tiles =
+    Kokkos::MDRangePolicy<Device, Kokkos::Rank<3, Kokkos::Iterate::Left, Kokkos::Iterate::Left>,
+                          Kokkos::IndexType<int>>;
 
 // Without the hint a large kernel goes through constant memory, and each launch waits for the last.
 template <class Policy>
@@ -74,6 +75,7 @@ struct OneCell {
   Kernel kernel;
   KERNOS_INLINE void operator()(int x, int y, int z) const {
 #ifdef __CUDA_ARCH__
+    // MDRange wraps this call in loops that run once. Hoisting out of them only wastes registers.
     asm volatile("" : "+r"(x), "+r"(y), "+r"(z));
 #endif
     kernel.update(kernel.row(y, z), x, Anywhere{});
@@ -135,7 +137,8 @@ template <class Kernel>
 void sweep(const std::string& label, Extents extents, const Kernel& kernel, GpuTile tile = {},
            int rows_per_pass = 1) {
   if constexpr (on_gpu) {
-    detail::launch(label, extents, detail::fit_tile(tile, extents), detail::OneCell<Kernel>{kernel});
+    detail::launch(label, extents, detail::fit_tile(tile, extents),
+                   detail::OneCell<Kernel>{kernel});
   } else {
     using Piece = detail::RowPiece<Kernel>;
     const Extents pieces{divide_up(extents[0], Piece::length), extents[1], extents[2]};

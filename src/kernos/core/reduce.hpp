@@ -10,7 +10,7 @@ namespace kernos {
 // Several sums and maxima, gathered in one pass.
 template <int Sums, int Maxima = 1>
 struct Tally {
-  double sum[Sums];  // NOLINT(*-avoid-c-arrays): std::array cannot be joined as volatile
+  double sum[Sums];        // NOLINT(*-avoid-c-arrays): std::array cannot be joined as volatile
   double maximum[Maxima];  // NOLINT(*-avoid-c-arrays)
 
   KERNOS_INLINE void raise(int index, double value) {

@@ -30,7 +30,8 @@ KERNOS_INLINE void add_to_sketch(double* sketch, std::int64_t cell,
 inline double relative_change(const Sketch& before, const Sketch& after) {
   if (after.back() == 0) return std::numeric_limits<double>::infinity();
   double squares = 0;
-  for (int k = 0; k < sketch_size - 1; ++k) squares += (after[k] - before[k]) * (after[k] - before[k]);
+  for (int k = 0; k < sketch_size - 1; ++k)
+    squares += (after[k] - before[k]) * (after[k] - before[k]);
   return std::sqrt(squares / (sketch_size - 1) / after.back());
 }
 

@@ -17,15 +17,8 @@ struct FaceRules {
   std::array<Real, face_count> feedback{};
   std::array<Real*, face_count> given{};
 
-  KERNOS_INLINE Real gain(const Layout& layout, unsigned touched, int x, int y, int z,
-                          Real value) const {
-    Real sum = 0;
-    unroll<face_count>([&](auto face) {
-      if ((touched & driven & bit_of(face)) == 0) return;
-      const Real target = given[face][layout.offset_on_face(axis_of(face), x, y, z)];
-      sum = multiply_add(rate[face], target - feedback[face] * value, sum);
-    });
-    return sum;
+  KERNOS_INLINE Real add_gain(int face, Real target, Real value, Real change) const {
+    return multiply_add(rate[face], target - feedback[face] * value, change);
   }
 };
 

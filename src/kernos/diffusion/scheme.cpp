@@ -25,7 +25,8 @@ Stencil stencil_of(const Settings& settings) {
   Stencil stencil;
   if (const auto& raw = settings.raw_weights) {
     stencil.weights = raw->neighbours;
-    stencil.growth = std::accumulate(raw->neighbours.begin(), raw->neighbours.end(), raw->centre) - 1;
+    stencil.growth =
+        std::accumulate(raw->neighbours.begin(), raw->neighbours.end(), raw->centre) - 1;
     // Weights that were typed to sum to 1 conserve.
     if (std::abs(stencil.growth) < 1e-15) stencil.growth = 0;
     return stencil;

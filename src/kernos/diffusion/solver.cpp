@@ -13,7 +13,9 @@ struct FieldView {
   Layout layout;
 
   KERNOS_INLINE Real& at(const Index3& cell) const { return values[layout.offset_of(cell)]; }
-  KERNOS_INLINE double operator()(const Index3& cell) const { return static_cast<double>(at(cell)); }
+  KERNOS_INLINE double operator()(const Index3& cell) const {
+    return static_cast<double>(at(cell));
+  }
 };
 
 template <class Real>
@@ -40,7 +42,8 @@ Measurement measure_field(const FieldView<Real>& field, const Grid& grid, bool w
         if (with_sketch) add_to_sketch(&tally.sum[1], domain.offset_of(cell), std::array{value});
       });
 
-  Measurement result{total.sum[0] * grid.cell_volume(), -total.maximum[0], total.maximum[1], {}, {}};
+  Measurement result{
+      total.sum[0] * grid.cell_volume(), -total.maximum[0], total.maximum[1], {}, {}};
   std::copy_n(&total.sum[1], sketch_size, result.sketch.begin());
   if (std::isfinite(total.maximum[2])) {
     result.diverged_cell = domain.cell_at(static_cast<std::int64_t>(-total.maximum[2]));

@@ -9,7 +9,9 @@ namespace kernos::diffusion {
 // stores: the column shares its values, and a GPU gets enough loads in flight.
 template <class Real, int Along, bool HasDrivenFaces>
 struct StepKernel {
-  static constexpr int depth = on_gpu ? 8 : 2;
+  // Timed on an H100: deeper columns spend less on indices, until the registers run short.
+  static constexpr int gpu_depth = sizeof(Real) == 8 ? 4 : (HasDrivenFaces ? 8 : 16);
+  static constexpr int depth = on_gpu ? gpu_depth : 2;
   static constexpr int across = 3 - Along;
 
   const Real* now;
@@ -62,38 +64,53 @@ struct StepKernel {
     const std::int64_t behind = sideways.down(across_index);
     const std::int64_t ahead = sideways.up(across_index);
 
+    const auto stride = static_cast<int>(along.stride);
+    const Real* const base = now + start;
+
     std::array<Real, Count + 2> column{};
-    column[0] = now[start + along.down(first)];
-    unroll<Count>([&](auto k) { column[k + 1] = now[start + k * along.stride]; });
-    column[Count + 1] = now[start + (Count - 1) * along.stride + along.up(first + Count - 1)];
+    column[0] = base[along.down(first)];
+    unroll<Count>([&](auto k) { column[k + 1] = base[k * stride]; });
+    column[Count + 1] = (base + along.up(first + Count - 1))[(Count - 1) * stride];
 
     std::array<Real, Count> change{};
+    if constexpr (HasDrivenFaces && !Where::value) {
+      add_face_gains<Count>(x, across_index, first, column, change);
+    }
     unroll<Count>([&](auto k) {
-      const Real* const cell = now + start + k * along.stride;
       const Real value = column[k + 1];
-      std::array<Real, face_count> neighbours{cell[west], cell[east]};
-      neighbours[2 * across] = cell[behind];
-      neighbours[2 * across + 1] = cell[ahead];
+      std::array<Real, face_count> neighbours{(base + west)[k * stride], (base + east)[k * stride]};
+      neighbours[2 * across] = (base + behind)[k * stride];
+      neighbours[2 * across + 1] = (base + ahead)[k * stride];
       neighbours[2 * Along] = column[k];
       neighbours[2 * Along + 1] = column[k + 2];
-      change[k] = growth * value;
+      change[k] = multiply_add(growth, value, change[k]);
       unroll<face_count>([&](auto face) {
         change[k] = multiply_add(weights[face], neighbours[face] - value, change[k]);
       });
     });
+    unroll<Count>([&](auto k) { (next + start)[k * stride] = column[k + 1] + change[k]; });
+  }
 
-    if constexpr (HasDrivenFaces && !Where::value) {
-      const unsigned beside = layout.axes[0].faces_at(x) | sideways.faces_at(across_index);
-      const unsigned at_ends = along.faces_at(first) | along.faces_at(first + Count - 1);
-      if (((beside | at_ends) & faces.driven) != 0) {
-        unroll<Count>([&](auto k) {
-          change[k] += faces.gain(layout, beside | along.faces_at(first + k), x,
-                                  Along == 1 ? first + k : across_index,
-                                  Along == 1 ? across_index : first + k, column[k + 1]);
-        });
-      }
-    }
-    unroll<Count>([&](auto k) { next[start + k * along.stride] = column[k + 1] + change[k]; });
+  template <int Count>
+  KERNOS_INLINE void add_face_gains(int x, int across_index, int first,
+                                    const std::array<Real, Count + 2>& column,
+                                    std::array<Real, Count>& change) const {
+    const Axis& along = layout.axes[Along];
+    const unsigned touched = layout.axes[0].faces_at(x) |
+                             layout.axes[across].faces_at(across_index) | along.faces_at(first) |
+                             along.faces_at(first + Count - 1);
+    if ((touched & faces.driven) == 0) return;
+    unroll<face_count>([&](auto face) {
+      if ((touched & faces.driven & bit_of(face)) == 0) return;
+      unroll<Count>([&](auto k) {
+        if constexpr (axis_of(face) != Along || k == (is_high(face) ? Count - 1 : 0)) {
+          const int y = Along == 1 ? first + k : across_index;
+          const int z = Along == 1 ? across_index : first + k;
+          const Real target = faces.given[face][layout.offset_on_face(axis_of(face), x, y, z)];
+          change[k] = faces.add_gain(face, target, column[k + 1], change[k]);
+        }
+      });
+    });
   }
 };
 
@@ -108,9 +125,11 @@ void explicit_step(const Real* now, Real* next, const Layout& layout, const Sten
   const auto run = [&]<int Along, bool HasDrivenFaces>() {
     const StepKernel<Real, Along, HasDrivenFaces> kernel{
         now, next, layout, weights, static_cast<Real>(stencil.growth), faces};
-    sweep(label, kernel.extents(), kernel, GpuTile{256, 64}, 32);
+    sweep(label, kernel.extents(), kernel, GpuTile{128, 64}, 64);
   };
-  const bool is_flat = layout.axes[2].cells < std::min(layout.axes[1].cells, 8);
+  // Columns run along z unless there are too few planes, or their stride needs 64 bits.
+  const bool is_flat = layout.axes[2].cells < std::min(layout.axes[1].cells, 8) ||
+                       layout.axes[2].stride > most_cells_per_axis;
   if (faces.driven != 0) {
     is_flat ? run.template operator()<1, true>() : run.template operator()<2, true>();
   } else {

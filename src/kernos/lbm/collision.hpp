@@ -47,7 +47,7 @@ class Collision {
     for_each_pair<Lattice>([&](auto i) {
       excess += f[i] + f[i + 1];
       unroll<3>([&](auto axis) {
-        if constexpr (component<Lattice, i, axis> > 0) momentum[axis] += f[i] - f[i + 1];
+        if constexpr (component < Lattice, i, axis >> 0) momentum[axis] += f[i] - f[i + 1];
         if constexpr (component<Lattice, i, axis> < 0) momentum[axis] -= f[i] - f[i + 1];
       });
     });

@@ -18,12 +18,12 @@ inline constexpr int link_number = static_cast<int>(
 template <class Lattice, class Real>
 struct FaceRules {
   using Values = Distribution<Lattice, Real>;
+  static constexpr int links_per_cell = link_number<Lattice, 0, Lattice::size>;
 
   unsigned driven = 0;
   unsigned at_pressure = 0;
   std::array<unsigned, face_count> outranked_by{};
-  std::array<Offset, 3> cells_on_face{};
-  // By link, then cell: 6 w c.u where the link meets a moving face, or the excess density there.
+  // By cell, then link: 6 w c.u where the link meets a moving face, or the excess density there.
   std::array<Real*, face_count> tables{};
 
   // Calls send(face, i, value) with what returns along each link i through a driven face.
@@ -33,11 +33,14 @@ struct FaceRules {
                            const Send& send) const {
     unroll<2 * Lattice::dimensions>([&](auto face) {
       if ((touched & driven & bit_of(face)) == 0) return;
-      const Real* const table = tables[face] + layout.offset_on_face(axis_of(face), x, y, z);
+      // Loaded together: one wait for each link would hold up the thread's whole block.
+      const std::int64_t first = links_per_cell * layout.offset_on_face(axis_of(face), x, y, z);
+      std::array<Real, links_per_cell> entries{};
+      unroll<links_per_cell>([&](auto k) { entries[k] = tables[face][first + k]; });
       unroll<Lattice::size>([&](auto i) {
         if constexpr ((crossed<Lattice, i> & bit_of(face)) != 0) {
           if ((touched & crossed<Lattice, i> & outranked_by[face]) != 0) return;
-          const Real given = table[link_number<Lattice, face, i> * cells_on_face[axis_of(face)]];
+          const Real given = entries[link_number<Lattice, face, i>];
           if ((at_pressure & bit_of(face)) == 0) {
             send(face, i, after[i] - state.inertia * given);
           } else {
@@ -74,7 +77,6 @@ class Faces {
         }
       }
       const std::int64_t cells = grid_.layer_on(face).size();
-      rules_.cells_on_face[axis_of(face)] = static_cast<Offset>(cells);
       tables_[face] = allocate<Real>("kernos::lbm::face_table", links_per_cell * cells);
       rules_.tables[face] = tables_[face].data();
       for (int axis = 0; axis < 3; ++axis) {
@@ -115,9 +117,9 @@ class Faces {
     for_each_index(
         "kernos::lbm::fill_face_table", links_per_cell * layer.size(),
         KOKKOS_LAMBDA(std::int64_t entry) {
-          const auto& link = links[entry / layer.size()];
+          const auto& link = links[entry % links_per_cell];
           const Direction& c = link.first;
-          Vector3 at = grid.centre(layer.cell_at(entry % layer.size()));
+          Vector3 at = grid.centre(layer.cell_at(entry / links_per_cell));
           for (int axis = 0; axis < 3; ++axis) at[axis] += c[axis] * grid.spacing[axis] / 2;
           at = grid.clamped(at);
           if (at_pressure) {
@@ -133,7 +135,7 @@ class Faces {
   }
 
  private:
-  static constexpr int links_per_cell = link_number<Lattice, 0, Lattice::size>;
+  static constexpr int links_per_cell = FaceRules<Lattice, Real>::links_per_cell;
 
   // A link through an edge belongs to the face of higher rank, then to the first. In this order an
   // inlet delivers all of its flow, a lid makes no mass, and an outlet leaves the walls alone.

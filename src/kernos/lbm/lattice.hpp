@@ -69,14 +69,15 @@ template <class Lattice, int I>
 inline constexpr unsigned crossed = faces_crossed(Lattice::directions[I]);
 
 template <class Lattice, int I>
-inline constexpr double weight = Lattice::weight_by_squared_length[std::popcount(crossed<Lattice, I>)];
+inline constexpr double weight =
+    Lattice::weight_by_squared_length[std::popcount(crossed<Lattice, I>)];
 
 // c_I . v, with no operation spent on a zero component: adding -0 changes nothing.
 template <class Lattice, int I, class Real>
 KERNOS_INLINE Real along(const std::array<Real, 3>& v) {
   Real sum = -Real{0};
   unroll<3>([&](auto axis) {
-    if constexpr (component<Lattice, I, axis> > 0) sum += v[axis];
+    if constexpr (component < Lattice, I, axis >> 0) sum += v[axis];
     if constexpr (component<Lattice, I, axis> < 0) sum -= v[axis];
   });
   return sum;

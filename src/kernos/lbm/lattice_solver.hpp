@@ -68,9 +68,10 @@ class LatticeSolver final : public Solver {
   }
 
   FieldAccess state() override {
-    return {"populations", element_of<Real>(), Lattice::size,
-            [this](const Box& box, void* target) { read_populations(flow(), box, target); },
-            [this](const Box& box, const void* from) { write_populations(populations_, box, from); }};
+    return {
+        "populations", element_of<Real>(), Lattice::size,
+        [this](const Box& box, void* target) { read_populations(flow(), box, target); },
+        [this](const Box& box, const void* from) { write_populations(populations_, box, from); }};
   }
 
   // Both phases do the same arithmetic, so any step can be resumed in the home phase.

@@ -35,7 +35,8 @@ class Populations {
   Populations(const Layout& layout, Real* data)
       : layout_(layout), stride_(static_cast<Offset>(array_stride(layout, sizeof(Real)))) {
     pairs_[0] = data;
-    for (int i = 1; i < Lattice::size; i += 2) pairs_[(i + 1) / 2] = data + std::int64_t{i} * stride_;
+    for (int i = 1; i < Lattice::size; i += 2)
+      pairs_[(i + 1) / 2] = data + std::int64_t{i} * stride_;
   }
 
   KERNOS_INLINE const Layout& layout() const { return layout_; }
@@ -95,7 +96,7 @@ class Populations {
       const Offset home = I % 2 == 1 ? stride_ : 0;
       Offset away = stride_ - home;
       unroll<3>([&](auto axis) {
-        if constexpr (component<Lattice, I, axis> > 0) away += site.up[axis];
+        if constexpr (component < Lattice, I, axis >> 0) away += site.up[axis];
         if constexpr (component<Lattice, I, axis> < 0) away += site.down[axis];
       });
       const bool stays = phase == Phase::home || (site.faces & crossed<Lattice, I>) != 0;

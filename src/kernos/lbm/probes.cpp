@@ -47,7 +47,8 @@ EdgeValues Probes::edges_for(const Interpolation& probe, int quantity, double ti
   for (int face = 0; face < face_count; ++face) {
     const Face& given = settings_.faces[face];
     if ((given.kind == FaceKind::pressure) != (quantity == pressure_quantity)) continue;
-    const Formula& value = quantity == pressure_quantity ? given.pressure : given.velocity[quantity];
+    const Formula& value =
+        quantity == pressure_quantity ? given.pressure : given.velocity[quantity];
     edges.faces[face] = FaceValue{0, value(probe.point_on(face), time)};
   }
   return edges;

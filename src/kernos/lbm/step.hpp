@@ -35,11 +35,9 @@ struct StepKernel {
     const Moments<Real> state = collision.moments(before);
     const auto after = collision(before, state);
     auto sent = after;
-    if constexpr (HasDrivenFaces && !Where::value) {
-      if ((site.faces & faces.driven) != 0) {
-        faces.apply(populations.layout(), site.faces, x, in.y, in.z, before, after, state,
-                    [&](int /*face*/, auto i, Real value) { sent[i] = value; });
-      }
+    if (HasDrivenFaces && !Where::value && (site.faces & faces.driven) != 0) {
+      faces.apply(populations.layout(), site.faces, x, in.y, in.z, before, after, state,
+                  [&](int /*face*/, auto i, Real value) { sent[i] = value; });
     }
     populations.store(site, ThisPhase, sent);
   }
@@ -51,13 +49,12 @@ void collide_and_stream(const Populations<Lattice, Real>& populations,
                         const FaceRules<Lattice, Real>& faces) {
   static const std::string label = "kernos::lbm::step";
   const Extents extents = populations.layout().extents();
-  constexpr GpuTile tile{128, 128};
   if (faces.driven != 0) {
-    sweep(label, extents, StepKernel<Lattice, Real, ThisPhase, true>{populations, collision, faces},
-          tile);
+    sweep(label, extents,
+          StepKernel<Lattice, Real, ThisPhase, true>{populations, collision, faces});
   } else {
-    sweep(label, extents, StepKernel<Lattice, Real, ThisPhase, false>{populations, collision, faces},
-          tile);
+    sweep(label, extents,
+          StepKernel<Lattice, Real, ThisPhase, false>{populations, collision, faces});
   }
 }
 

@@ -65,7 +65,8 @@ template <class Real, class PointView>
 Statistics summarise(const PointView& points, std::int64_t count, Band rows) {
   using Kernel = SummaryKernel<Real, PointView>;
   const Strips strips(count, rows, Kernel::height);
-  const Box tiles{{}, {divide_up(strips.columns(strips.first_row), Kernel::width), strips.count, 1}};
+  const Box tiles{{},
+                  {divide_up(strips.columns(strips.first_row), Kernel::width), strips.count, 1}};
   const auto total =
       tally_cells<typename Kernel::Result>("kernos::pairs::summary", tiles, Kernel{points, strips});
   return {pair_count(count, rows), total.sum[0], -total.maximum[0], total.maximum[1]};

@@ -1,0 +1,74 @@
+#pragma once
+
+#include "kernos/deck/geometry_keys.hpp"
+
+namespace kernos::lbm {
+
+struct Keys {
+  template <class Value>
+  using Key = deck::Key<Value>;
+  using Range = deck::Range;
+
+  deck::Schema& schema;
+  deck::DomainKeys domain{schema};
+
+  Key<double> density = schema.number({"fluid.density", "the density", "1", Range::positive});
+  Key<double> viscosity =
+      schema.number({"fluid.viscosity", "the kinematic viscosity", "", Range::positive});
+  Key<std::vector<double>> acceleration =
+      schema.numbers({"fluid.acceleration", "a body force per unit of mass", "[0, 0, 0]"});
+  Key<std::vector<Formula>> initial_velocity =
+      schema.formulas({"fluid.initial_velocity", "the velocity at t = 0", "[0, 0, 0]"});
+
+  Key<double> reference_velocity =
+      schema.number({"reference.velocity", "for Re, Cd and Cl; the fastest given speed when absent",
+                     "", Range::positive});
+  Key<double> reference_length = schema.number(
+      {"reference.length",
+       "for Re; when absent, the first body's diameter if it is round, else the narrowest gap "
+       "between faces",
+       "", Range::positive});
+  Key<double> reference_area = schema.number(
+      {"reference.area",
+       "for Cd and Cl; when absent, the length in 2D and a sphere's cross-section in 3D", "",
+       Range::positive});
+
+  Key<std::string> lattice = schema.text({"lbm.lattice",
+                                          "the velocity set; D2Q9 in 2D and D3Q19 in 3D",
+                                          "",
+                                          Range::any,
+                                          {"D2Q9", "D3Q19"}});
+  Key<std::string> collision =
+      schema.text({"lbm.collision", "the collision model", "\"trt\"", Range::any, {"trt", "bgk"}});
+  Key<double> tau = schema.number(
+      {"lbm.tau",
+       "the relaxation time, above 0.5; it sets the time step; or give `lbm.lattice_velocity`"});
+  Key<double> lattice_velocity = schema.number(
+      {"lbm.lattice_velocity", "`reference.velocity` in cells per step; it sets the time step",
+       "0.05", Range::positive});
+  Key<double> magic =
+      schema.number({"lbm.magic", "TRT's product of its two relaxation times, each less 1/2",
+                     "0.1875", Range::positive});
+  Key<std::string> equilibrium =
+      schema.text({"lbm.equilibrium",
+                   "whether momentum is carried by the constant or the local density",
+                   "\"incompressible\"",
+                   Range::any,
+                   {"incompressible", "compressible"}});
+
+  Key<std::string> face_type = schema.text({"boundary.*.type",
+                                            "the condition on a face: `xmin`, `xmax` ... `zmax`",
+                                            "\"wall\"",
+                                            Range::any,
+                                            {"wall", "velocity", "pressure", "periodic"}});
+  Key<std::vector<Formula>> face_velocity = schema.formulas(
+      {"boundary.*.velocity", "the velocity on a `velocity` face, or of a `wall` along itself"});
+  Key<Formula> face_pressure =
+      schema.formula({"boundary.*.pressure", "the pressure on a `pressure` face", "0"});
+
+  deck::GeometryKeys geometry{schema};
+  deck::TimeKeys time{schema};
+  deck::ProbeKeys probes{schema};
+};
+
+}  // namespace kernos::lbm

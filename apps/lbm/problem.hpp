@@ -1,0 +1,19 @@
+// Turns a deck into a flow problem.
+#pragma once
+
+#include "reference.hpp"
+
+namespace kernos::lbm {
+
+struct Problem {
+  Settings settings;
+  Reference reference;
+  std::int64_t steps = 0;
+  std::optional<double> steady;
+  deck::BodyList bodies;
+  deck::ProbeList probes;
+};
+
+Problem read_problem(deck::Deck& deck, const Keys& keys, Precision precision);
+
+}  // namespace kernos::lbm

@@ -1,0 +1,210 @@
+#include "kernos/deck/deck.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <set>
+#include <sstream>
+
+#include "kernos/core/errors.hpp"
+#include "kernos/deck/overrides.hpp"
+#include "kernos/deck/values.hpp"
+
+namespace kernos::deck {
+namespace {
+
+using Leaves = std::map<std::string, const toml::node*>;
+
+std::string joined(const std::string& path, std::string_view part) {
+  return (path.empty() ? "" : path + ".") + std::string(part);
+}
+
+// Calls visit(path, child) for what a table or a list holds.
+template <class Visit>
+void visit_children(const toml::node& node, const std::string& path, const Visit& visit) {
+  if (const toml::table* table = node.as_table()) {
+    for (const auto& [key, child] : *table) {
+      const bool has_dot = key.str().find('.') != std::string_view::npos;
+      visit(joined(path, has_dot ? fmt::format("\"{}\"", key.str()) : key.str()), child);
+    }
+  } else if (const toml::array* list = node.as_array()) {
+    for (std::size_t k = 0; k < list->size(); ++k)
+      visit(joined(path, std::to_string(k)), (*list)[k]);
+  }
+}
+
+void collect_leaves(const toml::node& node, const std::string& path, Leaves& leaves) {
+  if (node.is_table() ||
+      (node.is_array() && (node.as_array()->empty() || node.is_array_of_tables()))) {
+    visit_children(node, path, [&](const std::string& child_path, const toml::node& child) {
+      collect_leaves(child, child_path, leaves);
+    });
+  } else {
+    leaves[path] = &node;
+  }
+}
+
+Leaves leaves_of(const toml::table& root) {
+  Leaves leaves;
+  collect_leaves(root, "", leaves);
+  return leaves;
+}
+
+bool is_from_command_line(const toml::node& node) {
+  return node.source().path && *node.source().path == command_line_source;
+}
+
+}  // namespace
+
+struct Deck::Contents {
+  const Schema& schema;
+  std::filesystem::path file;
+  toml::table root{};
+  std::set<std::string> read{};
+
+  const toml::node* node_at(const std::string& path) const {
+    const toml::node* node = &root;
+    for (const std::string& part : split_path(path)) {
+      if (node == nullptr || node->is_value()) return nullptr;
+      node = node->is_table() ? node->as_table()->get(part)
+                              : node->as_array()->get(std::strtoul(part.c_str(), nullptr, 10));
+    }
+    return node;
+  }
+
+  std::string location(const toml::node& node) const {
+    if (is_from_command_line(node)) return std::string(command_line_source);
+    if (!node.source().path) return file.string();
+    return fmt::format("{}:{}", file.string(), node.source().begin.line);
+  }
+
+  // Of the key, or else of the closest table that would hold it.
+  std::string location(std::string path) const {
+    while (node_at(path) == nullptr || !node_at(path)->source().path) {
+      if (path.find('.') == std::string::npos) return file.string();
+      path.resize(path.rfind('.'));
+    }
+    return location(*node_at(path));
+  }
+
+  void validate(const toml::node& node, const std::string& path) const {
+    if (const Declaration* key = schema.find(path)) {
+      try {
+        return check_value(node, *key);
+      } catch (const InputError& error) {
+        throw InputError(fmt::format("{}: {} {}", location(node), path, error.what()));
+      }
+    }
+    if (!path.empty() && !schema.is_table(path)) refuse_unknown_key(schema, location(node), path);
+    if (schema.is_list(path) ? !node.is_array() : !node.is_table()) {
+      throw InputError(fmt::format("{}: {} must be {}", location(node), path,
+                                   schema.is_list(path) ? "a list of tables; write [[" + path + "]]"
+                                                        : "a table; --keys lists what it holds"));
+    }
+    visit_children(node, path, [&](const std::string& child_path, const toml::node& child) {
+      validate(child, child_path);
+    });
+  }
+};
+
+Deck::Deck(const Schema& schema, const std::filesystem::path& file, const std::string& text,
+           const std::vector<std::string>& overrides)
+    : contents_(std::make_unique<Contents>(Contents{schema, file})) {
+  try {
+    contents_->root = toml::parse(text, file.string());
+  } catch (const toml::parse_error& error) {
+    throw InputError(fmt::format("{}:{}: this is not valid TOML at column {}: {}", file.string(),
+                                 error.source().begin.line, error.source().begin.column,
+                                 error.description()));
+  }
+  for (const std::string& assignment : overrides) {
+    apply_override(contents_->root, schema, assignment);
+  }
+  contents_->validate(contents_->root, "");
+}
+
+Deck::~Deck() = default;
+
+bool Deck::has(const std::string& path) const { return contents_->node_at(path) != nullptr; }
+
+template <class Value>
+std::optional<Value> Deck::find(const Key<Value>& key) {
+  const Declaration& declared = *contents_->schema.find(key.path);
+  contents_->read.insert(key.path);
+  if (!has(key.path)) {
+    if (declared.fallback.empty()) return std::nullopt;
+    const std::vector<std::string> parts = split_path(key.path);
+    const toml::table fallback = toml::parse("value = " + declared.fallback);
+    parent_table(contents_->root, parts).insert(parts.back(), fallback["value"]);
+  }
+  const toml::node& node = *contents_->node_at(key.path);
+  Value value = convert<Value>(node);
+  if constexpr (std::is_same_v<Value, std::string>) {
+    if (declared.type == Type::path && !is_from_command_line(node)) {
+      value = (contents_->file.parent_path() / value).string();
+    }
+  }
+  return value;
+}
+
+template std::optional<bool> Deck::find(const Key<bool>&);
+template std::optional<std::int64_t> Deck::find(const Key<std::int64_t>&);
+template std::optional<double> Deck::find(const Key<double>&);
+template std::optional<std::string> Deck::find(const Key<std::string>&);
+template std::optional<Formula> Deck::find(const Key<Formula>&);
+template std::optional<std::vector<std::int64_t>> Deck::find(const Key<std::vector<std::int64_t>>&);
+template std::optional<std::vector<double>> Deck::find(const Key<std::vector<double>>&);
+template std::optional<std::vector<Formula>> Deck::find(const Key<std::vector<Formula>>&);
+template std::optional<std::vector<std::string>> Deck::find(const Key<std::vector<std::string>>&);
+
+std::size_t Deck::entry_count(const std::string& list) const {
+  return has(list) ? contents_->node_at(list)->as_array()->size() : 0;
+}
+
+std::string Deck::quote(const std::string& path) const {
+  const toml::node* node = contents_->node_at(path);
+  const bool has_value = node != nullptr && contents_->schema.find(path) != nullptr;
+  return fmt::format("{}: {}{}", contents_->location(path), path,
+                     has_value ? " = " + to_text(*node) : "");
+}
+
+void Deck::refuse(const std::string& path, std::string_view problem) const {
+  throw InputError(fmt::format("{} {}", quote(path), problem));
+}
+
+void Deck::refuse_missing(const std::string& path) const {
+  refuse(path, fmt::format("is missing; add it ({})", contents_->schema.find(path)->meaning));
+}
+
+void Deck::refuse_unread_keys() const {
+  for (const auto& [path, node] : leaves_of(contents_->root)) {
+    if (contents_->read.contains(path)) continue;
+    refuse(path, fmt::format("has no effect in this deck; remove it, or see where it applies ({})",
+                             contents_->schema.find(path)->meaning));
+  }
+}
+
+std::string Deck::resolved() const {
+  std::ostringstream text;
+  text << contents_->root << '\n';
+  return text.str();
+}
+
+std::optional<std::string> Deck::difference_from(const std::string& other,
+                                                 const std::vector<std::string>& ignored) const {
+  const toml::table other_root = toml::parse(other);
+  std::map<std::string, std::array<std::string, 2>> values;
+  for (const auto& [path, node] : leaves_of(contents_->root)) values[path][0] = to_text(*node);
+  for (const auto& [path, node] : leaves_of(other_root)) values[path][1] = to_text(*node);
+  for (const auto& [path, pair] : values) {
+    const auto covers = [&name = path](const std::string& prefix) {
+      return name == prefix || name.starts_with(prefix + ".");
+    };
+    if (pair[0] == pair[1] || std::ranges::any_of(ignored, covers)) continue;
+    return fmt::format("{}{}, but it was {}", quote(path), pair[0].empty() ? " is not set" : "",
+                       pair[1].empty() ? "not set" : pair[1]);
+  }
+  return std::nullopt;
+}
+
+}  // namespace kernos::deck

@@ -1,0 +1,58 @@
+// A TOML deck with the command line's overrides, checked against a schema. Whatever is wrong with
+// it comes as an InputError that names the file, the line and the key.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "kernos/deck/schema.hpp"
+
+namespace kernos::deck {
+
+class Deck {
+ public:
+  Deck(const Schema& schema, const std::filesystem::path& file, const std::string& text,
+       const std::vector<std::string>& overrides = {});
+  ~Deck();
+  Deck(const Deck&) = delete;
+  Deck& operator=(const Deck&) = delete;
+
+  // Whether the key has a value so far.
+  bool has(const std::string& path) const;
+
+  // The value or its default. Paths come back relative to the working directory.
+  template <class Value>
+  std::optional<Value> find(const Key<Value>& key);
+
+  template <class Value>
+  Value get(const Key<Value>& key) {
+    std::optional<Value> value = find(key);
+    if (!value) refuse_missing(key.path);
+    return *std::move(value);
+  }
+
+  std::size_t entry_count(const std::string& list) const;
+
+  // "deck.toml:12: KEY = VALUE", or without the value if there is none.
+  std::string quote(const std::string& path) const;
+
+  // `problem` continues the sentence that quote() begins.
+  [[noreturn]] void refuse(const std::string& path, std::string_view problem) const;
+  [[noreturn]] void refuse_missing(const std::string& path) const;
+
+  // A key that nothing asked for would be ignored in silence.
+  void refuse_unread_keys() const;
+
+  // As TOML, with the overrides and the defaults that were used.
+  std::string resolved() const;
+
+  // Says how the first key that differs from another resolved deck does, of those not ignored.
+  std::optional<std::string> difference_from(const std::string& other,
+                                             const std::vector<std::string>& ignored) const;
+
+ private:
+  struct Contents;
+  std::unique_ptr<Contents> contents_;
+};
+
+}  // namespace kernos::deck

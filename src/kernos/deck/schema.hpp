@@ -1,0 +1,91 @@
+// The keys that a deck may hold. Parsing, --set, --keys and the manual's tables all follow from
+// their one declaration here.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernos/core/formula.hpp"
+
+namespace kernos::deck {
+
+enum class Type {
+  boolean,
+  integer,
+  number,
+  text,
+  path,
+  formula,
+  integers,
+  numbers,
+  per_axis,   // one number for all axes, or one for each
+  direction,  // "x", "y", "z" or a vector
+  formulas,
+  texts
+};
+
+enum class Range { any, positive, not_negative };
+
+struct Declaration {
+  // A * stands for a face's name after "boundary", and otherwise for an entry of a list.
+  std::string path;
+  std::string meaning;
+  std::string fallback{};  // the default, in TOML
+  Range range = Range::any;
+  std::vector<std::string> choices{};
+  Type type = Type::number;
+};
+
+// A handle on a declared key, which Deck turns into a Value.
+template <class Value>
+struct Key {
+  std::string path;
+
+  Key operator[](std::string_view entry) const {
+    return {std::string(path).replace(path.find('*'), 1, entry)};
+  }
+  Key operator[](std::size_t entry) const { return (*this)[std::to_string(entry)]; }
+};
+
+class Schema {
+ public:
+  Key<bool> boolean(Declaration key) { return {add(std::move(key), Type::boolean)}; }
+  Key<std::int64_t> integer(Declaration key) { return {add(std::move(key), Type::integer)}; }
+  Key<double> number(Declaration key) { return {add(std::move(key), Type::number)}; }
+  Key<std::string> text(Declaration key) { return {add(std::move(key), Type::text)}; }
+  Key<std::string> path(Declaration key) { return {add(std::move(key), Type::path)}; }
+  Key<Formula> formula(Declaration key) { return {add(std::move(key), Type::formula)}; }
+  Key<std::vector<std::int64_t>> integers(Declaration key) {
+    return {add(std::move(key), Type::integers)};
+  }
+  Key<std::vector<double>> numbers(Declaration key, Type type = Type::numbers) {
+    return {add(std::move(key), type)};
+  }
+  Key<std::vector<Formula>> formulas(Declaration key) {
+    return {add(std::move(key), Type::formulas)};
+  }
+  Key<std::vector<std::string>> texts(Declaration key) {
+    return {add(std::move(key), Type::texts)};
+  }
+
+  const std::vector<Declaration>& declarations() const { return declarations_; }
+
+  // These take a path as it stands in a deck, such as "probe.0.at".
+  const Declaration* find(std::string_view path) const;
+  bool is_table(std::string_view path) const;
+  bool is_list(std::string_view path) const;
+  std::optional<std::string> nearest(std::string_view path) const;
+
+  // Every key with its type, default and meaning, as a Markdown table.
+  std::string describe() const;
+
+ private:
+  std::string add(Declaration key, Type type);
+
+  std::vector<Declaration> declarations_;
+};
+
+std::vector<std::string> split_path(std::string_view path);
+
+}  // namespace kernos::deck

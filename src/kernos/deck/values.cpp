@@ -1,0 +1,161 @@
+#include "kernos/deck/values.hpp"
+
+#include <fmt/format.h>
+
+#include <sstream>
+
+#include "kernos/core/errors.hpp"
+#include "kernos/core/spelling.hpp"
+#include "kernos/deck/expression.hpp"
+
+namespace kernos::deck {
+namespace {
+
+[[noreturn]] void refuse(std::string_view wanted, const toml::node& node) {
+  throw InputError(fmt::format("must be {}, not {}", wanted, to_text(node)));
+}
+
+double number_in(const toml::node& node) {
+  if (const auto* integer = node.as_integer()) return static_cast<double>(integer->get());
+  return node.value_or(0.0);
+}
+
+void check_number(const toml::node& node, Range range) {
+  if (!node.is_number()) refuse(node.is_string() ? "a number, without quotes" : "a number", node);
+  const double value = number_in(node);
+  if (!std::isfinite(value)) refuse("a finite number", node);
+  if (range == Range::positive && value <= 0) refuse("above 0", node);
+  if (range == Range::not_negative && value < 0) refuse("0 or more", node);
+}
+
+// 1e6 is a fine count of steps, although TOML calls it a float.
+void check_integer(const toml::node& node, Range range) {
+  const double value = number_in(node);
+  const bool is_whole = node.is_floating_point() && value == std::round(value);
+  if (!node.is_integer() && !(is_whole && std::abs(value) < 0x1p62)) refuse("a whole number", node);
+  check_number(node, range);
+}
+
+void check_text(const toml::node& node, const std::vector<std::string>& choices) {
+  const std::string listed = fmt::format("one of \"{}\"", fmt::join(choices, "\", \""));
+  if (!node.is_string()) refuse(choices.empty() ? "text in quotes" : listed, node);
+  const std::string& text = node.as_string()->get();
+  if (text.empty()) throw InputError("must not be empty");
+  if (choices.empty() || std::ranges::count(choices, text) > 0) return;
+  const auto guess = nearest_word(text, choices);
+  throw InputError(fmt::format("must be {}, not {}{}", listed, to_text(node),
+                               guess ? "; did you mean \"" + *guess + "\"?" : ""));
+}
+
+void check_formula(const toml::node& node) {
+  if (node.is_number()) return check_number(node, Range::any);
+  if (!node.is_string()) refuse("a number or an expression in quotes", node);
+  try {
+    const Formula formula = compile_expression(node.as_string()->get());
+    if (formula.is_constant() && !std::isfinite(formula({}, 0)))
+      throw InputError("it is not finite");
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("= {} cannot be used: {}", to_text(node), error.what()));
+  }
+}
+
+void check_scalar(const toml::node& node, const Declaration& key) {
+  switch (key.type) {
+    case Type::boolean:
+      if (!node.is_boolean()) refuse("true or false", node);
+      return;
+    case Type::integer:
+    case Type::integers: return check_integer(node, key.range);
+    case Type::formula:
+    case Type::formulas: return check_formula(node);
+    case Type::texts:
+      if (node.is_integer()) return check_integer(node, Range::positive);
+      [[fallthrough]];
+    case Type::text:
+    case Type::path: return check_text(node, key.choices);
+    default: return check_number(node, key.range);
+  }
+}
+
+template <class Value>
+std::vector<Value> convert_list(const toml::node& node) {
+  if (!node.is_array()) return {convert<Value>(node)};
+  std::vector<Value> values;
+  for (const toml::node& entry : *node.as_array()) values.push_back(convert<Value>(entry));
+  return values;
+}
+
+}  // namespace
+
+void check_value(const toml::node& node, const Declaration& key) {
+  if (key.type == Type::direction && node.is_string()) return check_text(node, {"x", "y", "z"});
+  if (key.type < Type::integers || (key.type == Type::per_axis && !node.is_array())) {
+    return check_scalar(node, key);
+  }
+  if (!node.is_array() || node.as_array()->empty()) refuse("a list of values in [brackets]", node);
+  for (const toml::node& entry : *node.as_array()) check_scalar(entry, key);
+}
+
+template <>
+bool convert(const toml::node& node) {
+  return node.value_or(false);
+}
+
+template <>
+double convert(const toml::node& node) {
+  return number_in(node);
+}
+
+template <>
+std::int64_t convert(const toml::node& node) {
+  return node.is_integer() ? node.as_integer()->get() : std::llround(number_in(node));
+}
+
+template <>
+std::string convert(const toml::node& node) {
+  return node.is_string() ? node.as_string()->get() : to_text(node);
+}
+
+template <>
+Formula convert(const toml::node& node) {
+  return node.is_string() ? compile_expression(node.as_string()->get()) : Formula(number_in(node));
+}
+
+template <>
+std::vector<double> convert(const toml::node& node) {
+  if (!node.is_string()) return convert_list<double>(node);
+  std::vector<double> direction(3);
+  direction.at(node.as_string()->get()[0] - 'x') = 1;
+  return direction;
+}
+
+template <>
+std::vector<std::int64_t> convert(const toml::node& node) {
+  return convert_list<std::int64_t>(node);
+}
+
+template <>
+std::vector<Formula> convert(const toml::node& node) {
+  return convert_list<Formula>(node);
+}
+
+template <>
+std::vector<std::string> convert(const toml::node& node) {
+  return convert_list<std::string>(node);
+}
+
+std::string to_text(const toml::node& node) {
+  if (node.is_table()) return "a table";
+  if (node.is_floating_point()) return fmt::format("{}", number_in(node));
+  if (node.is_string()) return '"' + node.as_string()->get() + '"';
+  if (const auto* list = node.as_array()) {
+    std::vector<std::string> entries;
+    for (const toml::node& entry : *list) entries.push_back(to_text(entry));
+    return fmt::format("[{}]", fmt::join(entries, ", "));
+  }
+  std::ostringstream text;
+  node.visit([&](const auto& value) { text << value; });
+  return text.str();
+}
+
+}  // namespace kernos::deck

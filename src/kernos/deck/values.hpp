@@ -1,0 +1,19 @@
+// TOML values: whether one suits its declaration, and what it is in C++.
+#pragma once
+
+#include <toml++/toml.h>
+
+#include "kernos/deck/schema.hpp"
+
+namespace kernos::deck {
+
+// Throws an InputError whose text follows the key's name, such as "must be a number, not true".
+void check_value(const toml::node& node, const Declaration& key);
+
+// For a node that check_value passed.
+template <class Value>
+Value convert(const toml::node& node);
+
+std::string to_text(const toml::node& node);
+
+}  // namespace kernos::deck

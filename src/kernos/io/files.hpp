@@ -1,0 +1,34 @@
+#pragma once
+
+#include <filesystem>
+#include <fstream>
+#include <string>
+
+namespace kernos::io {
+
+using Path = std::filesystem::path;
+
+// These two throw an InputError that names the file and the cause.
+std::ifstream open_input(const Path& path);
+
+// As UTF-8 with no byte-order mark and with \n between lines.
+std::string read_text(const Path& path);
+
+// Where a file grows until it is whole.
+Path partial_name(const Path& path);
+
+// Puts the partial file on disk and renames it, so that a reader or a crash never meets half of it.
+void publish(const Path& path);
+
+// Waits until the file's contents are on disk.
+void sync_file(const Path& path);
+
+void replace_text(const Path& path, std::string_view text);
+
+// Throws, with the system's reason, if the stream has failed.
+void check_written(std::ostream& stream, const Path& path);
+
+// Such as "1.5 GiB".
+std::string format_bytes(double bytes);
+
+}  // namespace kernos::io

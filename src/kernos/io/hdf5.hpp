@@ -1,0 +1,73 @@
+// The little of HDF5 that Kernos uses. A failure throws one line that names the file.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "kernos/core/field_access.hpp"
+#include "kernos/io/files.hpp"
+
+namespace kernos::io {
+
+using Shape = std::vector<std::int64_t>;
+
+// Owns one HDF5 identifier.
+class Hdf5Object {
+ public:
+  Hdf5Object(std::int64_t id, Path file);
+  Hdf5Object(Hdf5Object&& other) noexcept;
+  Hdf5Object& operator=(Hdf5Object&&) = delete;
+  ~Hdf5Object();
+
+  std::int64_t id() const { return id_; }
+
+  void set_attribute(const std::string& name, std::int64_t value) const;
+  void set_attribute(const std::string& name, std::span<const double> values) const;
+  void set_attribute(const std::string& name, const std::string& text) const;
+  std::int64_t integer_attribute(const std::string& name) const;
+
+  // Closes now, and reports the failure that a destructor would have to swallow.
+  void close();
+
+ protected:
+  Hdf5Object own(std::int64_t id) const { return {id, file_}; }
+  void check(std::int64_t status) const;
+
+ private:
+  void write_attribute(const std::string& name, std::int64_t type, const Shape& shape,
+                       const void* values) const;
+
+  std::int64_t id_;
+  Path file_;
+};
+
+class Dataset : public Hdf5Object {
+ public:
+  explicit Dataset(Hdf5Object object) : Hdf5Object(std::move(object)) {}
+
+  Shape shape() const;
+  std::int64_t element_bytes() const;
+
+  // In memory the values have the dataset's own type.
+  void write(const Shape& start, const Shape& count, const void* values) const;
+  void read(const Shape& start, const Shape& count, void* values) const;
+
+ private:
+  Hdf5Object selection(const Shape& start, const Shape& count) const;
+  Hdf5Object memory_type() const;
+};
+
+class Hdf5File : public Hdf5Object {
+ public:
+  enum class Mode { create, read, update };
+  Hdf5File(const Path& path, Mode mode);
+
+  Dataset create(const std::string& name, Element element, const Shape& shape) const;
+  Dataset create_text(const std::string& name, const std::string& text) const;
+  Dataset open(const std::string& name) const;
+  std::string read_text(const std::string& name) const;
+  std::vector<std::string> names() const;
+  void flush() const;
+};
+
+}  // namespace kernos::io

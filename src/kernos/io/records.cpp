@@ -1,0 +1,83 @@
+#include "kernos/io/records.hpp"
+
+#include <algorithm>
+
+#include "kernos/io/numbers.hpp"
+
+namespace kernos::io {
+
+bool RecordReader::next(Record& record) {
+  record.fields.clear();
+  while (record.fields.empty() && !rest_.empty()) {
+    record.line = line_;
+    skip_blanks();
+    record.is_comment = rest_.starts_with('#') && !rest_.starts_with("#N/A");
+    if (record.is_comment) rest_.remove_prefix(1);
+    for (bool more = true; more;) {
+      record.fields.push_back(take_field());
+      more = !rest_.empty() && rest_.front() != '\n';
+      if (!rest_.empty()) rest_.remove_prefix(1);
+    }
+    ++line_;
+    while (!record.fields.empty() && record.fields.back().empty()) record.fields.pop_back();
+  }
+  return !record.fields.empty();
+}
+
+void RecordReader::skip_blanks() {
+  const std::size_t blanks = rest_.find_first_not_of(delimiter_ == '\t' ? " " : " \t");
+  rest_.remove_prefix(std::min(blanks, rest_.size()));
+}
+
+std::string_view RecordReader::take_field() {
+  skip_blanks();
+  const auto is_end = [&](char letter) {
+    return letter == delimiter_ || letter == '\n' || (delimiter_ == ' ' && letter == '\t');
+  };
+  // Within quotes, "" stands for one. A quote that does not close at a field's end is plain text.
+  std::size_t close = rest_.starts_with('"') ? rest_.find('"', 1) : std::string_view::npos;
+  while (close != std::string_view::npos && rest_.substr(close).starts_with("\"\"")) {
+    close = rest_.find('"', close + 2);
+  }
+  if (close != std::string_view::npos) {
+    const auto* end = std::find_if(rest_.begin() + close, rest_.end(), is_end);
+    if (trim({rest_.begin() + close + 1, end}).empty()) {
+      const std::string_view field = rest_.substr(1, close - 1);
+      line_ += std::ranges::count(field, '\n');
+      rest_ = {end, rest_.end()};
+      return trim(field);
+    }
+  }
+  const std::string_view field(rest_.begin(), std::ranges::find_if(rest_, is_end));
+  rest_.remove_prefix(field.size());
+  return trim(field);
+}
+
+bool looks_like_number(std::string_view field) {
+  return parse_number(field) || (!field.ends_with(',') && parse_number(field, ','));
+}
+
+char detect_delimiter(std::string_view text) {
+  char best = ',';
+  std::size_t best_score = 0;
+  for (const char delimiter : {',', ';', '\t', '|', ' '}) {
+    RecordReader reader(text, delimiter);
+    Record record;
+    std::size_t score = 0;
+    for (int count = 0; count < 200 && reader.next(record); ++count) {
+      // Alone on its line, "1,2" is two numbers.
+      if (record.is_comment || (record.fields.size() == 1 && delimiter != ',')) continue;
+      for (const std::string_view field : record.fields) {
+        if (looks_like_number(field)) score += field.size();
+      }
+    }
+    // Blanks also split the words of a title or of text columns, so they must win clearly.
+    if (score > (delimiter == ' ' ? 2 * best_score : best_score)) {
+      best = delimiter;
+      best_score = score;
+    }
+  }
+  return best;
+}
+
+}  // namespace kernos::io

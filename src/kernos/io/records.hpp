@@ -1,0 +1,39 @@
+// Cuts delimited text into records and fields.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+namespace kernos::io {
+
+struct Record {
+  std::int64_t line = 0;
+  bool is_comment = false;               // began with #, which is cut off
+  std::vector<std::string_view> fields;  // trimmed and unquoted, without empty ones at the end
+};
+
+class RecordReader {
+ public:
+  // A space as the delimiter stands for any run of blanks.
+  RecordReader(std::string_view text, char delimiter) : rest_(text), delimiter_(delimiter) {}
+
+  // Skips records with nothing in them. False at the end.
+  bool next(Record& record);
+
+ private:
+  std::string_view take_field();
+  void skip_blanks();
+
+  std::string_view rest_;
+  char delimiter_;
+  std::int64_t line_ = 1;
+};
+
+// The delimiter that leaves the most text in numbers.
+char detect_delimiter(std::string_view text);
+
+// With either decimal mark.
+bool looks_like_number(std::string_view field);
+
+}  // namespace kernos::io

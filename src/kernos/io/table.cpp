@@ -1,0 +1,102 @@
+#include "kernos/io/table.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "kernos/core/errors.hpp"
+#include "kernos/io/numbers.hpp"
+#include "kernos/io/table_layout.hpp"
+
+namespace kernos::io {
+namespace {
+
+// Whether the mark in "1,234" or "1.234" could be grouping thousands.
+bool may_be_grouped(std::string_view field, char mark) {
+  const std::size_t first = field.find_first_not_of("+-");
+  const std::size_t at = field.find(mark);
+  return at != std::string_view::npos && field.size() == at + 4 && at > first && at <= first + 3 &&
+         field[first] != '0';
+}
+
+// Calls visit(record) for each row of data.
+template <class Visit>
+void visit_rows(RecordReader reader, const TableLayout& layout, const Visit& visit) {
+  for (Record record; reader.next(record);) {
+    if (record.line >= layout.first_line && !record.is_comment) visit(record);
+  }
+}
+
+char detect_decimal_mark(const RecordReader& reader, char delimiter, const TableLayout& layout,
+                         const std::string& file) {
+  bool has_point = false;
+  bool has_comma = false;
+  std::string doubt;
+  visit_rows(reader, layout, [&](const Record& record) {
+    for (const std::size_t column : layout.columns) {
+      const std::string_view field = column < record.fields.size() ? record.fields[column] : "";
+      has_point = has_point || field.find('.') != std::string_view::npos;
+      if (field.find(',') == std::string_view::npos) continue;
+      // Semicolons separate fields where commas mark decimals.
+      if (delimiter == ';' || !may_be_grouped(field, ',')) {
+        has_comma = true;
+      } else if (doubt.empty()) {
+        doubt = fmt::format(
+            "{}:{}: the comma in '{}' may mark decimals or thousands; set points.decimal = \",\", "
+            "or save the file without thousands separators",
+            file, record.line, field);
+      }
+    }
+  });
+  if (!doubt.empty() && !has_comma && !has_point) throw InputError(doubt);
+  return has_comma ? ',' : '.';
+}
+
+}  // namespace
+
+Table read_table(const Path& path, const TableOptions& options) {
+  const std::string file = path.string();
+  const std::string text = read_text(path);
+  if (text.find('\0') != std::string::npos) {
+    throw InputError(file + ": is not a text file; save it as CSV");
+  }
+  const char delimiter = detect_delimiter(text);
+  const RecordReader reader(text, delimiter);
+  const TableLayout layout = find_layout(reader, file, options.columns);
+  const char mark = options.decimal_mark ? *options.decimal_mark
+                                         : detect_decimal_mark(reader, delimiter, layout, file);
+
+  Table table{{static_cast<int>(layout.columns.size()), {}}, layout.names};
+  std::vector<double>& coordinates = table.points.coordinates;
+  visit_rows(reader, layout, [&](const Record& record) {
+    if (record.fields.size() > layout.width) {
+      throw InputError(
+          fmt::format("{}:{}: has {} fields where the table has {}; look for a stray '{}'", file,
+                      record.line, record.fields.size(), layout.width, delimiter));
+    }
+    const std::size_t size_before = coordinates.size();
+    for (std::size_t k = 0; k < layout.columns.size(); ++k) {
+      const std::size_t column = layout.columns[k];
+      const std::string_view field = column < record.fields.size() ? record.fields[column] : "";
+      if (const auto value = parse_number(field, mark); value && std::isfinite(*value)) {
+        coordinates.push_back(*value);
+        continue;
+      }
+      if (is_missing(field) && options.skip_missing) {
+        coordinates.resize(size_before);
+        ++table.skipped_rows;
+        return;
+      }
+      throw InputError(fmt::format(
+          "{}:{}: column {} holds '{}', not a finite number; {}", file, record.line,
+          layout.names[k], field,
+          is_missing(field) ? "set points.skip_missing = true to leave such rows out"
+                            : fmt::format("write it plainly with '{}' for decimals, or choose "
+                                          "other points.columns",
+                                          mark)));
+    }
+  });
+  return table;
+}
+
+}  // namespace kernos::io

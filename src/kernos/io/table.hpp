@@ -1,0 +1,25 @@
+// Points from a table of text, as programs, spreadsheets and people write it.
+#pragma once
+
+#include <optional>
+
+#include "kernos/core/points.hpp"
+#include "kernos/io/files.hpp"
+
+namespace kernos::io {
+
+struct TableOptions {
+  std::vector<std::string> columns;  // names, or numbers from 1; chosen from the file when empty
+  bool skip_missing = false;
+  std::optional<char> decimal_mark;
+};
+
+struct Table {
+  Points points;
+  std::vector<std::string> columns;
+  std::int64_t skipped_rows = 0;
+};
+
+Table read_table(const Path& path, const TableOptions& options);
+
+}  // namespace kernos::io

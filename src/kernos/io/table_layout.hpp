@@ -1,0 +1,24 @@
+// Works out where a table's header and data are, and which columns hold the coordinates.
+#pragma once
+
+#include <string>
+
+#include "kernos/io/records.hpp"
+
+namespace kernos::io {
+
+struct TableLayout {
+  std::int64_t first_line = 1;  // anything above is a title or the header
+  std::size_t width = 0;        // no row may have more fields
+  std::vector<std::size_t> columns;
+  std::vector<std::string> names;
+};
+
+// `file` is for messages. `wanted` holds names, or numbers from 1.
+TableLayout find_layout(RecordReader reader, const std::string& file,
+                        const std::vector<std::string>& wanted);
+
+// Empty, or a word such as NA.
+bool is_missing(std::string_view field);
+
+}  // namespace kernos::io

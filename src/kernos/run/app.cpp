@@ -1,0 +1,118 @@
+#include "kernos/run/app.hpp"
+
+#include <fmt/format.h>
+
+#include <iostream>
+
+#include "kernos/core/errors.hpp"
+#include "kernos/core/runtime.hpp"
+#include "kernos/io/checkpoint.hpp"
+#include "kernos/run/output_keys.hpp"
+#include "kernos/run/stop_signals.hpp"
+
+namespace kernos::run {
+namespace {
+
+enum ExitStatus { finished = 0, failed = 1, bad_input = 2, stopped = 3 };
+
+struct Keys {
+  const App& app;
+  deck::Schema schema{};
+  deck::Key<std::string> precision = schema.text({"precision",
+                                                  "of storage and arithmetic",
+                                                  "\"double\"",
+                                                  deck::Range::any,
+                                                  {"double", "single"}});
+  Builder build = app.declare_keys(schema);
+  OutputKeys output{schema, app.has_snapshots};
+};
+
+// Returns the device's free memory. --check also works where there is no GPU, as on a login node.
+double start_runtime(std::optional<Runtime>& runtime, bool only_checking, Console& console) {
+  try {
+    runtime.emplace();
+  } catch (const std::runtime_error& error) {
+    if (!only_checking) throw;
+    console.warn(fmt::format("memory is not checked: {}", error.what()));
+    return std::numeric_limits<double>::infinity();
+  }
+  return static_cast<double>(device_memory_available());
+}
+
+// Everything that can be wrong with the input shows before the first output is touched.
+ExitStatus run_deck(const App& app, const Keys& keys, const CommandLine& given) {
+  Console console(given.quiet);
+  deck::Deck deck(keys.schema, given.deck, io::read_text(given.deck), given.overrides);
+  const OutputFolder folder = keys.output.read_folder(deck, given);
+  const Rhythm rhythm = keys.output.read_rhythm(deck);
+  const Precision precision =
+      deck.get(keys.precision) == "single" ? Precision::float32 : Precision::float64;
+  std::optional<Restart> restart;
+  if (given.restart) restart = find_restart(given, app.name, folder, console);
+  const Json* const saved = restart ? &restart->state.at("solver") : nullptr;
+
+  std::optional<Runtime> runtime;  // outlives the simulation
+  const std::unique_ptr<Simulation> simulation =
+      keys.build(deck, {precision, folder.path(), saved, restart && restart->is_in_folder});
+  deck.refuse_unread_keys();
+  if (restart) refuse_changed_problem(deck, *restart);
+  if (!given.check) refuse_overwriting(given, folder, restart);
+
+  const Plan plan = simulation->plan(start_runtime(runtime, given.check, console));
+  if (restart && restart->step() > plan.steps) {
+    throw InputError(fmt::format(
+        "{} is at step {}, past the deck's end at step {}; raise time.steps or time.end",
+        restart->file.string(), restart->step(), plan.steps));
+  }
+  console.print(fmt::format("{} {}: {}{}, {} precision", app.name, version(), backend_name(),
+                            runtime ? " on " + device_name() : "", name_of(precision)));
+  for (const std::string& line : plan.description) console.print("  " + line);
+  console.print(fmt::format("  {} steps, {} of memory", plan.steps, io::format_bytes(plan.memory)));
+  for (const std::string& warning : plan.warnings) console.warn(warning);
+  if (given.check) return finished;
+
+  simulation->start(restart ? restart->step() : 0);
+  if (restart) {
+    io::load_checkpoint(restart->file, simulation->state_fields(),
+                        plan.grid.value_or(Grid{}).domain());
+    console.print(fmt::format("  going on from {}", restart->file.string()));
+  }
+  const Report first_report = simulation->report(false);
+  if (first_report.divergence) {
+    throw InputError(
+        fmt::format("{}: the initial state is unusable {}", given.deck, *first_report.divergence));
+  }
+
+  catch_stop_signals();
+  Recorder recorder(folder, {app.name, precision, deck.resolved()}, *simulation, plan, restart,
+                    first_report);
+  simulation->open_outputs();
+  const Ending ending = run_loop(*simulation, plan, rhythm, restart, recorder, console);
+  return ending == Ending::finished ? finished : stopped;
+}
+
+}  // namespace
+
+int run_app(const App& app, int argc, const char* const* argv) noexcept {
+  try {
+    const auto given = parse_command_line(app.name, app.summary, argc, argv);
+    if (!given) return finished;
+    const Keys keys{app};
+    if (!given->keys) return run_deck(app, keys, *given);
+    std::cout << keys.schema.describe();
+    return finished;
+  } catch (const std::exception& error) {
+    std::cerr << "error: " << error.what() << '\n';
+    return dynamic_cast<const InputError*>(&error) != nullptr ? bad_input : failed;
+  }
+}
+
+void require_memory(const deck::Deck& deck, const std::string& key, double needed,
+                    double available) {
+  if (needed <= available) return;
+  deck.refuse(key, fmt::format("needs {} of memory, but {} is available; make it smaller (single "
+                               "precision takes half of double)",
+                               io::format_bytes(needed), io::format_bytes(available)));
+}
+
+}  // namespace kernos::run

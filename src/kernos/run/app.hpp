@@ -1,0 +1,33 @@
+// The main program that the apps share.
+#pragma once
+
+#include "kernos/deck/deck.hpp"
+#include "kernos/run/simulation.hpp"
+
+namespace kernos::run {
+
+struct Context {
+  Precision precision;
+  io::Path folder;        // of the results
+  const Json* saved;      // what Simulation::save gave, when a run goes on
+  bool continues_folder;  // the checkpoint is one of this folder's
+};
+
+// Reads an app's keys. The deck outlives the simulation.
+using Builder = std::function<std::unique_ptr<Simulation>(deck::Deck&, const Context&)>;
+
+struct App {
+  std::string name;
+  std::string summary;
+  bool has_snapshots;
+  std::function<Builder(deck::Schema&)> declare_keys;
+};
+
+// Returns the exit status: 0 finished, 1 failed, 2 bad input, 3 stopped with a checkpoint.
+int run_app(const App& app, int argc, const char* const* argv) noexcept;
+
+// Refuses the key that sets the job's size, unless `needed` bytes fit.
+void require_memory(const deck::Deck& deck, const std::string& key, double needed,
+                    double available);
+
+}  // namespace kernos::run

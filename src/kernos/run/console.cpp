@@ -1,0 +1,33 @@
+#include "kernos/run/console.hpp"
+
+#include <unistd.h>
+
+#include <iostream>
+
+namespace kernos::run {
+
+Console::Console(bool quiet) : quiet_(quiet), on_terminal_(isatty(STDERR_FILENO) != 0) {}
+
+void Console::print(std::string_view line) {
+  if (quiet_) return;
+  clear_progress();
+  std::cout << line << std::endl;
+}
+
+void Console::warn(std::string_view problem) {
+  clear_progress();
+  std::cerr << "warning: " << problem << '\n';
+}
+
+void Console::show_progress(std::string_view line) {
+  if (quiet_ || !on_terminal_) return;
+  std::cerr << '\r' << line << "\033[K" << std::flush;
+  progress_shown_ = true;
+}
+
+void Console::clear_progress() {
+  if (progress_shown_) std::cerr << "\r\033[K" << std::flush;
+  progress_shown_ = false;
+}
+
+}  // namespace kernos::run

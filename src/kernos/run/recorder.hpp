@@ -1,0 +1,45 @@
+// Writes a run's files.
+#pragma once
+
+#include "kernos/io/snapshots.hpp"
+#include "kernos/run/restart.hpp"
+
+namespace kernos::run {
+
+struct RunIdentity {
+  std::string app;
+  Precision precision;
+  std::string deck;  // resolved
+};
+
+class Recorder {
+ public:
+  // Clears the folder, or rewinds it to the checkpoint that it holds.
+  Recorder(OutputFolder folder, RunIdentity identity, Simulation& simulation, const Plan& plan,
+           const std::optional<Restart>& restart, const Report& first_report);
+
+  const OutputFolder& folder() const { return folder_; }
+
+  // These two do nothing for a step that has its entry.
+  void add_report(std::int64_t step, const Report& report) { history_.add(step, report.columns); }
+  void add_snapshot(std::int64_t step);
+
+  // Keeps the last two. `loop_state` comes back as the restart's state["loop"].
+  void add_checkpoint(std::int64_t step, const Json& loop_state);
+
+  // Puts what is the same for every run around `outcome` and the solver's results.
+  void write_summary(const Json& outcome, const Json& results) const;
+
+ private:
+  io::Snapshot snapshot_at(std::int64_t step) const;
+  void write_index();
+
+  OutputFolder folder_;
+  RunIdentity identity_;
+  Simulation& simulation_;
+  const Plan& plan_;
+  io::History history_;
+  std::vector<std::int64_t> snapshot_steps_;
+};
+
+}  // namespace kernos::run

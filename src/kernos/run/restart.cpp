@@ -1,0 +1,74 @@
+#include "kernos/run/restart.hpp"
+
+#include <fmt/format.h>
+
+#include "kernos/core/errors.hpp"
+#include "kernos/io/checkpoint.hpp"
+
+namespace kernos::run {
+namespace {
+
+Restart read_restart(const io::Path& file, const std::string& app, const OutputFolder& folder) {
+  const io::CheckpointHeader header = io::verify_checkpoint(file);
+  Restart restart{file, header.deck, Json::parse(header.state)};
+  if (const std::string writer = restart.state.at("app"); writer != app) {
+    throw InputError(
+        fmt::format("{} was written by {}; restart it with that", file.string(), writer));
+  }
+  std::error_code missing_is_different;
+  restart.is_in_folder =
+      std::filesystem::equivalent(file, folder.checkpoint(restart.step()), missing_is_different);
+  return restart;
+}
+
+}  // namespace
+
+Restart find_restart(const CommandLine& given, const std::string& app, const OutputFolder& folder,
+                     Console& console) {
+  std::map<std::int64_t, io::Path> candidates = folder.checkpoints();
+  if (!given.restart_file.empty()) candidates = {{0, given.restart_file}};
+  for (auto candidate = candidates.rbegin(); candidate != candidates.rend(); ++candidate) {
+    try {
+      return read_restart(candidate->second, app, folder);
+    } catch (const InputError&) {
+      throw;
+    } catch (const std::exception& error) {
+      if (!given.restart_file.empty()) {
+        throw InputError(fmt::format("--restart: {}; name a whole checkpoint", error.what()));
+      }
+      console.warn(fmt::format("skipping a damaged checkpoint: {}", error.what()));
+    }
+  }
+  throw InputError(fmt::format(
+      "--restart: {} holds no usable checkpoint (a run writes them when it is interrupted, and "
+      "with output.checkpoint_every); check --out, or start afresh without --restart",
+      folder.path().string()));
+}
+
+void refuse_changed_problem(const deck::Deck& deck, const Restart& restart) {
+  const auto difference = deck.difference_from(
+      restart.deck, {"time.steps", "time.end", "time.steady", "output", "points.file"});
+  if (!difference) return;
+  throw InputError(fmt::format(
+      "{} in {}; a restart may change only the end of the run and [output], so undo that or start "
+      "afresh",
+      *difference, restart.file.string()));
+}
+
+void refuse_overwriting(const CommandLine& given, const OutputFolder& folder,
+                        const std::optional<Restart>& restart) {
+  if (given.force || !folder.has_results()) return;
+  if (restart && restart->is_in_folder) {
+    if (given.restart_file.empty() || folder.checkpoints().rbegin()->first == restart->step())
+      return;
+    throw InputError(fmt::format(
+        "{} holds results from after step {}; add --force to replace them, or choose another --out",
+        folder.path().string(), restart->step()));
+  }
+  throw InputError(fmt::format(
+      "{} holds the results of another run; add --force to replace them, use --restart to go on "
+      "with that run, or choose another --out",
+      folder.path().string()));
+}
+
+}  // namespace kernos::run

@@ -1,0 +1,63 @@
+// What an app gives the shared driver.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "kernos/core/field_access.hpp"
+#include "kernos/core/grid.hpp"
+#include "kernos/core/precision.hpp"
+#include "kernos/core/sketch.hpp"
+#include "kernos/io/history.hpp"
+
+namespace kernos::run {
+
+using Json = nlohmann::ordered_json;
+
+inline Json or_null(const std::optional<double>& value) { return value ? Json(*value) : Json(); }
+
+struct Plan {
+  std::int64_t steps = 0;
+  std::optional<double> steady;  // the relative change per report that ends the run early
+  double memory = 0;             // on the device, in bytes
+  double work_per_step = 0;      // in what `rate_unit` counts each second
+  std::string rate_unit;
+  std::optional<Grid> grid;  // of the fields, if there are any
+  double dt = 0;
+  std::vector<std::string> description;
+  std::vector<std::string> warnings;
+  Json derived = Json::object();  // goes into the summary
+};
+
+struct Report {
+  std::vector<io::Column> columns;
+  Json results = Json::object();  // goes into the summary
+  Sketch sketch{};
+  std::optional<std::string> divergence;  // where the run went wrong, and what may help
+  std::optional<std::string> warning;
+};
+
+class Simulation {
+ public:
+  virtual ~Simulation() = default;
+
+  // Finishes checking the input, without a device. Refuses a job that needs more memory.
+  virtual Plan plan(double memory_available) = 0;
+
+  // Takes the device's memory. After a restart the state's fields are written next.
+  virtual void start(std::int64_t step) = 0;
+
+  // Called once the output folder may be written to.
+  virtual void open_outputs() {}
+
+  virtual void advance(std::int64_t steps) = 0;
+  virtual Report report(bool with_sketch) = 0;
+  virtual std::vector<FieldAccess> snapshot_fields() { return {}; }
+
+  // The state: fields, and the rest.
+  virtual std::vector<FieldAccess> state_fields() { return {}; }
+  virtual Json save() { return Json::object(); }
+
+  virtual void finish() {}
+};
+
+}  // namespace kernos::run
