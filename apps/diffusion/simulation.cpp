@@ -4,6 +4,7 @@
 #include "kernos/diffusion/probes.hpp"
 #include "kernos/diffusion/scheme.hpp"
 #include "kernos/run/grid_text.hpp"
+#include "problem.hpp"
 
 namespace kernos::diffusion {
 namespace {
@@ -83,8 +84,9 @@ class Transient final : public run::Simulation {
 
 }  // namespace
 
-std::unique_ptr<run::Simulation> make_simulation(const deck::Deck& deck, Problem problem) {
-  return std::make_unique<Transient>(deck, std::move(problem));
+std::unique_ptr<run::Simulation> make_simulation(deck::Deck& deck, const Keys& keys,
+                                                 const run::Context& context) {
+  return std::make_unique<Transient>(deck, read_problem(deck, keys, context));
 }
 
 }  // namespace kernos::diffusion

@@ -1,9 +1,11 @@
 #pragma once
 
-#include "problem.hpp"
+#include "kernos/run/app.hpp"
+#include "keys.hpp"
 
 namespace kernos::diffusion {
 
-std::unique_ptr<run::Simulation> make_simulation(const deck::Deck& deck, Problem problem);
+std::unique_ptr<run::Simulation> make_simulation(deck::Deck& deck, const Keys& keys,
+                                                 const run::Context& context);
 
 }  // namespace kernos::diffusion

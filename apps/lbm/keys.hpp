@@ -46,9 +46,10 @@ struct Keys {
   Key<double> lattice_velocity = schema.number(
       {"lbm.lattice_velocity", "`reference.velocity` in cells per step; it sets the time step",
        "0.05", Range::positive});
-  Key<double> magic =
-      schema.number({"lbm.magic", "TRT's product of its two relaxation times, each less 1/2",
-                     "0.1875", Range::positive});
+  Key<double> magic = schema.number({"lbm.magic",
+                                     "TRT's product of its two relaxation times, each less 1/2; "
+                                     "when absent 3/16, and less below tau = 0.6",
+                                     "", Range::positive});
   Key<std::string> equilibrium =
       schema.text({"lbm.equilibrium",
                    "whether momentum is carried by the constant or the local density",

@@ -70,11 +70,13 @@ Problem read_problem(deck::Deck& deck, const Keys& keys, Precision precision) {
   settings.precision = precision;
   settings.lattice = read_lattice(deck, keys, dimensions);
   settings.collision = deck.get(keys.collision) == "bgk" ? CollisionKind::bgk : CollisionKind::trt;
-  if (settings.collision == CollisionKind::trt) settings.magic = deck.get(keys.magic);
   settings.compressible = deck.get(keys.equilibrium) == "compressible";
   settings.density = deck.get(keys.density);
   settings.viscosity = deck.get(keys.viscosity);
   settings.tau = read_tau(deck, keys, settings);
+  if (settings.collision == CollisionKind::trt) {
+    settings.magic = deck.find(keys.magic).value_or(default_magic(settings.tau));
+  }
   settings.acceleration = deck::read_vector(deck, keys.acceleration, dimensions);
   settings.initial_velocity = deck::read_vector(deck, keys.initial_velocity, dimensions);
   for (int face = 0; face < face_count; ++face) {

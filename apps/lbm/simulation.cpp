@@ -7,6 +7,7 @@
 #include "kernos/lbm/storage.hpp"
 #include "kernos/lbm/units.hpp"
 #include "kernos/run/grid_text.hpp"
+#include "problem.hpp"
 
 namespace kernos::lbm {
 namespace {
@@ -24,8 +25,10 @@ double dot(const Vector3& a, const Vector3& b) {
 
 class Flow final : public run::Simulation {
  public:
-  Flow(const deck::Deck& deck, Problem problem)
-      : deck_(deck), problem_(std::move(problem)), probes_(settings_, problem_.probes.points) {}
+  Flow(const deck::Deck& deck, Problem problem, const Json* saved)
+      : deck_(deck), problem_(std::move(problem)), probes_(settings_, problem_.probes.points) {
+    if (saved != nullptr) mass_inflow_ = saved->at("mass_inflow");
+  }
 
   run::Plan plan(double memory_available) override {
     run::require_memory(deck_, "domain.cells", memory_needed(settings_, 0), memory_available);
@@ -63,12 +66,20 @@ class Flow final : public run::Simulation {
     obstacles_.reset();
   }
 
-  void advance(std::int64_t steps) override { solver_->advance(steps); }
+  void advance(std::int64_t steps) override {
+    solver_->advance(steps);
+    has_stepped_ = true;
+  }
+
+  // The populations alone do not tell what the last step brought in.
+  Json save() override { return {{"mass_inflow", mass_inflow_}}; }
+
   std::vector<FieldAccess> snapshot_fields() override { return solver_->fields(); }
   std::vector<FieldAccess> state_fields() override { return {solver_->state()}; }
 
   run::Report report(bool with_sketch) override {
     const Measurement measured = solver_->measure(with_sketch);
+    if (has_stepped_) mass_inflow_ = measured.mass_inflow;
     run::Report report;
     report.sketch = measured.sketch;
     report.columns.push_back({"time", static_cast<double>(solver_->step()) * units_.time});
@@ -109,7 +120,9 @@ class Flow final : public run::Simulation {
   std::vector<std::string> description() const {
     std::vector<std::string> lines{
         fmt::format("{}, {}, {}", run::describe(grid_), name_of(settings_.lattice),
-                    settings_.collision == CollisionKind::bgk ? "BGK" : "TRT"),
+                    settings_.collision == CollisionKind::bgk
+                        ? "BGK"
+                        : fmt::format("TRT with magic {:.4g}", settings_.magic)),
         fmt::format(
             "density {:g}, viscosity {:g}, {}", settings_.density, settings_.viscosity,
             reference_.velocity
@@ -160,7 +173,7 @@ class Flow final : public run::Simulation {
   void add_mass_flow(const Measurement& measured, run::Report& report) const {
     double in = 0;
     double out = 0;
-    for (const double inflow : measured.mass_inflow) (inflow > 0 ? in : out) += std::abs(inflow);
+    for (const double inflow : mass_inflow_) (inflow > 0 ? in : out) += std::abs(inflow);
     const double mass = units_.mass * static_cast<double>(grid_.domain().size());
     for (int axis = 0; axis < grid_.dimensions; ++axis) {
       if (!grid_.periodic[axis]) continue;
@@ -220,12 +233,15 @@ class Flow final : public run::Simulation {
   Probes probes_;
   std::optional<Obstacles> obstacles_;
   std::unique_ptr<Solver> solver_;
+  bool has_stepped_ = false;
+  std::array<double, face_count> mass_inflow_{};
 };
 
 }  // namespace
 
-std::unique_ptr<run::Simulation> make_simulation(const deck::Deck& deck, Problem problem) {
-  return std::make_unique<Flow>(deck, std::move(problem));
+std::unique_ptr<run::Simulation> make_simulation(deck::Deck& deck, const Keys& keys,
+                                                 const run::Context& context) {
+  return std::make_unique<Flow>(deck, read_problem(deck, keys, context.precision), context.saved);
 }
 
 }  // namespace kernos::lbm

@@ -2,11 +2,9 @@
 
 int main(int argc, char** argv) {
   using namespace kernos;
-  const auto declare_keys = [](deck::Schema& schema) -> run::Builder {
-    return [keys = pairs::Keys{schema}](deck::Deck& deck, const run::Context& context) {
-      return pairs::make_simulation(deck, keys, context);
-    };
-  };
-  return run::run_app(
-      {"kernos-pairs", "Distances between all pairs of points", false, declare_keys}, argc, argv);
+  return run::run_app({.name = "kernos-pairs",
+                       .summary = "Distances between all pairs of points",
+                       .has_snapshots = false,
+                       .declare_keys = run::with_keys(pairs::make_simulation)},
+                      argc, argv);
 }

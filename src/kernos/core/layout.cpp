@@ -35,4 +35,10 @@ Layout::Layout(const Grid& grid, std::int64_t value_bytes) : corner(grid.owned.l
   }
 }
 
+Layout face_layout(Grid grid, int axis) {
+  grid.cells[axis] = grid.owned.high[axis] = 1;
+  grid.owned.low[axis] = 0;
+  return {grid, 8};
+}
+
 }  // namespace kernos

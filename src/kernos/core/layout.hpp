@@ -53,4 +53,7 @@ struct Layout {
   }
 };
 
+// For one layer across `axis`, whose index along that axis is 0.
+Layout face_layout(Grid grid, int axis);
+
 }  // namespace kernos

@@ -9,7 +9,7 @@ namespace kernos::io {
 History::History(const Path& path, const std::vector<Column>& columns, std::int64_t last_step)
     : path_(path) {
   std::string text = "step";
-  for (const Column& column : columns) text += "," + csv_text(column.name);
+  for (const Column& column : columns) text.append(",").append(csv_text(column.name));
   text += '\n';
 
   std::ifstream earlier(path, std::ios::binary);

@@ -57,6 +57,12 @@ bool looks_like_number(std::string_view field) {
   return parse_number(field) || (!field.ends_with(',') && parse_number(field, ','));
 }
 
+bool is_run_of_numbers(std::string_view field) {
+  std::vector<std::string_view> words;
+  split_words(field, words);
+  return words.size() > 1 && std::ranges::all_of(words, looks_like_number);
+}
+
 char detect_delimiter(std::string_view text) {
   char best = ',';
   std::size_t best_score = 0;
@@ -64,13 +70,17 @@ char detect_delimiter(std::string_view text) {
     RecordReader reader(text, delimiter);
     Record record;
     std::size_t score = 0;
+    bool mixes_blanks = false;
     for (int count = 0; count < 200 && reader.next(record); ++count) {
+      if (record.is_comment) continue;
+      mixes_blanks = mixes_blanks || std::ranges::any_of(record.fields, is_run_of_numbers);
       // Alone on its line, "1,2" is two numbers.
-      if (record.is_comment || (record.fields.size() == 1 && delimiter != ',')) continue;
+      if (record.fields.size() == 1 && delimiter != ',') continue;
       for (const std::string_view field : record.fields) {
         if (looks_like_number(field)) score += field.size();
       }
     }
+    if (delimiter == '\t' && mixes_blanks) continue;
     // Blanks also split the words of a title or of text columns, so they must win clearly.
     if (score > (delimiter == ' ' ? 2 * best_score : best_score)) {
       best = delimiter;

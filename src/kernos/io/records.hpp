@@ -36,4 +36,7 @@ char detect_delimiter(std::string_view text);
 // With either decimal mark.
 bool looks_like_number(std::string_view field);
 
+// Several numbers with blanks between them: a sign of the wrong delimiter.
+bool is_run_of_numbers(std::string_view field);
+
 }  // namespace kernos::io

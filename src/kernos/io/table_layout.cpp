@@ -20,7 +20,9 @@ std::string_view field_of(const Record& record, std::size_t column) {
   return column < record.fields.size() ? record.fields[column] : "";
 }
 
-bool is_word(std::string_view field) { return !is_missing(field) && !looks_like_number(field); }
+bool is_word(std::string_view field) {
+  return !is_missing(field) && !looks_like_number(field) && !is_run_of_numbers(field);
+}
 bool is_value(std::string_view field) { return !is_missing(field) && looks_like_number(field); }
 
 // Those with more numbers than words. Lines without any number, such as titles, have no say.

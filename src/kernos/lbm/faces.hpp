@@ -1,90 +1,25 @@
-// Conditions on the domain's faces. A population that leaves through a face comes back reversed,
-// which is all that a still wall needs. The other, "driven", faces change it before it is stored.
+// Owns the arrays behind FaceRules, and keeps the given values up to date.
 #pragma once
 
 #include "kernos/core/device_formula.hpp"
 #include "kernos/core/loops.hpp"
-#include "kernos/lbm/populations.hpp"
+#include "kernos/geometry/label_view.hpp"
+#include "kernos/lbm/face_rules.hpp"
 
 namespace kernos::lbm {
 
-// Direction I's place among those that leave through a face; their count for I = size.
-template <class Lattice, int FaceIndex, int I>
-inline constexpr int link_number = static_cast<int>(
-    std::count_if(Lattice::directions.begin(), Lattice::directions.begin() + I,
-                  [](const Direction& c) { return (faces_crossed(c) & bit_of(FaceIndex)) != 0; }));
-
-// The part that the step kernel captures.
-template <class Lattice, class Real>
-struct FaceRules {
-  using Values = Distribution<Lattice, Real>;
-  static constexpr int links_per_cell = link_number<Lattice, 0, Lattice::size>;
-
-  unsigned driven = 0;
-  unsigned at_pressure = 0;
-  std::array<unsigned, face_count> outranked_by{};
-  // By cell, then link: 6 w c.u where the link meets a moving face, or the excess density there.
-  std::array<Real*, face_count> tables{};
-
-  // Calls send(face, i, value) with what returns along each link i through a driven face.
-  template <class Send>
-  KERNOS_INLINE void apply(const Layout& layout, unsigned touched, int x, int y, int z,
-                           const Values& before, const Values& after, const Moments<Real>& state,
-                           const Send& send) const {
-    unroll<2 * Lattice::dimensions>([&](auto face) {
-      if ((touched & driven & bit_of(face)) == 0) return;
-      // Loaded together: one wait for each link would hold up the thread's whole block.
-      const std::int64_t first = links_per_cell * layout.offset_on_face(axis_of(face), x, y, z);
-      std::array<Real, links_per_cell> entries{};
-      unroll<links_per_cell>([&](auto k) { entries[k] = tables[face][first + k]; });
-      unroll<Lattice::size>([&](auto i) {
-        if constexpr ((crossed<Lattice, i> & bit_of(face)) != 0) {
-          if ((touched & crossed<Lattice, i> & outranked_by[face]) != 0) return;
-          const Real given = entries[link_number<Lattice, face, i>];
-          if ((at_pressure & bit_of(face)) == 0) {
-            send(face, i, after[i] - state.inertia * given);
-          } else {
-            // Anti-bounce-back that carries the cell's viscous stress over (Ginzburg, Verhaeghe
-            // and d'Humieres, 2008), so that a developed profile leaves undisturbed.
-            constexpr int back = opposite(i);
-            constexpr auto w = static_cast<Real>(weight<Lattice, i>);
-            send(face, i,
-                 ((before[i] + before[back]) - (after[i] - after[back])) / 2 +
-                     2 * w * (given - state.excess_density));
-          }
-        }
-      });
-    });
-  }
-};
-
-// Owns the tables and keeps them up to date.
 template <class Lattice, class Real>
 class Faces {
  public:
-  Faces(const Settings& settings, const Units& units) : grid_(settings.grid), units_(units) {
+  Faces(const Settings& settings, const Units& units, const geometry::LabelView& labels)
+      : grid_(settings.grid),
+        units_(units),
+        labels_(labels),
+        rules_{{face_layout(grid_, 0), face_layout(grid_, 1), face_layout(grid_, 2)}} {
     for (int face = 0; face < face_count; ++face) {
-      const Face& given = settings.faces[face];
-      if (!settings.is_boundary(face) || !grid_.is_bounded(face)) continue;
-      if (given.is_still_wall()) continue;
-      rules_.driven |= bit_of(face);
-      if (given.kind == FaceKind::pressure) rules_.at_pressure |= bit_of(face);
-      if (given.kind != FaceKind::wall) open_ |= bit_of(face);
-      if (given.varies_in_time()) varying_ |= bit_of(face);
-      for (int other = 0; other < face_count; ++other) {
-        if (std::pair(rank_of(settings.faces[other]), face) > std::pair(rank_of(given), other)) {
-          rules_.outranked_by[face] |= bit_of(other);
-        }
-      }
-      const std::int64_t cells = grid_.layer_on(face).size();
-      tables_[face] = allocate<Real>("kernos::lbm::face_table", links_per_cell * cells);
-      rules_.tables[face] = tables_[face].data();
-      for (int axis = 0; axis < 3; ++axis) {
-        formulas_[face][axis] =
-            DeviceFormula(given.kind == FaceKind::pressure ? given.pressure : given.velocity[axis]);
-      }
-      fill_table(face, units_.time / 2);
+      if (settings.is_driven(face) && grid_.is_bounded(face)) add_face(settings, face);
     }
+    drop_replies();
   }
 
   const FaceRules<Lattice, Real>& rules() const { return rules_; }
@@ -95,12 +30,19 @@ class Faces {
   // Populations meet the face half-way through the step that starts at `time`.
   void prepare_step(double time) {
     for (int face = 0; face < face_count; ++face) {
-      if ((varying_ & bit_of(face)) != 0) fill_table(face, time + units_.time / 2);
+      if ((varying_ & bit_of(face)) != 0) fill_given(face, time + units_.time / 2);
+    }
+  }
+
+  // For when the populations are set from outside, with the replies already among them.
+  void drop_replies() {
+    for (const Array<Real>& replies : replies_) {
+      Kokkos::deep_copy(replies, std::numeric_limits<Real>::quiet_NaN());
     }
   }
 
   // Public only because nvcc wants that of a function with a kernel in it.
-  void fill_table(int face, double time) {
+  void fill_given(int face, double time) {
     std::array<std::pair<Direction, double>, links_per_cell> links{};
     int count = 0;
     for (const Direction& c : Lattice::directions) {
@@ -110,27 +52,40 @@ class Faces {
     }
     const Grid grid = grid_;
     const Units units = units_;
+    const geometry::LabelView labels = labels_;
     const Box layer = grid.layer_on(face);
+    const Layout layout = rules_.layouts[axis_of(face)];
     const bool at_pressure = (rules_.at_pressure & bit_of(face)) != 0;
     const std::array<DeviceFormula, 3> formulas = formulas_[face];
-    const Array<Real> table = tables_[face];
+    Real* const given = rules_.given[face];
     for_each_index(
-        "kernos::lbm::fill_face_table", links_per_cell * layer.size(),
-        KOKKOS_LAMBDA(std::int64_t entry) {
-          const auto& link = links[entry % links_per_cell];
+        "kernos::lbm::fill_face", links_per_cell * layer.size(), KOKKOS_LAMBDA(std::int64_t k) {
+          const auto& link = links[k % links_per_cell];
           const Direction& c = link.first;
-          Vector3 at = grid.centre(layer.cell_at(entry / links_per_cell));
-          for (int axis = 0; axis < 3; ++axis) at[axis] += c[axis] * grid.spacing[axis] / 2;
-          at = grid.clamped(at);
-          if (at_pressure) {
-            table(entry) = static_cast<Real>(units.excess_density(formulas[0](at, time)));
-            return;
-          }
-          double speed = 0;
+          Index3 cell = layer.cell_at(k / links_per_cell);
+          Vector3 at = grid.centre(cell);
           for (int axis = 0; axis < 3; ++axis) {
-            if (c[axis] != 0) speed += c[axis] * formulas[axis](at, time);
+            if (!at_pressure || axis == axis_of(face)) at[axis] += c[axis] * grid.spacing[axis] / 2;
           }
-          table(entry) = static_cast<Real>(6 * link.second * speed / units.velocity);
+          at = grid.clamped(at);
+
+          double value = 0;
+          if (labels(cell) != 0) {
+            value = std::numeric_limits<double>::quiet_NaN();
+          } else if (at_pressure) {
+            value = units.excess_density(formulas[0](at, time));
+          } else {
+            for (int axis = 0; axis < 3; ++axis) {
+              if (c[axis] != 0) value += c[axis] * formulas[axis](at, time);
+            }
+            value *= 6 * link.second / units.velocity;
+          }
+          // NaN would pass for "no reply", and a broken formula for a wall.
+          if (labels(cell) == 0 && std::isnan(value))
+            value = std::numeric_limits<double>::infinity();
+          cell[axis_of(face)] = 0;
+          given[links_per_cell * layout.offset_of(cell) + k % links_per_cell] =
+              static_cast<Real>(value);
         });
   }
 
@@ -144,12 +99,38 @@ class Faces {
     return face.is_still_wall() ? 1 : 2;
   }
 
+  void add_face(const Settings& settings, int face) {
+    const Face& condition = settings.faces[face];
+    const bool at_pressure = condition.kind == FaceKind::pressure;
+    rules_.driven |= bit_of(face);
+    if (at_pressure) rules_.at_pressure |= bit_of(face);
+    if (condition.kind != FaceKind::wall) open_ |= bit_of(face);
+    if (condition.varies_in_time()) varying_ |= bit_of(face);
+    for (int other = 0; other < face_count; ++other) {
+      if (std::pair(rank_of(settings.faces[other]), face) > std::pair(rank_of(condition), other)) {
+        rules_.outranked_by[face] |= bit_of(other);
+      }
+    }
+    const std::int64_t entries = links_per_cell * rules_.layouts[axis_of(face)].size;
+    rules_.given[face] = given_.emplace_back(allocate<Real>("kernos::lbm::given", entries)).data();
+    for (auto& replies : rules_.replies) {
+      replies[face] = replies_.emplace_back(allocate<Real>("kernos::lbm::replies", entries)).data();
+    }
+    for (int axis = 0; axis < 3; ++axis) {
+      formulas_[face][axis] =
+          DeviceFormula(at_pressure ? condition.pressure : condition.velocity[axis]);
+    }
+    fill_given(face, units_.time / 2);
+  }
+
   Grid grid_;
   Units units_;
+  geometry::LabelView labels_;
   FaceRules<Lattice, Real> rules_;
   unsigned open_ = 0;
   unsigned varying_ = 0;
-  std::array<Array<Real>, face_count> tables_;
+  std::vector<Array<Real>> given_;
+  std::vector<Array<Real>> replies_;
   std::array<std::array<DeviceFormula, 3>, face_count> formulas_;
 };
 

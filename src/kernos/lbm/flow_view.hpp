@@ -1,7 +1,8 @@
 // The flow between two steps, as the kernels of reports and snapshots read it.
 #pragma once
 
-#include "kernos/lbm/populations.hpp"
+#include "kernos/geometry/label_view.hpp"
+#include "kernos/lbm/face_rules.hpp"
 #include "kernos/lbm/solver.hpp"
 
 namespace kernos::lbm {
@@ -10,17 +11,14 @@ template <class Lattice, class Real>
 struct FlowView {
   Populations<Lattice, Real> populations;
   Collision<Lattice, Real> collision;
+  FaceRules<Lattice, Real> faces;
   Units units;
   Phase next_phase;
-  Box labelled;
-  const std::uint8_t* labels;  // null when there are no bodies
-
-  KERNOS_INLINE std::uint8_t label(const Index3& cell) const {
-    return labels == nullptr ? 0 : labels[labelled.offset_of(cell)];
-  }
+  geometry::LabelView label;
 
   KERNOS_INLINE Distribution<Lattice, Real> distribution(const Index3& cell) const {
-    return populations.load(populations.site_of(cell), next_phase);
+    return arriving(populations, faces, populations.site_of(cell), populations.layout().local(cell),
+                    next_phase);
   }
 
   KERNOS_INLINE CellState operator()(const Index3& cell) const {

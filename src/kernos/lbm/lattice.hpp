@@ -72,6 +72,20 @@ template <class Lattice, int I>
 inline constexpr double weight =
     Lattice::weight_by_squared_length[std::popcount(crossed<Lattice, I>)];
 
+constexpr int index_of(std::span<const Direction> directions, const Direction& c) {
+  return static_cast<int>(std::find(directions.begin(), directions.end(), c) - directions.begin());
+}
+
+constexpr Direction flipped(Direction c, int axis) {
+  c[axis] = -c[axis];
+  return c;
+}
+
+// Direction I with one component reversed.
+template <class Lattice, int I, int AxisIndex>
+inline constexpr int mirrored = index_of(Lattice::directions,
+                                         flipped(Lattice::directions[I], AxisIndex));
+
 // c_I . v, with no operation spent on a zero component: adding -0 changes nothing.
 template <class Lattice, int I, class Real>
 KERNOS_INLINE Real along(const std::array<Real, 3>& v) {

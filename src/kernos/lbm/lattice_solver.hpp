@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernos/lbm/bodies.hpp"
+#include "kernos/lbm/faces.hpp"
 #include "kernos/lbm/fields.hpp"
 #include "kernos/lbm/measure.hpp"
 #include "kernos/lbm/solver_variants.hpp"
@@ -21,7 +22,7 @@ class LatticeSolver final : public Solver {
         labels_(to_device("kernos::lbm::labels", obstacles.labels.values())),
         populations_(layout_, arrays_.data()),
         collision_(settings, units_),
-        faces_(settings, units_),
+        faces_(settings, units_, labels()),
         bodies_(obstacles.links, populations_) {
     start_from_equilibrium(flow(), settings);
   }
@@ -45,7 +46,7 @@ class LatticeSolver final : public Solver {
     Measurement result = measure_volume(flow(), grid_, with_sketch);
     for (int face = 0; face < face_count; ++face) {
       if ((faces_.open() & bit_of(face)) == 0) continue;
-      result.mass_inflow[face] = measure_inflow(flow(), faces_.rules(), grid_, face);
+      result.mass_inflow[face] = measure_inflow(flow(), grid_, face);
     }
     result.forces = bodies_.forces();
     for (Vector3& force : result.forces) {
@@ -77,13 +78,17 @@ class LatticeSolver final : public Solver {
   // Both phases do the same arithmetic, so any step can be resumed in the home phase.
   void resume_at(std::int64_t step) override {
     next_phase_ = Phase::home;
+    faces_.drop_replies();
     set_step(step);
   }
 
  private:
+  geometry::LabelView labels() const {
+    return {grid_.with_ghosts(), labels_.size() > 0 ? labels_.data() : nullptr};
+  }
+
   FlowView<Lattice, Real> flow() const {
-    return {populations_, collision_,          units_,
-            next_phase_,  grid_.with_ghosts(), labels_.size() > 0 ? labels_.data() : nullptr};
+    return {populations_, collision_, faces_.rules(), units_, next_phase_, labels()};
   }
 
   void set_step(std::int64_t step) {

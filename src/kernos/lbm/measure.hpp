@@ -2,7 +2,6 @@
 #pragma once
 
 #include "kernos/core/reduce.hpp"
-#include "kernos/lbm/faces.hpp"
 #include "kernos/lbm/flow_view.hpp"
 
 namespace kernos::lbm {
@@ -45,25 +44,22 @@ Measurement measure_volume(const FlowView<Lattice, Real>& flow, const Grid& grid
   return result;
 }
 
-// The mass that the coming step brings in through a face, link by link. Counted like this, the
+// The mass that the last step brought in through a face, link by link. Counted like this, the
 // faces of a steady flow balance to rounding.
 template <class Lattice, class Real>
-double measure_inflow(const FlowView<Lattice, Real>& flow, const FaceRules<Lattice, Real>& faces,
-                      const Grid& grid, int face) {
+double measure_inflow(const FlowView<Lattice, Real>& flow, const Grid& grid, int face) {
   const Box layer = grid.layer_on(face);
   const auto total = tally_indices<Tally<1>>(
       "kernos::lbm::mass_flow", layer.size(), KOKKOS_LAMBDA(std::int64_t k, Tally<1> & tally) {
         const Index3 cell = layer.cell_at(k);
         if (flow.label(cell) != 0) return;
-        const Layout& layout = flow.populations.layout();
-        const std::array<int, 3> local = layout.local(cell);
-        const auto before = flow.distribution(cell);
-        const Moments<Real> state = flow.collision.moments(before);
-        const auto after = flow.collision(before, state);
-        faces.apply(layout, flow.populations.site_of(cell).faces, local[0], local[1], local[2],
-                    before, after, state, [&](int through, auto i, Real returned) {
-                      if (through == face) tally.sum[0] += static_cast<double>(returned - after[i]);
-                    });
+        const Site site = flow.populations.site_of(cell);
+        const auto bounced = flow.populations.load(site, flow.next_phase);
+        flow.faces.receive(site.faces, flow.populations.layout().local(cell), flow.next_phase,
+                           [&](int through, auto i, Real reply) {
+                             if (through == face)
+                               tally.sum[0] += static_cast<double>(reply - bounced[i]);
+                           });
       });
   return total.sum[0] * flow.units.mass / flow.units.time;
 }

@@ -39,7 +39,7 @@ struct Settings {
   CollisionKind collision = CollisionKind::trt;
   bool compressible = false;
   double tau = 1;
-  double magic = 3.0 / 16;  // puts TRT's walls exactly half-way in Poiseuille flow
+  double magic = 3.0 / 16;  // the product of TRT's two relaxation times, each less 1/2
 
   double density = 1;
   double viscosity = 1.0 / 6;
@@ -53,6 +53,7 @@ struct Settings {
   bool is_boundary(int face) const {
     return axis_of(face) < grid.dimensions && !grid.periodic[axis_of(face)];
   }
+  bool is_driven(int face) const { return is_boundary(face) && !faces[face].is_still_wall(); }
 };
 
 }  // namespace kernos::lbm

@@ -28,8 +28,9 @@ double memory_needed(const Settings& settings, std::int64_t link_count) {
   std::int64_t values =
       std::ssize(directions) * array_stride(Layout(grid, value_bytes), value_bytes);
   for (int face = 0; face < face_count; ++face) {
-    if (!settings.is_boundary(face) || settings.faces[face].is_still_wall()) continue;
-    values += grid.layer_on(face).size() *
+    if (!settings.is_driven(face)) continue;
+    // The given values, and two sets of replies.
+    values += 3 * face_layout(grid, axis_of(face)).size *
               std::ranges::count(directions, 1, [](const Direction& c) { return c[0]; });
   }
   const std::int64_t label_bytes = settings.bodies.empty() ? 0 : grid.with_ghosts().size();

@@ -20,7 +20,7 @@ struct CellState {
 struct Measurement {
   Vector3 mean_velocity{};  // over the whole volume, bodies included
   double top_speed = 0;
-  std::array<double, face_count> mass_inflow{};  // net, through the inlets and outlets
+  std::array<double, face_count> mass_inflow{};  // net, in the last step that this solver took
   std::vector<Vector3> forces;                   // one for each body
   Sketch sketch{};                               // of velocity and pressure, when asked for
   std::optional<Index3> diverged_cell;           // the first that is not finite, or supersonic

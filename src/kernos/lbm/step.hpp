@@ -2,7 +2,8 @@
 // what they send into the fluid is replaced afterwards (bodies.hpp).
 #pragma once
 
-#include "kernos/lbm/faces.hpp"
+#include "kernos/core/loops.hpp"
+#include "kernos/lbm/face_rules.hpp"
 
 namespace kernos::lbm {
 
@@ -31,15 +32,14 @@ struct StepKernel {
   template <class Where>
   KERNOS_INLINE void update(const Row& in, int x, Where /*where*/) const {
     const Site site = populations.site_in_row(in.site, x, !Where::value);
-    const auto before = populations.load(site, ThisPhase);
+    constexpr bool may_be_driven = HasDrivenFaces && !Where::value;
+    const auto before = may_be_driven
+                            ? arriving(populations, faces, site, {x, in.y, in.z}, ThisPhase)
+                            : populations.load(site, ThisPhase);
     const Moments<Real> state = collision.moments(before);
     const auto after = collision(before, state);
-    auto sent = after;
-    if (HasDrivenFaces && !Where::value && (site.faces & faces.driven) != 0) {
-      faces.apply(populations.layout(), site.faces, x, in.y, in.z, before, after, state,
-                  [&](int /*face*/, auto i, Real value) { sent[i] = value; });
-    }
-    populations.store(site, ThisPhase, sent);
+    populations.store(site, ThisPhase, after);
+    if (may_be_driven) faces.reply(site.faces, {x, in.y, in.z}, ThisPhase, after, state);
   }
 };
 

@@ -34,4 +34,9 @@ double tau_for(double lattice_velocity, double velocity, double viscosity, doubl
   return 0.5 + 3 * viscosity * lattice_velocity / (velocity * spacing);
 }
 
+double default_magic(double tau) {
+  const double share = std::min((tau - 0.5) / 0.1, 1.0);
+  return 3.0 / 16 * share * share;
+}
+
 }  // namespace kernos::lbm

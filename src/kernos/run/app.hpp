@@ -23,6 +23,16 @@ struct App {
   std::function<Builder(deck::Schema&)> declare_keys;
 };
 
+// For App::declare_keys: `Keys` declares them as it is built, and `make` reads them.
+template <class Keys>
+auto with_keys(std::unique_ptr<Simulation> (*make)(deck::Deck&, const Keys&, const Context&)) {
+  return [make](deck::Schema& schema) -> Builder {
+    return [make, keys = Keys{schema}](deck::Deck& deck, const Context& context) {
+      return make(deck, keys, context);
+    };
+  };
+}
+
 // Returns the exit status: 0 finished, 1 failed, 2 bad input, 3 stopped with a checkpoint.
 int run_app(const App& app, int argc, const char* const* argv) noexcept;
 

@@ -1,0 +1,125 @@
+// Conditions on the domain's faces, as the kernels apply them. A population that leaves through a
+// face comes back reversed, which is all that a still wall needs. On the other, "driven", faces
+// each cell also writes a reply for every link, and in the next step a reply replaces what bounced.
+#pragma once
+
+#include "kernos/lbm/populations.hpp"
+
+namespace kernos::lbm {
+
+// Direction I's place among those that leave through a face; their count for I = size.
+template <class Lattice, int FaceIndex, int I>
+inline constexpr int link_number = static_cast<int>(
+    std::count_if(Lattice::directions.begin(), Lattice::directions.begin() + I,
+                  [](const Direction& c) { return (faces_crossed(c) & bit_of(FaceIndex)) != 0; }));
+
+template <class Lattice, class Real>
+struct FaceRules {
+  using Values = Distribution<Lattice, Real>;
+  using Position = std::array<int, 3>;
+  static constexpr int links_per_cell = link_number<Lattice, 0, Lattice::size>;
+
+  // Of the cells on a face normal to each axis. Every array below runs by cell, then link.
+  std::array<Layout, 3> layouts;
+  unsigned driven = 0;
+  unsigned at_pressure = 0;
+  std::array<unsigned, face_count> outranked_by{};
+  // 6 w c.u where the link meets a moving face, or the excess density on the face. It is NaN for
+  // a solid cell, whose replies are then NaN too: that stands for no reply.
+  std::array<Real*, face_count> given{};
+  // One array for each phase to read, while it writes the other.
+  std::array<std::array<Real*, face_count>, 2> replies{};
+
+  // Calls take(face, i, value) with each reply that arrives along direction i.
+  template <class Take>
+  KERNOS_INLINE void receive(unsigned touched, const Position& at, Phase phase,
+                             const Take& take) const {
+    for_each_face(touched, [&](auto face) {
+      // Loaded together: one wait for each link would hold up the thread's whole block.
+      const Real* const arrived = replies[static_cast<int>(phase)][face];
+      std::array<Real, links_per_cell> values{};
+      for_each_link<face>([&](auto i, auto link) {
+        values[link] = arrived[(at_pressure & bit_of(face)) != 0 ? entry_facing<face, i>(at)
+                                                                 : first_entry<face>(at) + link];
+      });
+      for_each_link<face>([&](auto i, auto link) {
+        if ((touched & crossed<Lattice, i> & outranked_by[face]) == 0 &&
+            !std::isnan(values[link])) {
+          take(face, std::integral_constant<int, opposite(i)>{}, values[link]);
+        }
+      });
+    });
+  }
+
+  // A moving face adds its momentum to what bounces (Ladd). Beyond a pressure face lies a copy of
+  // the cell with its density mirrored about the given one (after Guo, Zheng and Shi), so a
+  // developed or oblique flow passes undisturbed; anti-bounce-back would bend it.
+  KERNOS_INLINE void reply(unsigned touched, const Position& at, Phase phase, const Values& after,
+                           const Moments<Real>& state) const {
+    for_each_face(touched, [&](auto face) {
+      const std::int64_t first = first_entry<face>(at);
+      std::array<Real, links_per_cell> entries{};
+      unroll<links_per_cell>([&](auto link) { entries[link] = given[face][first + link]; });
+      for_each_link<face>([&](auto i, auto link) {
+        constexpr auto twice_weight = static_cast<Real>(2 * weight<Lattice, i>);
+        replies[1 - static_cast<int>(phase)][face][first + link] =
+            (at_pressure & bit_of(face)) != 0
+                ? after[mirrored<Lattice, i, axis_of(face)>] +
+                      twice_weight * (entries[link] - state.excess_density)
+                : after[i] - state.inertia * entries[link];
+      });
+    });
+  }
+
+  template <class Body>
+  KERNOS_INLINE void for_each_face(unsigned touched, const Body& body) const {
+    if ((touched & driven) == 0) return;
+    unroll<2 * Lattice::dimensions>([&](auto face) {
+      if ((touched & driven & bit_of(face)) != 0) body(face);
+    });
+  }
+
+  template <int FaceIndex, class Body>
+  KERNOS_INLINE static void for_each_link(const Body& body) {
+    unroll<Lattice::size>([&](auto i) {
+      if constexpr ((crossed<Lattice, i> & bit_of(FaceIndex)) != 0) {
+        body(i, std::integral_constant<int, link_number<Lattice, FaceIndex, i>>{});
+      }
+    });
+  }
+
+  template <int FaceIndex>
+  KERNOS_INLINE std::int64_t first_entry(Position at) const {
+    at[axis_of(FaceIndex)] = 0;
+    return links_per_cell * layouts[axis_of(FaceIndex)].offset(at[0], at[1], at[2]);
+  }
+
+  // The link that meets link I on the face, coming from the neighbour that I points past.
+  template <int FaceIndex, int I>
+  KERNOS_INLINE std::int64_t entry_facing(const Position& at) const {
+    constexpr int normal = axis_of(FaceIndex);
+    std::int64_t step = 0;
+    unroll<3>([&](auto axis) {
+      const Axis& along_face = layouts[normal].axes[axis];
+      if constexpr (axis != normal && component<Lattice, I, axis> != 0) {
+        step +=
+            component<Lattice, I, axis> > 0 ? along_face.up(at[axis]) : along_face.down(at[axis]);
+      }
+    });
+    return first_entry<FaceIndex>(at) + links_per_cell * step +
+           link_number<Lattice, FaceIndex, mirrored<Lattice, opposite(I), normal>>;
+  }
+};
+
+// What a cell starts its step with.
+template <class Lattice, class Real>
+KERNOS_INLINE Distribution<Lattice, Real> arriving(const Populations<Lattice, Real>& populations,
+                                                   const FaceRules<Lattice, Real>& faces,
+                                                   const Site& site, const std::array<int, 3>& at,
+                                                   Phase phase) {
+  auto f = populations.load(site, phase);
+  faces.receive(site.faces, at, phase, [&](int /*face*/, auto i, Real value) { f[i] = value; });
+  return f;
+}
+
+}  // namespace kernos::lbm

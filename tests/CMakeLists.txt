@@ -1,0 +1,25 @@
+find_package(GTest REQUIRED)
+
+add_library(kernos_kernel_tests OBJECT core/loops_test.cpp)
+target_link_libraries(kernos_kernel_tests PRIVATE kernos_runtime GTest::gtest)
+kernos_use_kokkos(kernos_kernel_tests)
+
+add_executable(kernos-tests
+  main.cpp
+  core/grid_test.cpp core/interpolation_test.cpp
+  deck/deck_test.cpp deck/expression_test.cpp
+  diffusion/solver_test.cpp
+  geometry/labels_test.cpp
+  io/checkpoint_test.cpp io/points_test.cpp
+  lbm/physics_test.cpp lbm/reference.cpp lbm/solver_test.cpp
+  pairs/solver_test.cpp)
+target_include_directories(kernos-tests PRIVATE .)
+target_link_libraries(kernos-tests PRIVATE kernos_kernel_tests kernos_deck kernos_io kernos_lbm
+                      kernos_diffusion kernos_pairs fmt::fmt GTest::gmock)
+add_test(NAME unit COMMAND kernos-tests --gtest_brief=1)
+
+# The system's Python comes first: it is the one that Debian's ParaView serves.
+find_program(KERNOS_PYTHON python3 HINTS /usr/bin REQUIRED)
+add_test(NAME apps COMMAND ${KERNOS_PYTHON} -B -m pytest -q -p no:cacheprovider
+                           ${CMAKE_CURRENT_SOURCE_DIR}/apps)
+set_tests_properties(apps PROPERTIES ENVIRONMENT KERNOS_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})

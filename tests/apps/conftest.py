@@ -1,0 +1,91 @@
+"""Runs the built apps as a user would. KERNOS_BIN names their folder."""
+
+import csv
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import h5py
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BIN = Path(os.environ.get("KERNOS_BIN", ROOT / "build" / "bin")).resolve()
+
+DECKS = {
+    "lbm": """
+        domain = { cells = [21, 9, 7], spacing = 0.1 }
+        fluid.viscosity = 0.01
+        lbm.tau = 0.7
+        boundary.xmin = { type = "velocity", velocity = ["0.05 + 0.01 * sin(9 * t + y)", 0, 0] }
+        boundary.xmax.type = "pressure"
+        geometry = [{ name = "ball", shape = "sphere", center = [0.8, 0.4, 0.3], radius = 0.2 }]
+        probe = [{ name = "wake", at = [1.4, 0.5, 0.3] }]
+        time.steps = 20
+    """,
+    "diffusion": """
+        domain = { cells = [9, 7, 5], spacing = [0.5, 0.25, 1] }
+        material.diffusivity = 0.3
+        initial.value = "sin(x + y * z)"
+        boundary.ymax = { type = "value", value = "cos(x + 9 * t)" }
+        probe = [{ name = "inside", at = [1.4, 0.5, 0.3] }]
+        time.steps = 20
+    """,
+    "pairs": "points.random = 300",
+}
+
+
+class Job:
+    """One deck and its output folder."""
+
+    def __init__(self, folder, app, deck):
+        folder.mkdir()
+        self.app = app
+        self.deck = folder / "deck.toml"
+        self.deck.write_text(deck)
+        self.out = folder / "out"
+
+    def command(self, *arguments):
+        """An argument with an = and no leading dash is a --set."""
+        words = [BIN / f"kernos-{self.app}", self.deck, "--out", self.out]
+        for argument in map(str, arguments):
+            is_override = "=" in argument and not argument.startswith("-")
+            words += ["--set", argument] if is_override else [argument]
+        return words
+
+    def run(self, *arguments, status=0, **options):
+        done = subprocess.run(
+            self.command(*arguments), capture_output=True, text=True, timeout=300, **options
+        )
+        assert done.returncode == status, done.stderr
+        return done
+
+    def summary(self):
+        def refuse(word):
+            raise AssertionError(f"{word} in summary.json")
+
+        return json.loads((self.out / "summary.json").read_text(), parse_constant=refuse)
+
+    def history(self):
+        with open(self.out / "history.csv", newline="") as file:
+            return list(csv.DictReader(file))
+
+    def files(self, pattern):
+        return sorted(self.out.glob(pattern))
+
+    def last(self, pattern="fields_*.h5"):
+        with h5py.File(self.files(pattern)[-1]) as file:
+            return {name: file[name][()] for name in file}
+
+    def contents(self):
+        return {file.name: file.read_bytes() for file in self.files("*")}
+
+
+@pytest.fixture
+def job(tmp_path):
+    def make(app, deck=None):
+        # Spaces and accents in every path.
+        folder = tmp_path / f"jöb {len(list(tmp_path.iterdir()))}"
+        return Job(folder, app, DECKS[app] if deck is None else deck)
+
+    return make

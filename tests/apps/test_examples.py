@@ -1,0 +1,50 @@
+"""Each deck in inputs/ gives what its comment promises."""
+
+import numpy as np
+import pytest
+from conftest import ROOT
+
+
+def run_example(job, app, name, *arguments):
+    case = job(app, (ROOT / "inputs" / f"{name}.toml").read_text())
+    assert case.run(*arguments).stderr == ""
+    return case
+
+
+def test_the_channel_sheds_vortices(job):
+    case = run_example(job, "lbm", "channel", "output.report_every=20", "output.snapshots=false")
+    late = [row for row in case.history() if float(row["time"]) > 5]
+    time, lift, drag = (
+        np.array([float(row[key]) for row in late])
+        for key in ("time", "cylinder.cl", "cylinder.cd")
+    )
+    rises = time[1:][(lift[:-1] < 0) & (lift[1:] >= 0)]
+    # Schaefer and Turek's values; the cylinder is a staircase of 20 cells across.
+    assert 0.1 / np.diff(rises).mean() == pytest.approx(0.30184, rel=0.03)
+    assert drag.max() == pytest.approx(3.22739, rel=0.06)
+    assert lift.max() == pytest.approx(0.98657, rel=0.15)
+
+
+def test_the_duct_reaches_the_series_solution(job):
+    summary = run_example(job, "lbm", "duct").summary()
+    side = 32e-5
+    speed = 0.03514425 * 0.5 * side**2 / 1e-6
+    assert summary["steady"]
+    assert summary["mean_velocity"][0] == pytest.approx(speed, rel=2e-3)
+    assert summary["permeability"] == pytest.approx(0.03514425 * side**2, rel=2e-3)
+    assert summary["mass_flow"]["in"] == pytest.approx(998 * speed * side**2, rel=2e-3)
+
+
+def test_the_cube_cools_as_the_series_says(job):
+    odd = 2 * np.arange(50) + 1
+    fourier = 40 / 3.6e6 * 60 / 0.05**2
+    slab = np.sum(
+        4 / np.pi * np.sin(odd * np.pi / 2) / odd * np.exp(-((odd * np.pi / 2) ** 2) * fourier)
+    )
+    centre = run_example(job, "diffusion", "hot_cube").summary()["probes"]["centre"]["value"]
+    assert centre == pytest.approx(20 + 480 * slab**3, rel=1e-3)
+
+
+def test_random_points_have_robbins_mean(job):
+    summary = run_example(job, "pairs", "random_points").summary()
+    assert summary["distance"]["mean"] == pytest.approx(0.661707, rel=0.01)

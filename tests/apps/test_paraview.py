@@ -1,0 +1,73 @@
+"""Real ParaView finds each value at its position and time."""
+
+import os
+
+import numpy as np
+import pytest
+
+if not os.environ.get("CI"):
+    pytest.importorskip("paraview")
+
+from paraview import servermanager, simple
+from vtkmodules.util.numpy_support import vtk_to_numpy
+
+
+def read_series(case):
+    """Yields the time, the points' x, y and z, and the arrays."""
+    reader = simple.OpenDataFile(str(case.out / "fields.xmf2"))
+    for time in list(reader.TimestepValues):
+        reader.UpdatePipeline(time)
+        mesh = servermanager.Fetch(reader)
+        if mesh.IsA("vtkMultiBlockDataSet"):
+            mesh = mesh.GetBlock(0)
+        points = np.array([mesh.GetPoint(k) for k in range(mesh.GetNumberOfPoints())])
+        data = mesh.GetPointData()
+        arrays = {
+            data.GetArrayName(k): vtk_to_numpy(data.GetArray(k)).copy()
+            for k in range(data.GetNumberOfArrays())
+        }
+        yield time, points.T, arrays
+
+
+@pytest.mark.parametrize("dimensions", [1, 2, 3])
+def test_a_scalar_on_unequal_axes(job, dimensions):
+    cells, spacing, origin = (v[:dimensions] for v in ([5, 4, 3], [0.5, 2, 0.1], [-1, 3, 7]))
+    deck = f"""
+        domain = {{ cells = {cells}, spacing = {spacing}, origin = {origin} }}
+        diffusion.weights.center = 2
+        initial.value = "pi + x + 100 * y + 10000 * z"
+        time = {{ steps = 5, dt = 0.25 }}
+        output.snapshot_every = 2
+    """
+    case = job("diffusion", deck)
+    case.run()
+    series = list(read_series(case))
+    assert [time for time, _, _ in series] == [0, 0.5, 1, 1.25]
+    for time, (x, y, z), arrays in series:
+        assert len(x) == np.prod(cells)
+        assert (x.min(), x.max()) == (-0.75, 1.25)
+        wanted = 2 ** (4 * time) * (np.pi + x + 100 * y + 10000 * z)
+        assert arrays["value"] == pytest.approx(wanted, rel=1e-13)
+
+
+@pytest.mark.parametrize(("dimensions", "precision"), [(2, "double"), (3, "single")])
+def test_a_flow_with_a_body(job, dimensions, precision):
+    velocity = ["0.001 * y", "0.002 * x", "0.003 * z"][:dimensions]
+    deck = f"""
+        precision = "{precision}"
+        domain = {{ cells = {[9, 7, 5][:dimensions]}, spacing = 0.5, origin = 1 }}
+        fluid = {{ viscosity = 0.1, initial_velocity = {velocity} }}
+        lbm.tau = 0.8
+        geometry = [{{ shape = "cylinder", center = {[4, 2, 0][:dimensions]}, radius = 0.8 }}]
+        time.steps = 2
+        output.snapshot_every = 2
+    """
+    case = job("lbm", deck)
+    case.run()
+    (_, (x, y, z), first), (time, _, last) = read_series(case)
+    solid = np.hypot(x - 4, y - 2) < 0.8
+    assert np.array_equal(first["label"], solid)
+    wanted = np.stack([0.001 * y, 0.002 * x, 0.003 * z], axis=1) * ~solid[:, None]
+    assert first["velocity"] == pytest.approx(wanted, abs=1e-8)
+    assert time == pytest.approx(2 * 0.1 * 0.5**2 / 0.1)
+    assert np.array_equal(last["pressure"], case.last()["pressure"].ravel())

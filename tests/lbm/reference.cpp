@@ -1,0 +1,177 @@
+#include "lbm/reference.hpp"
+
+#include "kernos/lbm/units.hpp"
+
+namespace kernos::lbm {
+namespace {
+
+double dot(const Vector3& a, const Vector3& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
+
+int rank_of(const Face& face) {
+  if (face.kind == FaceKind::velocity) return 3;
+  if (face.kind == FaceKind::pressure) return 0;
+  return face.is_still_wall() ? 1 : 2;
+}
+
+Index3 upstream(Index3 cell, const Vector3& c) {
+  for (int axis = 0; axis < 3; ++axis) cell[axis] -= std::lround(c[axis]);
+  return cell;
+}
+
+}  // namespace
+
+ReferenceFlow::ReferenceFlow(const Settings& settings)
+    : settings_(settings),
+      domain_(settings.grid.domain()),
+      labels_(settings.grid, settings.bodies),
+      base_pressure_(Units(settings).base_pressure) {
+  const bool flat = settings.lattice == LatticeKind::d2q9;
+  const std::array weights = flat ? std::array{4.0 / 9, 1.0 / 9, 1.0 / 36, 0.0}
+                                  : std::array{1.0 / 3, 1.0 / 18, 1.0 / 36, 0.0};
+  visit_cells({{-1, -1, flat ? 0 : -1}, {2, 2, flat ? 1 : 2}}, [&](const Index3& c) {
+    const double weight = weights.at(c[0] * c[0] + c[1] * c[1] + c[2] * c[2]);
+    if (weight == 0) return;
+    directions_.push_back(Grid{.origin = {-0.5, -0.5, -0.5}}.centre(c));
+    weights_.push_back(weight);
+  });
+  visit_cells(domain_, [&](const Index3& cell) {
+    State state{1, 1, {}};
+    for (int axis = 0; axis < settings.grid.dimensions; ++axis) {
+      state.velocity[axis] = settings.initial_velocity[axis](settings.grid.centre(cell), 0) -
+                             settings.acceleration[axis] / 2;
+    }
+    Cell& f = cells_.emplace_back();
+    for (std::size_t i = 0; i < weights_.size(); ++i) f.push_back(equilibrium(i, state));
+  });
+}
+
+// The directions are listed symmetrically about the resting one.
+std::size_t ReferenceFlow::reversed(std::size_t i) const { return directions_.size() - 1 - i; }
+
+ReferenceFlow::State ReferenceFlow::state_of(const Cell& f) const {
+  State state{};
+  for (std::size_t i = 0; i < f.size(); ++i) {
+    state.density += f[i];
+    for (int axis = 0; axis < 3; ++axis) state.velocity[axis] += f[i] * directions_[i][axis];
+  }
+  state.inertia = settings_.compressible ? state.density : 1;
+  for (int axis = 0; axis < 3; ++axis) {
+    state.velocity[axis] = state.velocity[axis] / state.inertia + settings_.acceleration[axis] / 2;
+  }
+  return state;
+}
+
+double ReferenceFlow::equilibrium(std::size_t i, const State& state) const {
+  const double cu = dot(directions_[i], state.velocity);
+  return weights_[i] *
+         (state.density +
+          state.inertia * (3 * cu + 4.5 * cu * cu - 1.5 * dot(state.velocity, state.velocity)));
+}
+
+ReferenceFlow::Cell ReferenceFlow::collide(const Cell& f) const {
+  const State state = state_of(f);
+  const double even_rate = 1 / settings_.tau;
+  const double odd_rate = settings_.collision == CollisionKind::bgk
+                              ? even_rate
+                              : 1 / (settings_.magic / (settings_.tau - 0.5) + 0.5);
+  const auto force = [&](std::size_t i) {
+    const Vector3& c = directions_[i];
+    const Vector3& g = settings_.acceleration;
+    return weights_[i] * state.inertia *
+           (3 * (dot(c, g) - dot(state.velocity, g)) + 9 * dot(c, state.velocity) * dot(c, g));
+  };
+  Cell after(f.size());
+  for (std::size_t i = 0; i < f.size(); ++i) {
+    const std::size_t k = reversed(i);
+    const double off_i = f[i] - equilibrium(i, state) + force(i) / 2;
+    const double off_k = f[k] - equilibrium(k, state) + force(k) / 2;
+    after[i] = f[i] + force(i) - even_rate * (off_i + off_k) / 2 - odd_rate * (off_i - off_k) / 2;
+  }
+  return after;
+}
+
+double ReferenceFlow::through_face(const Index3& cell, std::size_t i, int face,
+                                   const std::vector<Cell>& sent) const {
+  const Grid& grid = settings_.grid;
+  const Face& condition = settings_.faces[face];
+  const Vector3& c = directions_[i];
+  const double time = step_ + 0.5;
+  const double bounced = sent[domain_.offset_of(cell)][reversed(i)];
+  if (condition.kind == FaceKind::pressure) {
+    Index3 beside = grid.wrapped(upstream(cell, c));
+    for (int axis = 0; axis < 3; ++axis) {
+      beside[axis] = std::clamp<std::int64_t>(beside[axis], 0, grid.cells[axis] - 1);
+    }
+    if (labels_(beside) != 0) return bounced;
+    Vector3 at = grid.centre(beside);
+    at[axis_of(face)] = grid.face_position(face);
+    const double density = 1 + 3 * (condition.pressure(at, time) - base_pressure_);
+    const std::int64_t source = domain_.offset_of(beside);
+    return sent[source][i] + 2 * weights_[i] * (density - state_of(cells_[source]).density);
+  }
+  Vector3 at = grid.centre(cell);
+  for (int axis = 0; axis < 3; ++axis) at[axis] -= c[axis] / 2;
+  Vector3 wall{};
+  for (int axis = 0; axis < 3; ++axis) wall[axis] = condition.velocity[axis](at, time);
+  return bounced +
+         6 * weights_[i] * state_of(cells_[domain_.offset_of(cell)]).inertia * dot(c, wall);
+}
+
+double ReferenceFlow::arriving(const Index3& cell, std::size_t i, const std::vector<Cell>& sent) {
+  const Index3 source = settings_.grid.wrapped(upstream(cell, directions_[i]));
+  const double bounced = sent[domain_.offset_of(cell)][reversed(i)];
+  int face = -1;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (source[axis] >= 0 && source[axis] < domain_.high[axis]) continue;
+    const int crossed = 2 * axis + (source[axis] < 0 ? 0 : 1);
+    if (face < 0 || rank_of(settings_.faces[crossed]) > rank_of(settings_.faces[face]))
+      face = crossed;
+  }
+  if (face >= 0) {
+    const double value = through_face(cell, i, face, sent);
+    if (settings_.faces[face].kind != FaceKind::wall) inflow_[face] += value - bounced;
+    return value;
+  }
+  if (labels_(source) == 0) return sent[domain_.offset_of(source)][i];
+  for (int axis = 0; axis < 3; ++axis) {
+    forces_[labels_(source) - 1][axis] -= 2 * (bounced - weights_[i]) * directions_[i][axis];
+  }
+  return bounced;
+}
+
+void ReferenceFlow::advance() {
+  forces_.assign(settings_.bodies.size(), {});
+  inflow_ = {};
+  std::vector<Cell> sent;
+  for (const Cell& f : cells_) sent.push_back(collide(f));
+  std::vector<Cell> next = cells_;
+  visit_cells(domain_, [&](const Index3& cell) {
+    for (std::size_t i = 0; i < weights_.size() && labels_(cell) == 0; ++i) {
+      next[domain_.offset_of(cell)][i] = arriving(cell, i, sent);
+    }
+  });
+  cells_ = next;
+  ++step_;
+}
+
+std::vector<double> ReferenceFlow::velocities() const {
+  std::vector<double> values;
+  visit_cells(domain_, [&](const Index3& cell) {
+    const Vector3 u =
+        labels_(cell) != 0 ? Vector3{} : state_of(cells_[domain_.offset_of(cell)]).velocity;
+    values.insert(values.end(), u.begin(), u.end());
+  });
+  return values;
+}
+
+std::vector<double> ReferenceFlow::pressures() const {
+  std::vector<double> values;
+  visit_cells(domain_, [&](const Index3& cell) {
+    const double density =
+        labels_(cell) != 0 ? 1 : state_of(cells_[domain_.offset_of(cell)]).density;
+    values.push_back(base_pressure_ + (density - 1) / 3);
+  });
+  return values;
+}
+
+}  // namespace kernos::lbm

@@ -1,0 +1,136 @@
+// The tuned kernels against the plain reference, on awkward sizes.
+#include "lbm/reference.hpp"
+#include "lbm/support.hpp"
+
+namespace kernos::lbm {
+namespace {
+
+using test::all_close;
+using test::formula;
+
+enum class Layout { periodic, walls, channel, open, periodic_lid };
+
+struct Size {
+  Index3 cells;
+  int dimensions;
+};
+
+Settings make_case(const Size& size, Layout layout) {
+  Settings settings = lattice_box(size.cells, 0.7, size.dimensions);
+  const bool deep = size.dimensions == 3;
+  const Formula across = deep ? formula("0.01 * cos(x + 2 * y + 3 * z + t)") : 0;
+  settings.initial_velocity = {formula("0.02 * sin(x + y * z)"),
+                               formula("0.03 * cos(3 * x - y + z)"), across};
+  settings.acceleration = {1e-4, -2e-4, deep ? 3e-4 : 0};
+  const Face inlet{FaceKind::velocity, {formula("0.03 + 0.01 * sin(y + z + t)"), 0.004, across}, 0};
+  const Face outlet{FaceKind::pressure, {}, formula("0.1 + 0.002 * sin(x + y - z + t)")};
+  const Face lid{FaceKind::wall, {formula("0.05 * cos(x / 3)"), 0, across}, 0};
+  switch (layout) {
+    case Layout::periodic: settings.grid.periodic = {true, true, deep}; break;
+    case Layout::walls: settings.collision = CollisionKind::bgk; break;
+    case Layout::channel: settings.faces = {inlet, outlet, Face{}, lid, Face{}, Face{}}; break;
+    case Layout::open:
+      settings.faces = {outlet, outlet, inlet, outlet, outlet, inlet};
+      settings.compressible = true;
+      break;
+    case Layout::periodic_lid:
+      settings.grid.periodic = {true, false, deep};
+      settings.faces[2] = outlet;
+      settings.faces[3] = lid;
+      break;
+  }
+  if (size.cells[0] >= 3) {
+    // The block touches the high faces, where links wrap around or leave the domain.
+    const Grid& grid = settings.grid;
+    settings.bodies = {
+        geometry::Sphere{{grid.length(0) / 2, grid.length(1) / 2, deep ? grid.length(2) / 2 : 0},
+                         grid.length(1) / 4},
+        geometry::Block{{grid.length(0) - 1, grid.length(1) - 2, -1}, {1e9, 1e9, 2}}};
+  }
+  return settings;
+}
+
+std::vector<double> flat(const std::vector<Vector3>& vectors) {
+  std::vector<double> values;
+  for (const Vector3& vector : vectors) values.insert(values.end(), vector.begin(), vector.end());
+  return values;
+}
+
+void expect_agreement(Settings settings, int steps) {
+  const Box domain = settings.grid.domain();
+  ReferenceFlow reference(settings);
+  for (int step = 1; step <= steps; ++step) {
+    reference.advance();
+    if (step < steps - 1) continue;  // ends once on each phase
+    for (const Precision precision : test::both_precisions) {
+      SCOPED_TRACE(testing::Message() << name_of(precision) << ", step " << step);
+      settings.precision = precision;
+      const double tolerance = precision == Precision::float32 ? 1e-7 : 1e-14;
+      const double summed = tolerance * static_cast<double>(10 * settings.grid.layer_on(0).size());
+      const auto solver = run_for(settings, step);
+      EXPECT_TRUE(all_close(velocities(*solver, domain), reference.velocities(), tolerance));
+      EXPECT_TRUE(all_close(pressures(*solver, domain), reference.pressures(), tolerance));
+      const Measurement measured = solver->measure(false);
+      EXPECT_FALSE(measured.diverged_cell);
+      EXPECT_TRUE(all_close(flat(measured.forces), flat(reference.forces()), summed));
+      EXPECT_TRUE(all_close({measured.mass_inflow.begin(), measured.mass_inflow.end()},
+                            {reference.inflow().begin(), reference.inflow().end()}, summed));
+    }
+  }
+}
+
+class FlowKernels : public testing::TestWithParam<std::tuple<Size, Layout>> {
+ protected:
+  Settings settings_ = make_case(std::get<0>(GetParam()), std::get<1>(GetParam()));
+};
+
+TEST_P(FlowKernels, MatchTheReference) { expect_agreement(settings_, 6); }
+
+TEST_P(FlowKernels, ResumeBitForBitFromEitherPhase) {
+  const Box domain = settings_.grid.domain();
+  for (const Precision precision : test::both_precisions) {
+    settings_.precision = precision;
+    const std::vector<double> unbroken = velocities(*run_for(settings_, 7), domain);
+    for (const int step : {3, 4}) {
+      const auto resumed = run_for(settings_, 1);
+      resumed->resume_at(step);
+      test::copy_field(run_for(settings_, step)->state(), resumed->state(), domain);
+      resumed->advance(7 - step);
+      EXPECT_TRUE(all_close(velocities(*resumed, domain), unbroken, 0));
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    Sizes, FlowKernels,
+    testing::Combine(testing::Values(Size{{1, 1, 1}, 2}, Size{{1, 1, 1}, 3}, Size{{2, 2, 2}, 3},
+                                     Size{{3, 3, 3}, 3}, Size{{9, 7, 7}, 3}, Size{{37, 11, 5}, 3},
+                                     Size{{263, 3, 2}, 3}, Size{{1, 13, 1}, 2},
+                                     Size{{127, 17, 1}, 2}),
+                     testing::Values(Layout::periodic, Layout::walls, Layout::channel, Layout::open,
+                                     Layout::periodic_lid)));
+
+TEST(LargeFlow, MatchesTheReference) {
+  expect_agreement(make_case({{1024, 1024, 1}, 2}, Layout::channel), 2);
+}
+
+TEST(RankBox, AgreesWithTheWholeDomainOutOfReachOfItsGhosts) {
+  for (const Layout layout : {Layout::channel, Layout::periodic_lid}) {
+    Settings settings = make_case({{23, 19, 17}, 3}, layout);
+    const Box inner{{8, 0, 7}, {layout == Layout::channel ? 23 : 20, 12, 11}};
+    const std::vector<double> whole = velocities(*run_for(settings, 2), inner);
+    settings.grid.owned = {{5, 0, 4}, {23, 15, 14}};
+    EXPECT_TRUE(all_close(velocities(*run_for(settings, 2), inner), whole, 0));
+  }
+}
+
+TEST(FlowMemory, D3Q19SingleStaysUnder80BytesACell) {
+  for (const std::int64_t side : {100, 128, 255, 256, 257, 512}) {
+    Settings settings = make_case({{side, side, side}, 3}, Layout::channel);
+    settings.precision = Precision::float32;
+    EXPECT_LT(memory_needed(settings, 0) / static_cast<double>(side * side * side), 80) << side;
+  }
+}
+
+}  // namespace
+}  // namespace kernos::lbm
