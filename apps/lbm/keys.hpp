@@ -20,9 +20,10 @@ struct Keys {
   Key<std::vector<Formula>> initial_velocity =
       schema.formulas({"fluid.initial_velocity", "the velocity at t = 0", "[0, 0, 0]"});
 
-  Key<double> reference_velocity =
-      schema.number({"reference.velocity", "for Re, Cd and Cl; the fastest given speed when absent",
-                     "", Range::positive});
+  Key<double> reference_velocity = schema.number(
+      {"reference.velocity",
+       "for Re, Cd and Cl; when absent, the fastest given speed if it is constant in time", "",
+       Range::positive});
   Key<double> reference_length = schema.number(
       {"reference.length",
        "for Re; when absent, the first body's diameter if it is round, else the narrowest gap "
@@ -32,6 +33,11 @@ struct Keys {
       {"reference.area",
        "for Cd and Cl; when absent, the length in 2D and a sphere's cross-section in 3D", "",
        Range::positive});
+
+  Key<std::vector<double>> reference_direction =
+      schema.numbers({"reference.direction",
+                      "of drag; when absent, that of the inflow or whatever else drives the flow"},
+                     deck::Type::direction);
 
   Key<std::string> lattice = schema.text({"lbm.lattice",
                                           "the velocity set; D2Q9 in 2D and D3Q19 in 3D",

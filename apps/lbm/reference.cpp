@@ -66,13 +66,20 @@ Reference read_reference(deck::Deck& deck, const Keys& keys, const Settings& set
   Reference reference;
   reference.top_speed = std::max(size_of(fastest_inlet), size_of(fastest_wall));
   reference.velocity = deck.find(keys.reference_velocity);
-  if (!reference.velocity && reference.top_speed > 0) reference.velocity = reference.top_speed;
+  // A speed that varies in time has no one value, and its peak would depend on the run's end.
+  const bool varies = std::ranges::any_of(settings.faces, &Face::varies_in_time);
+  if (!reference.velocity && reference.top_speed > 0 && !varies)
+    reference.velocity = reference.top_speed;
   reference.length = deck.find(keys.reference_length).value_or(default_length(settings));
   reference.area = deck.find(keys.reference_area);
   if (!reference.area) reference.area = default_area(settings, reference.length);
 
   // Drag follows what drives the flow. Lift is a quarter turn from it about z, or else along x.
-  for (const Vector3& drive : {fastest_inlet, settings.acceleration, pressure_drop, fastest_wall}) {
+  const Vector3 chosen = deck.has(keys.reference_direction.path)
+                             ? deck::read_vector(deck, keys.reference_direction, grid.dimensions)
+                             : Vector3{};
+  for (const Vector3& drive :
+       {chosen, fastest_inlet, settings.acceleration, pressure_drop, fastest_wall}) {
     const double size = size_of(drive);
     if (size == 0) continue;
     reference.drag = {drive[0] / size, drive[1] / size, drive[2] / size};

@@ -90,6 +90,7 @@ build_kokkos() {
   } | cksum | cut -d ' ' -f 1)
   prefix=$cache_dir/kokkos-${backend,,}$sm-$recipe
   [[ -e $prefix/complete ]] || compile_kokkos "$source" "$prefix" "$sm"
+  # shellcheck disable=SC2034 # the caller reads it
   kokkos_dir=$(dirname "$(find "$prefix" -name KokkosConfig.cmake | head -n 1)")
 }
 

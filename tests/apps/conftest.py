@@ -22,6 +22,7 @@ DECKS = {
         geometry = [{ name = "ball", shape = "sphere", center = [0.8, 0.4, 0.3], radius = 0.2 }]
         probe = [{ name = "wake", at = [1.4, 0.5, 0.3] }]
         time.steps = 20
+        reference.velocity = 0.05
     """,
     "diffusion": """
         domain = { cells = [9, 7, 5], spacing = [0.5, 0.25, 1] }

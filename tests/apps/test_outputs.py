@@ -14,7 +14,7 @@ from scipy.spatial.distance import pdist
 
 def test_a_flow_states_its_numbers_and_reports_in_plain_lines(job):
     case = job("lbm")
-    text = case.run("output.report_every=8", "reference.velocity=0.05").stdout
+    text = case.run("output.report_every=8").stdout
     assert "viscosity 0.01, Re 2 " in text
     assert "\r" not in text
     for word in ("step 16", "time", "wake.ux", "mass_in", "mass_out", "ball.cd", "ball.cl"):

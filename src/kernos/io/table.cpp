@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "kernos/core/errors.hpp"
@@ -29,17 +31,17 @@ void visit_rows(RecordReader reader, const TableLayout& layout, const Visit& vis
 
 char detect_decimal_mark(const RecordReader& reader, char delimiter, const TableLayout& layout,
                          const std::string& file) {
-  bool has_point = false;
-  bool has_comma = false;
+  std::int64_t points = 0;
+  std::int64_t commas = 0;
   std::string doubt;
   visit_rows(reader, layout, [&](const Record& record) {
     for (const std::size_t column : layout.columns) {
       const std::string_view field = column < record.fields.size() ? record.fields[column] : "";
-      has_point = has_point || field.find('.') != std::string_view::npos;
+      points += field.find('.') != std::string_view::npos ? 1 : 0;
       if (field.find(',') == std::string_view::npos) continue;
       // Semicolons separate fields where commas mark decimals.
       if (delimiter == ';' || !may_be_grouped(field, ',')) {
-        has_comma = true;
+        ++commas;
       } else if (doubt.empty()) {
         doubt = fmt::format(
             "{}:{}: the comma in '{}' may mark decimals or thousands; set points.decimal = \",\", "
@@ -48,8 +50,13 @@ char detect_decimal_mark(const RecordReader& reader, char delimiter, const Table
       }
     }
   });
-  if (!doubt.empty() && !has_comma && !has_point) throw InputError(doubt);
-  return has_comma ? ',' : '.';
+  if (!doubt.empty() && commas + points == 0) throw InputError(doubt);
+  return commas > 0 && commas >= points ? ',' : '.';
+}
+
+bool is_summary_label(std::string_view field) {
+  constexpr std::array labels{"total", "totals", "grand total", "sum", "mean", "average"};
+  return field.size() < 12 && std::ranges::count(labels, lower_case(field)) > 0;
 }
 
 }  // namespace
@@ -73,6 +80,11 @@ Table read_table(const Path& path, const TableOptions& options) {
       throw InputError(
           fmt::format("{}:{}: has {} fields where the table has {}; look for a stray '{}'", file,
                       record.line, record.fields.size(), layout.width, delimiter));
+    }
+    if (is_summary_label(record.fields[0])) {
+      throw InputError(
+          fmt::format("{}:{}: the row '{}' looks like a summary, not a point; remove it", file,
+                      record.line, record.fields[0]));
     }
     const std::size_t size_before = coordinates.size();
     for (std::size_t k = 0; k < layout.columns.size(); ++k) {
