@@ -8,7 +8,7 @@ namespace kernos::bench {
 namespace {
 
 Array<double> random_array(std::int64_t count) {
-  const Array<double> array = allocate<double>("kernos::bench::copied", count);
+  Array<double> array = allocate<double>("kernos::bench::copied", count);
   for_each_index(
       "kernos::bench::randomise", count,
       KOKKOS_LAMBDA(std::int64_t k) { array(k) = random_unit(1, k); });

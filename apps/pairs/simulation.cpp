@@ -21,9 +21,9 @@ double disk_available(io::Path folder) {
 
 class AllPairs final : public run::Simulation {
  public:
-  AllPairs(deck::Deck& deck, const Keys& keys, const run::Context& context)
+  AllPairs(deck::Deck& deck, const Keys& keys, run::Context context)
       : deck_(deck),
-        context_(context),
+        context_(std::move(context)),
         source_(deck, keys),
         wants_matrix_(deck.get(keys.matrix)),
         wants_statistics_(deck.get(keys.statistics)) {

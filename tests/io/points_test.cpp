@@ -29,8 +29,7 @@ TEST(Table, ReadsTheSameHoweverItWasSaved) {
            "# x y\n  1.5D0   -2\n +3.0E1\t.25\n",
            "Survey of 2024, site 3\n\nname,Y (m),X (m)\n\"a, \"\"b\"\"\nc\",-2,1.5\nd,0.25,30\n",
            "x,y\nm,m\n\"1,5\",\"-2\"\n\"30\",\"0,25\"\n",
-           ",a,b\n0,1.5,\xe2\x88\x92"
-           "2\n1,30,0.25\n",
+           ",a,b\n0,1.5,\u22122\n1,30,0.25\n",
            "id,mass,x,y,\n1,9,1.5,-2,\n2,NA,30,0.25,\n",
        }) {
     EXPECT_EQ(table_of(text), (std::vector{1.5, -2.0, 30.0, 0.25})) << text;

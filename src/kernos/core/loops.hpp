@@ -97,9 +97,10 @@ struct RowPiece {
     const int end = begin + std::min(length, row_length - begin);
     const int interior_begin = std::clamp(row.interior_begin, begin, end);
     const int interior_end = std::clamp(row.interior_end, interior_begin, end);
-    for (int x = begin; x < interior_begin; ++x) update_edge(row, x);
     KERNOS_VECTORISE
     for (int x = interior_begin; x < interior_end; ++x) local.update(row, x, Interior{});
+    // The ends come last, when the vector loop has fetched their cache lines.
+    for (int x = begin; x < interior_begin; ++x) update_edge(row, x);
     for (int x = interior_end; x < end; ++x) update_edge(row, x);
   }
 

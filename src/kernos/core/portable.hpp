@@ -23,6 +23,26 @@ KERNOS_INLINE Real multiply_add(Real a, Real b, Real c) {
 #endif
 }
 
+// For memory that the kernel never writes: a GPU may then issue the load as early as it likes.
+template <class Value>
+KERNOS_INLINE Value read_only(const Value& value) {
+#ifdef __CUDA_ARCH__
+  return __ldg(&value);
+#else
+  return value;
+#endif
+}
+
+// Starts to fetch a value that is needed later, without holding a register meanwhile.
+KERNOS_INLINE void prefetch(const void* address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L1 [%0];" : : "l"(address));
+#else
+  __builtin_prefetch(address);
+  asm volatile("");  // or g++ drops a caller that does nothing else
+#endif
+}
+
 namespace detail {
 template <class Body, int... Indices>
 KERNOS_INLINE void unroll(const Body& body, std::integer_sequence<int, Indices...> /*indices*/) {

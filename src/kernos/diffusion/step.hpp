@@ -68,9 +68,9 @@ struct StepKernel {
     const Real* const base = now + start;
 
     std::array<Real, Count + 2> column{};
-    column[0] = base[along.down(first)];
-    unroll<Count>([&](auto k) { column[k + 1] = base[k * stride]; });
-    column[Count + 1] = (base + along.up(first + Count - 1))[(Count - 1) * stride];
+    column[0] = read_only(base[along.down(first)]);
+    unroll<Count>([&](auto k) { column[k + 1] = read_only(base[k * stride]); });
+    column[Count + 1] = read_only((base + along.up(first + Count - 1))[(Count - 1) * stride]);
 
     std::array<Real, Count> change{};
     if constexpr (HasDrivenFaces && !Where::value) {
@@ -78,9 +78,10 @@ struct StepKernel {
     }
     unroll<Count>([&](auto k) {
       const Real value = column[k + 1];
-      std::array<Real, face_count> neighbours{(base + west)[k * stride], (base + east)[k * stride]};
-      neighbours[2 * across] = (base + behind)[k * stride];
-      neighbours[2 * across + 1] = (base + ahead)[k * stride];
+      std::array<Real, face_count> neighbours{read_only((base + west)[k * stride]),
+                                              read_only((base + east)[k * stride])};
+      neighbours[2 * across] = read_only((base + behind)[k * stride]);
+      neighbours[2 * across + 1] = read_only((base + ahead)[k * stride]);
       neighbours[2 * Along] = column[k];
       neighbours[2 * Along + 1] = column[k + 2];
       change[k] = multiply_add(growth, value, change[k]);

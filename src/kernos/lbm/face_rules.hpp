@@ -42,6 +42,8 @@ struct FaceRules {
         values[link] = arrived[(at_pressure & bit_of(face)) != 0 ? entry_facing<face, i>(at)
                                                                  : first_entry<face>(at) + link];
       });
+      prefetch(given[face] + first_entry<face>(at));
+      prefetch(given[face] + first_entry<face>(at) + links_per_cell - 1);
       for_each_link<face>([&](auto i, auto link) {
         if ((touched & crossed<Lattice, i> & outranked_by[face]) == 0 &&
             !std::isnan(values[link])) {

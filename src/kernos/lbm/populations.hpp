@@ -82,6 +82,16 @@ class Populations {
     unroll<Lattice::size>([&](auto i) { slot<i>(site, Phase::home) = f[opposite(i)]; });
   }
 
+  // A link that bounces at a row's end uses a cache line that the rest of the row does not.
+  KERNOS_INLINE void prefetch_row_ends(const Site& row) const {
+    unroll<Lattice::size>([&](auto i) {
+      if constexpr (component<Lattice, i, 0> != 0 && component<Lattice, i, 2> != 0) {
+        const int x = component<Lattice, i, 0> < 0 ? 0 : layout_.axes[0].cells - 1;
+        prefetch(&slot<i>(site_in_row(row, x, true), Phase::away));
+      }
+    });
+  }
+
   KERNOS_INLINE Real& entry(int array, Offset cell) const {
     return pairs_[0][std::int64_t{array} * stride_ + cell];
   }

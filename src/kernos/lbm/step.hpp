@@ -21,6 +21,7 @@ struct StepKernel {
 
   KERNOS_INLINE Row row(int y, int z) const {
     const Site site = populations.row_site(y, z);
+    if (!on_gpu && ThisPhase == Phase::away) populations.prefetch_row_ends(site);
     const unsigned driven = HasDrivenFaces ? faces.driven : 0;
     const auto end_cells = [&](int face) {
       return ThisPhase == Phase::away || (driven & bit_of(face)) != 0 ? 1 : 0;

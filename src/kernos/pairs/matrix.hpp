@@ -57,7 +57,7 @@ void fill_matrix(const PointView& points, std::int64_t count, Band rows, Real* b
   using Kernel = MatrixKernel<Real, PointView>;
   const Strips strips(count, rows, Kernel::height);
   sweep("kernos::pairs::matrix", {strips.columns(strips.first_row), strips.count, 1},
-        Kernel{points, strips, band});
+        Kernel{points, strips, band}, GpuTile{128, 128});
 }
 
 }  // namespace kernos::pairs

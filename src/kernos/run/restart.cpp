@@ -25,11 +25,13 @@ Restart read_restart(const io::Path& file, const std::string& app, const OutputF
 
 Restart find_restart(const CommandLine& given, const std::string& app, const OutputFolder& folder,
                      Console& console) {
-  std::map<std::int64_t, io::Path> candidates = folder.checkpoints();
-  if (!given.restart_file.empty()) candidates = {{0, given.restart_file}};
-  for (auto candidate = candidates.rbegin(); candidate != candidates.rend(); ++candidate) {
+  std::vector<io::Path> newest_first;
+  for (const auto& [step, file] : folder.checkpoints())
+    newest_first.insert(newest_first.begin(), file);
+  if (!given.restart_file.empty()) newest_first = {given.restart_file};
+  for (const io::Path& file : newest_first) {
     try {
-      return read_restart(candidate->second, app, folder);
+      return read_restart(file, app, folder);
     } catch (const InputError&) {
       throw;
     } catch (const std::exception& error) {
