@@ -4,7 +4,8 @@ function(kernos_app solver)
   target_link_libraries(kernos-${solver} PRIVATE kernos_run kernos_${solver})
 endfunction()
 
-kernos_app(lbm main.cpp problem.cpp reference.cpp simulation.cpp)
+kernos_app(lbm description.cpp final_outputs.cpp main.cpp outputs_wanted.cpp permeability.cpp
+           problem.cpp reference.cpp report.cpp simulation.cpp window.cpp)
 kernos_app(diffusion main.cpp problem.cpp simulation.cpp)
 kernos_app(pairs main.cpp point_source.cpp simulation.cpp)
 

@@ -53,7 +53,13 @@ lbm::Settings sphere_in_channel(const Grid& grid, Precision precision) {
   settings.faces[0] = {lbm::FaceKind::velocity, {0.04, 0, 0}, 0};
   settings.faces[1].kind = lbm::FaceKind::pressure;
   const double side = grid.length(0);
-  settings.bodies = {geometry::Sphere{{side / 3, side / 2, side / 2}, side / 8}};
+  settings.bodies = {{{geometry::Sphere{{side / 3, side / 2, side / 2}, side / 8}}}};
+  return settings;
+}
+
+lbm::Settings with_cumulant(lbm::Settings settings) {
+  settings.lattice = lbm::LatticeKind::d3q27;
+  settings.collision = lbm::CollisionKind::cumulant;
   return settings;
 }
 
@@ -142,6 +148,7 @@ std::vector<Case> solver_cases(bool small) {
   for (const Precision precision : {Precision::float32, Precision::float64}) {
     cases.push_back(flow_case("periodic", periodic_box(flow_grid, precision)));
     cases.push_back(flow_case("sphere", sphere_in_channel(flow_grid, precision)));
+    cases.push_back(flow_case("cumulant", with_cumulant(periodic_box(flow_grid, precision))));
     cases.push_back(flow_case("periodic", periodic_box(plane, precision)));
     cases.push_back(diffusion_case(diffusion_grid, precision, diffusion::FaceKind::flux));
     cases.push_back(diffusion_case(diffusion_grid, precision, diffusion::FaceKind::value));

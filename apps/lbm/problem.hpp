@@ -5,7 +5,7 @@
 
 namespace kernos::lbm {
 
-struct Problem {
+struct Problem : OutputsWanted {
   Settings settings;
   Reference reference;
   std::int64_t steps = 0;

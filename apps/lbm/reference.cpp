@@ -15,11 +15,21 @@ Vector3 peak_of(const deck::Deck& deck, const std::string& path, const VectorFor
   return peak;
 }
 
-double size_of(const Vector3& vector) { return std::hypot(vector[0], vector[1], vector[2]); }
+// At the rim of its bounds, as far as those lie in the domain.
+double top_speed_of(const Body& body, const Grid& grid) {
+  const geometry::Block bounds = geometry::bounds_of(body.shape, grid);
+  double speed = 0;
+  for (int face = 0; face < 2 * grid.dimensions; ++face) {
+    Vector3 rim = body.pivot;
+    rim[axis_of(face)] = (is_high(face) ? bounds.high : bounds.low)[axis_of(face)];
+    speed = std::max(speed, norm(body.velocity_at(grid.clamped(rim))));
+  }
+  return speed;
+}
 
 double default_length(const Settings& settings) {
   if (!settings.bodies.empty()) {
-    const geometry::Shape& first = settings.bodies.front();
+    const auto& first = settings.bodies.front().shape.form;
     if (const auto* sphere = std::get_if<geometry::Sphere>(&first)) return 2 * sphere->radius;
     if (const auto* cylinder = std::get_if<geometry::Cylinder>(&first)) return 2 * cylinder->radius;
   }
@@ -34,7 +44,7 @@ double default_length(const Settings& settings) {
 std::optional<double> default_area(const Settings& settings, double length) {
   if (settings.grid.dimensions == 2) return length;
   if (settings.bodies.empty() ||
-      !std::holds_alternative<geometry::Sphere>(settings.bodies.front())) {
+      !std::holds_alternative<geometry::Sphere>(settings.bodies.front().shape.form)) {
     return std::nullopt;
   }
   return std::numbers::pi / 4 * length * length;
@@ -60,11 +70,13 @@ Reference read_reference(deck::Deck& deck, const Keys& keys, const Settings& set
     const Vector3 peak =
         peak_of(deck, keys.face_velocity[name].path, given.velocity, grid, face, end);
     Vector3& fastest = given.kind == FaceKind::wall ? fastest_wall : fastest_inlet;
-    if (size_of(peak) > size_of(fastest)) fastest = peak;
+    if (norm(peak) > norm(fastest)) fastest = peak;
   }
 
   Reference reference;
-  reference.top_speed = std::max(size_of(fastest_inlet), size_of(fastest_wall));
+  reference.top_speed = std::max(norm(fastest_inlet), norm(fastest_wall));
+  for (const Body& body : settings.bodies)
+    reference.top_speed = std::max(reference.top_speed, top_speed_of(body, grid));
   reference.velocity = deck.find(keys.reference_velocity);
   // A speed that varies in time has no one value, and its peak would depend on the run's end.
   const bool varies = std::ranges::any_of(settings.faces, &Face::varies_in_time);
@@ -73,6 +85,11 @@ Reference read_reference(deck::Deck& deck, const Keys& keys, const Settings& set
   reference.length = deck.find(keys.reference_length).value_or(default_length(settings));
   reference.area = deck.find(keys.reference_area);
   if (!reference.area) reference.area = default_area(settings, reference.length);
+  if (const std::optional<double> speed = reference.velocity) {
+    reference.top_speed = std::max(reference.top_speed, *speed);
+    reference.reynolds = *speed * reference.length / settings.viscosity;
+    if (reference.area) reference.force = settings.density * *speed * *speed * *reference.area / 2;
+  }
 
   // Drag follows what drives the flow. Lift is a quarter turn from it about z, or else along x.
   const Vector3 chosen = deck.has(keys.reference_direction.path)
@@ -80,7 +97,7 @@ Reference read_reference(deck::Deck& deck, const Keys& keys, const Settings& set
                              : Vector3{};
   for (const Vector3& drive :
        {chosen, fastest_inlet, settings.acceleration, pressure_drop, fastest_wall}) {
-    const double size = size_of(drive);
+    const double size = norm(drive);
     if (size == 0) continue;
     reference.drag = {drive[0] / size, drive[1] / size, drive[2] / size};
     const double across = std::hypot(drive[0], drive[1]);

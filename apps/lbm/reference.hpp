@@ -10,7 +10,9 @@ struct Reference {
   std::optional<double> velocity;
   double length = 1;
   std::optional<double> area;
-  double top_speed = 0;  // that the deck prescribes anywhere
+  std::optional<double> reynolds;
+  std::optional<double> force;  // at which a coefficient is 1
+  double top_speed = 0;         // that the deck mentions anywhere
   Vector3 drag{1, 0, 0};
   Vector3 lift{0, 1, 0};
 };

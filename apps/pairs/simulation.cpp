@@ -132,7 +132,7 @@ class AllPairs final : public run::Simulation {
             {"max", statistics_.max}};
   }
 
-  void finish() override {
+  void finish(Json& /*results*/) override {
     if (matrix_) matrix_->finish();
   }
 

@@ -12,28 +12,36 @@ endfunction()
 kernos_library(core SOURCES core/host_memory.cpp core/interpolation.cpp core/layout.cpp
                core/spelling.cpp)
 kernos_library(runtime KERNELS SOURCES core/runtime.cpp PUBLIC kernos_core)
-kernos_library(geometry SOURCES geometry/labels.cpp geometry/shape.cpp PUBLIC kernos_core)
+kernos_library(geometry
+  SOURCES geometry/block_tree.cpp geometry/labels.cpp geometry/mesh.cpp geometry/packing.cpp
+          geometry/percolation.cpp geometry/primitives.cpp geometry/shape.cpp geometry/triangles.cpp
+  PUBLIC kernos_core)
 
-kernos_library(lbm_host SOURCES lbm/links.cpp lbm/probes.cpp lbm/units.cpp PUBLIC kernos_geometry)
-kernos_library(lbm KERNELS SOURCES lbm/solver.cpp lbm/solver_d2q9.cpp lbm/solver_d3q19.cpp
-               PUBLIC kernos_lbm_host kernos_runtime)
+kernos_library(lbm_host SOURCES lbm/links.cpp lbm/oscillation.cpp lbm/probes.cpp lbm/units.cpp
+               PUBLIC kernos_geometry)
+kernos_library(lbm KERNELS
+  SOURCES lbm/solver.cpp lbm/solver_d2q9.cpp lbm/solver_d3q19.cpp lbm/solver_d3q27.cpp
+  PUBLIC kernos_lbm_host kernos_runtime)
 kernos_library(diffusion_host SOURCES diffusion/probes.cpp diffusion/scheme.cpp PUBLIC kernos_core)
 kernos_library(diffusion KERNELS SOURCES diffusion/solver.cpp
                PUBLIC kernos_diffusion_host kernos_runtime)
 kernos_library(pairs KERNELS SOURCES pairs/solver.cpp PUBLIC kernos_runtime)
 
 kernos_library(io
-  SOURCES io/checkpoint.cpp io/field_dataset.cpp io/files.cpp io/hdf5.cpp io/history.cpp
-          io/matrix_file.cpp io/numbers.cpp io/records.cpp io/snapshots.cpp io/table.cpp
-          io/table_layout.cpp io/xyz.cpp
-  PUBLIC kernos_core PRIVATE HDF5::HDF5 fmt::fmt)
+  SOURCES io/canvas.cpp io/checkpoint.cpp io/field_dataset.cpp io/files.cpp io/hdf5.cpp
+          io/history.cpp io/image.cpp io/matrix_file.cpp io/numbers.cpp io/plots.cpp io/png.cpp
+          io/records.cpp io/slices.cpp io/snapshots.cpp io/stl.cpp io/table.cpp io/table_layout.cpp
+          io/tiff.cpp io/xyz.cpp
+  PUBLIC kernos_core PRIVATE HDF5::HDF5 PNG::PNG TIFF::TIFF fmt::fmt)
 kernos_library(deck
-  SOURCES deck/deck.cpp deck/expression.cpp deck/geometry_keys.cpp deck/grid_keys.cpp
-          deck/overrides.cpp deck/schema.cpp deck/values.cpp
-  PUBLIC kernos_geometry PRIVATE fmt::fmt muparser::muparser tomlplusplus::tomlplusplus)
+  SOURCES deck/deck.cpp deck/expression.cpp deck/geometry_checks.cpp deck/geometry_files.cpp
+          deck/geometry_keys.cpp deck/grid_keys.cpp deck/overrides.cpp deck/schema.cpp
+          deck/values.cpp
+  PUBLIC kernos_geometry PRIVATE kernos_io fmt::fmt muparser::muparser tomlplusplus::tomlplusplus)
 kernos_library(run
   SOURCES run/app.cpp run/command_line.cpp run/console.cpp run/loop.cpp run/output_folder.cpp
-          run/output_keys.cpp run/recorder.cpp run/restart.cpp run/stop_signals.cpp
+          run/output_keys.cpp run/recorder.cpp run/restart.cpp run/slice_picture.cpp
+          run/stop_signals.cpp
   PUBLIC kernos_deck kernos_io kernos_runtime fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE CLI11::CLI11)
 set_source_files_properties(run/command_line.cpp PROPERTIES

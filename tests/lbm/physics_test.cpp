@@ -1,6 +1,7 @@
 // Flows with exact solutions.
 #include <numbers>
 
+#include "kernos/lbm/oscillation.hpp"
 #include "kernos/lbm/probes.hpp"
 #include "kernos/lbm/units.hpp"
 #include "lbm/support.hpp"
@@ -35,13 +36,13 @@ TEST(FlowPhysics, CouetteFlowIsLinearAndDragsItsFloorInSiUnits) {
   settings.density = 900;
   settings.viscosity = 1e-4;
   settings.faces[3].velocity = {0.02, 0, 0};
-  settings.bodies = {geometry::Block{{-1, -1, -1}, {1, 2e-3, 1}}};
+  settings.bodies = {{{geometry::Block{{-1, -1, -1}, {1, 2e-3, 1}}}}};
   const auto solver = run_for(settings, 4000);
   for (const double y : {2e-3, 2.3e-3, 7.7e-3, 12e-3}) {
     EXPECT_NEAR(probe(settings, *solver, {1e-3, y, 0}).velocity[0], 2 * (y - 2e-3), 1e-12);
   }
   const double shear_stress = 900 * 1e-4 * 2;
-  EXPECT_NEAR(solver->measure(false).forces.at(0)[0], shear_stress * 4e-3, 1e-12);
+  EXPECT_NEAR(solver->loads().at(0).force[0], shear_stress * 4e-3, 1e-12);
 }
 
 TEST(FlowPhysics, PressureDrivesPoiseuilleFlowRightUpToTheFaces) {
@@ -72,13 +73,14 @@ TEST(FlowPhysics, AnObliqueStreamPassesUndisturbed) {
     ASSERT_NEAR(u[k], (std::array{0.05, 0.02, 0.01}[k % 3]), 1e-13);
 }
 
-double taylor_green_error(std::int64_t side) {
+double taylor_green_error(std::int64_t side, CollisionKind collision) {
   const auto cells = static_cast<double>(side);
   Settings settings = lattice_box({side, side, 1}, 0.8);
   const double spacing = 2 * std::numbers::pi / cells;
   settings.grid.spacing = {spacing, spacing, spacing};
   settings.grid.periodic = {true, true, false};
   settings.viscosity = 1;
+  settings.collision = collision;
   settings.initial_velocity = {formula("0.01 * sin(x) * cos(y)"),
                                formula("-0.01 * cos(x) * sin(y)"), 0};
   const std::int64_t steps = side * side / 8;
@@ -90,18 +92,20 @@ double taylor_green_error(std::int64_t side) {
 }
 
 TEST(FlowPhysics, TaylorGreenVortexConvergesAtSecondOrder) {
-  const double fine = taylor_green_error(64);
-  EXPECT_LT(std::abs(fine), 3e-3);
-  EXPECT_NEAR(taylor_green_error(32) / fine, 4, 0.3);
+  for (const CollisionKind collision : {CollisionKind::trt, CollisionKind::cumulant}) {
+    const double fine = taylor_green_error(64, collision);
+    EXPECT_LT(std::abs(fine), 3e-3);
+    EXPECT_NEAR(taylor_green_error(32, collision) / fine, 4, 0.3);
+  }
 }
 
 TEST(FlowPhysics, ABodyBearsAllOfTheBodyForce) {
   Settings settings = lattice_box({10, 10, 10}, 1);
   settings.grid.periodic = {true, true, true};
   settings.acceleration = {1e-5, 0, 2e-5};
-  settings.bodies = {geometry::Sphere{{5, 5, 5}, 3.3}};
+  settings.bodies = {{{geometry::Sphere{{5, 5, 5}, 3.3}}}};
   const auto fluid_cells = static_cast<double>(Obstacles(settings).labels.cells_with(0));
-  const Vector3 force = run_for(settings, 2000)->measure(false).forces.at(0);
+  const Vector3 force = run_for(settings, 2000)->loads().at(0).force;
   for (int axis = 0; axis < 3; ++axis)
     EXPECT_NEAR(force[axis], fluid_cells * settings.acceleration[axis], 1e-10);
 }
@@ -114,6 +118,79 @@ TEST(FlowPhysics, ALidDrivenCavityKeepsItsMassInSinglePrecision) {
   for (const double pressure : pressures(*run_for(settings, 5000), settings.grid.domain()))
     sum += pressure;
   EXPECT_NEAR(3 * sum / 256, 0, 1e-6);
+}
+
+TEST(FlowPhysics, ASlipFaceIsAMirror) {
+  Settings settings = lattice_box({12, 16, 10}, 0.7);
+  settings.collision = CollisionKind::cumulant;
+  settings.lattice = LatticeKind::d3q27;
+  settings.curved_walls = false;
+  settings.grid.periodic = {true, true, true};
+  settings.acceleration = {1e-4, 0, 0};
+  settings.bodies = {{{geometry::Sphere{{6, 8, 5}, 3.2}}}};
+  const auto whole = run_for(settings, 40);
+  settings.grid = {.cells = {12, 8, 5}, .periodic = {true, false, false}};
+  settings.faces.fill({FaceKind::slip, {}, 0});
+  const auto quarter = run_for(settings, 40);
+  const Box domain = settings.grid.domain();
+  EXPECT_TRUE(test::all_close(velocities(*quarter, domain), velocities(*whole, domain), 1e-15));
+  EXPECT_NEAR(4 * quarter->loads().at(0).force[0], whole->loads().at(0).force[0], 1e-13);
+}
+
+// The part of a pulse's peak that is in the domain once the pulse should have left it.
+double echo(std::int64_t absorbing_cells, std::int64_t height, const std::string& pulse) {
+  Settings settings = lattice_box({400, height, 1}, 0.505);
+  settings.collision = CollisionKind::bgk;
+  settings.grid.periodic[1] = true;
+  settings.faces[0].kind = FaceKind::velocity;
+  settings.faces[1] = {FaceKind::pressure, {}, 0, absorbing_cells};
+  settings.initial_pressure = formula(pulse);
+  settings.initial_velocity[0] = formula("sqrt(3) * " + pulse);
+  double largest = 0;
+  for (const double pressure : pressures(*run_for(settings, 550), settings.grid.domain())) {
+    largest = std::max(largest, std::abs(pressure));
+  }
+  return largest / 1e-4;
+}
+
+TEST(FlowPhysics, AnOutflowSwallowsAPulseThatAPressureFaceReturns) {
+  EXPECT_GT(echo(0, 1, "1e-4 * exp(-((x - 250) / 12)^2)"), 0.8);
+  for (const std::string width : {"4", "12", "30"}) {
+    EXPECT_LT(echo(40, 1, "1e-4 * exp(-((x - 250) / " + width + ")^2)"), 0.05) << width;
+  }
+}
+
+TEST(FlowPhysics, CumulantShearWavesDecayAlikeInAnyDirectionAndStream) {
+  const auto amplitude = [](const std::string& wave, const Vector3& stream) {
+    Settings settings = lattice_box({32, 32, 32}, 0.53);
+    settings.collision = CollisionKind::cumulant;
+    settings.lattice = LatticeKind::d3q27;
+    settings.grid.periodic = {true, true, true};
+    const std::string shear = "0.001 * sin(pi / 16 * (" + wave + "))";
+    settings.initial_velocity = {formula(std::to_string(stream[0]) + " + " + shear),
+                                 formula(std::to_string(stream[1]) + " - " + shear), stream[2]};
+    const auto solver = run_for(settings, 50);
+    const double early = solver->measure(false).kinetic_energy - dot(stream, stream) / 2;
+    solver->advance(100);
+    return std::log(early / (solver->measure(false).kinetic_energy - dot(stream, stream) / 2));
+  };
+  const double rate = 2 * 0.01 * std::pow(std::numbers::pi / 16, 2) * 100;
+  EXPECT_NEAR(amplitude("z", {}) / rate, 1, 0.01);
+  EXPECT_NEAR(amplitude("z", {0.03, 0.02, 0.04}) / rate, 1, 0.02);
+  EXPECT_NEAR(amplitude("x + y + z", {}) / rate, 3, 0.3);
+}
+
+TEST(Oscillation, IsMeasuredBetweenSamples) {
+  std::vector<double> samples(200);
+  for (std::size_t k = 0; k < samples.size(); ++k)
+    samples[k] = 3 + std::sin(2 * std::numbers::pi * static_cast<double>(k) / 23.7 + 0.4);
+  const Oscillation found = analyse(samples, 0.01);
+  EXPECT_NEAR(found.period.value_or(0), 23.7, 1e-3);
+  EXPECT_NEAR(found.mean, 3, 1e-3);
+  EXPECT_NEAR(found.max, 4, 1e-4);
+  EXPECT_NEAR(found.min, 2, 1e-4);
+  EXPECT_FALSE(analyse(samples, 3).period);
+  EXPECT_FALSE(analyse(std::span(samples).first(40), 0.01).period);
 }
 
 }  // namespace

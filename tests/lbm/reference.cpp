@@ -5,11 +5,10 @@
 namespace kernos::lbm {
 namespace {
 
-double dot(const Vector3& a, const Vector3& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
-
 int rank_of(const Face& face) {
   if (face.kind == FaceKind::velocity) return 3;
   if (face.kind == FaceKind::pressure) return 0;
+  if (face.kind == FaceKind::slip) return -1;
   return face.is_still_wall() ? 1 : 2;
 }
 
@@ -23,11 +22,12 @@ Index3 upstream(Index3 cell, const Vector3& c) {
 ReferenceFlow::ReferenceFlow(const Settings& settings)
     : settings_(settings),
       domain_(settings.grid.domain()),
-      labels_(settings.grid, settings.bodies),
+      labels_(settings.grid, settings.shapes()),
       base_pressure_(Units(settings).base_pressure) {
   const bool flat = settings.lattice == LatticeKind::d2q9;
-  const std::array weights = flat ? std::array{4.0 / 9, 1.0 / 9, 1.0 / 36, 0.0}
-                                  : std::array{1.0 / 3, 1.0 / 18, 1.0 / 36, 0.0};
+  std::array weights = flat ? std::array{4.0 / 9, 1.0 / 9, 1.0 / 36, 0.0}
+                            : std::array{1.0 / 3, 1.0 / 18, 1.0 / 36, 0.0};
+  if (settings.lattice == LatticeKind::d3q27) weights = {8.0 / 27, 2.0 / 27, 1.0 / 54, 1.0 / 216};
   visit_cells({{-1, -1, flat ? 0 : -1}, {2, 2, flat ? 1 : 2}}, [&](const Index3& c) {
     const double weight = weights.at(c[0] * c[0] + c[1] * c[1] + c[2] * c[2]);
     if (weight == 0) return;
@@ -68,9 +68,31 @@ double ReferenceFlow::equilibrium(std::size_t i, const State& state) const {
           state.inertia * (3 * cu + 4.5 * cu * cu - 1.5 * dot(state.velocity, state.velocity)));
 }
 
+// Iterates tau = tau0 + 3 constant^2 |strain rate|.
+double ReferenceFlow::relaxation_time(const Cell& f) const {
+  if (settings_.smagorinsky == 0) return settings_.tau;
+  const State state = state_of(f);
+  const Vector3& g = settings_.acceleration;
+  double squares = 0;
+  visit_cells({{}, {3, 3, 1}}, [&](const Index3& entry) {
+    const auto a = entry[0];
+    const auto b = entry[1];
+    double stress = (state.velocity[a] * g[b] + state.velocity[b] * g[a]) / 2;
+    for (std::size_t i = 0; i < f.size(); ++i)
+      stress += directions_[i][a] * directions_[i][b] * (f[i] - equilibrium(i, state));
+    squares += stress * stress;
+  });
+  double tau = settings_.tau;
+  for (int round = 0; round < 50; ++round) {
+    tau =
+        settings_.tau + 3 * std::pow(settings_.smagorinsky, 2) * 1.5 / tau * std::sqrt(2 * squares);
+  }
+  return tau;
+}
+
 ReferenceFlow::Cell ReferenceFlow::collide(const Cell& f) const {
   const State state = state_of(f);
-  const double even_rate = 1 / settings_.tau;
+  const double even_rate = 1 / relaxation_time(f);
   const double odd_rate = settings_.collision == CollisionKind::bgk
                               ? even_rate
                               : 1 / (settings_.magic / (settings_.tau - 0.5) + 0.5);
@@ -97,17 +119,24 @@ double ReferenceFlow::through_face(const Index3& cell, std::size_t i, int face,
   const Vector3& c = directions_[i];
   const double time = step_ + 0.5;
   const double bounced = sent[domain_.offset_of(cell)][reversed(i)];
-  if (condition.kind == FaceKind::pressure) {
+  if (condition.kind == FaceKind::pressure || condition.kind == FaceKind::slip) {
     Index3 beside = grid.wrapped(upstream(cell, c));
+    Vector3 mirror = c;
     for (int axis = 0; axis < 3; ++axis) {
-      beside[axis] = std::clamp<std::int64_t>(beside[axis], 0, grid.cells[axis] - 1);
+      if (beside[axis] >= 0 && beside[axis] < grid.cells[axis]) continue;
+      if (settings_.faces[2 * axis + (beside[axis] < 0 ? 0 : 1)].kind == FaceKind::slip)
+        mirror[axis] *= -1;
+      beside[axis] = cell[axis];
     }
+    const double copied = sent[domain_.offset_of(beside)]
+                              [std::ranges::find(directions_, mirror) - directions_.begin()];
     if (labels_(beside) != 0) return bounced;
+    if (condition.kind == FaceKind::slip) return copied;
     Vector3 at = grid.centre(beside);
     at[axis_of(face)] = grid.face_position(face);
     const double density = 1 + 3 * (condition.pressure(at, time) - base_pressure_);
     const std::int64_t source = domain_.offset_of(beside);
-    return sent[source][i] + 2 * weights_[i] * (density - state_of(cells_[source]).density);
+    return copied + 2 * weights_[i] * (density - state_of(cells_[source]).density);
   }
   Vector3 at = grid.centre(cell);
   for (int axis = 0; axis < 3; ++axis) at[axis] -= c[axis] / 2;
@@ -115,6 +144,29 @@ double ReferenceFlow::through_face(const Index3& cell, std::size_t i, int face,
   for (int axis = 0; axis < 3; ++axis) wall[axis] = condition.velocity[axis](at, time);
   return bounced +
          6 * weights_[i] * state_of(cells_[domain_.offset_of(cell)]).inertia * dot(c, wall);
+}
+
+double ReferenceFlow::from_body(const Index3& cell, std::size_t i, const Index3& solid,
+                                const std::vector<Cell>& sent) const {
+  const Grid& grid = settings_.grid;
+  const Vector3& c = directions_[i];
+  const Vector3 to = grid.centre(solid);
+  const Index3 behind = grid.wrapped(upstream(cell, times(c, -1)));
+  const Body& body = settings_.bodies[labels_(solid) - 1];
+  double q = geometry::wall_fraction(body.shape, grid, plus(to, c), to).value_or(0.5);
+  for (const Body& any : settings_.bodies)
+    q = std::min(q, geometry::wall_fraction(any.shape, grid, plus(to, c), to).value_or(1));
+  if (!settings_.curved_walls || !domain_.contains(behind) || std::abs(q - 0.5) < 1e-7 ||
+      (q < 0.5 && labels_(behind) != 0))
+    q = 0.5;
+
+  const double wall = 6 * weights_[i] * dot(c, body.velocity_at(between(plus(to, c), to, q)));
+  const Cell& own = sent[domain_.offset_of(cell)];
+  q = static_cast<double>(static_cast<float>(q));  // as the solver stores it
+  if (q < 0.5)
+    return 2 * q * own[reversed(i)] + (1 - 2 * q) * sent[domain_.offset_of(behind)][reversed(i)] +
+           wall;
+  return (own[reversed(i)] + (2 * q - 1) * own[i] + wall) / (2 * q);
 }
 
 double ReferenceFlow::arriving(const Index3& cell, std::size_t i, const std::vector<Cell>& sent) {
@@ -129,18 +181,30 @@ double ReferenceFlow::arriving(const Index3& cell, std::size_t i, const std::vec
   }
   if (face >= 0) {
     const double value = through_face(cell, i, face, sent);
-    if (settings_.faces[face].kind != FaceKind::wall) inflow_[face] += value - bounced;
+    if (settings_.faces[face].is_open()) inflow_[face] += value - bounced;
+    // A body's mirror image takes the momentum, so the body takes its reflection.
+    Index3 image = source;
+    Vector3 towards = times(directions_[i], -1);
+    for (int axis = 0; axis < 3; ++axis) {
+      if (source[axis] >= 0 && source[axis] < domain_.high[axis]) continue;
+      image[axis] = cell[axis];
+      towards[axis] *= -1;
+    }
+    if (settings_.faces[face].kind == FaceKind::slip && labels_(image) != 0) {
+      Vector3& force = loads_[labels_(image) - 1].force;
+      force = plus(force, times(towards, 2 * (bounced - weights_[i])));
+    }
     return value;
   }
   if (labels_(source) == 0) return sent[domain_.offset_of(source)][i];
-  for (int axis = 0; axis < 3; ++axis) {
-    forces_[labels_(source) - 1][axis] -= 2 * (bounced - weights_[i]) * directions_[i][axis];
-  }
-  return bounced;
+  const double value = from_body(cell, i, source, sent);
+  Vector3& force = loads_[labels_(source) - 1].force;
+  force = minus(force, times(directions_[i], bounced + value - 2 * weights_[i]));
+  return value;
 }
 
 void ReferenceFlow::advance() {
-  forces_.assign(settings_.bodies.size(), {});
+  loads_.assign(settings_.bodies.size(), {});
   inflow_ = {};
   std::vector<Cell> sent;
   for (const Cell& f : cells_) sent.push_back(collide(f));

@@ -16,7 +16,7 @@ class ReferenceFlow {
   std::vector<double> pressures() const;
 
   // Of the last step.
-  const std::vector<Vector3>& forces() const { return forces_; }
+  const std::vector<Load>& loads() const { return loads_; }
   const std::array<double, face_count>& inflow() const { return inflow_; }
 
  private:
@@ -33,6 +33,9 @@ class ReferenceFlow {
   double arriving(const Index3& cell, std::size_t i, const std::vector<Cell>& sent);
   double through_face(const Index3& cell, std::size_t i, int face,
                       const std::vector<Cell>& sent) const;
+  double from_body(const Index3& cell, std::size_t i, const Index3& solid,
+                   const std::vector<Cell>& sent) const;
+  double relaxation_time(const Cell& f) const;
   std::size_t reversed(std::size_t i) const;
 
   Settings settings_;
@@ -42,7 +45,7 @@ class ReferenceFlow {
   std::vector<Vector3> directions_;
   std::vector<double> weights_;
   std::vector<Cell> cells_;
-  std::vector<Vector3> forces_;
+  std::vector<Load> loads_;
   std::array<double, face_count> inflow_{};
   int step_ = 0;
 };

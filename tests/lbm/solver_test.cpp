@@ -8,7 +8,7 @@ namespace {
 using test::all_close;
 using test::formula;
 
-enum class Layout { periodic, walls, channel, open, periodic_lid };
+enum class Layout { periodic, walls, channel, open, periodic_lid, slip, eddies };
 
 struct Size {
   Index3 cells;
@@ -38,21 +38,35 @@ Settings make_case(const Size& size, Layout layout) {
       settings.faces[2] = outlet;
       settings.faces[3] = lid;
       break;
+    case Layout::slip:
+      settings.faces.fill({FaceKind::slip, {}, 0});
+      settings.faces[0] = inlet;
+      settings.faces[1] = outlet;
+      if (deep) settings.lattice = LatticeKind::d3q27;
+      break;
+    case Layout::eddies:
+      settings.collision = CollisionKind::bgk;
+      settings.smagorinsky = 0.9;
+      settings.curved_walls = false;
+      break;
   }
   if (size.cells[0] >= 3) {
     // The block touches the high faces, where links wrap around or leave the domain.
     const Grid& grid = settings.grid;
+    const Vector3 middle{grid.length(0) / 2, grid.length(1) / 2, deep ? grid.length(2) / 2 : 0};
     settings.bodies = {
-        geometry::Sphere{{grid.length(0) / 2, grid.length(1) / 2, deep ? grid.length(2) / 2 : 0},
-                         grid.length(1) / 4},
-        geometry::Block{{grid.length(0) - 1, grid.length(1) - 2, -1}, {1e9, 1e9, 2}}};
+        {{geometry::Sphere{middle, 0.26 * grid.length(1)}},
+         middle,
+         {0.01, 0, 0},
+         {0, 0, 0.02 / grid.length(1)}},
+        {{geometry::Block{{grid.length(0) - 1.25, grid.length(1) - 1.75, -1}, {1e9, 1e9, 2}}}}};
   }
   return settings;
 }
 
-std::vector<double> flat(const std::vector<Vector3>& vectors) {
+std::vector<double> forces(const std::vector<Load>& loads) {
   std::vector<double> values;
-  for (const Vector3& vector : vectors) values.insert(values.end(), vector.begin(), vector.end());
+  for (const Load& load : loads) values.insert(values.end(), load.force.begin(), load.force.end());
   return values;
 }
 
@@ -72,7 +86,7 @@ void expect_agreement(Settings settings, int steps) {
       EXPECT_TRUE(all_close(pressures(*solver, domain), reference.pressures(), tolerance));
       const Measurement measured = solver->measure(false);
       EXPECT_FALSE(measured.diverged_cell);
-      EXPECT_TRUE(all_close(flat(measured.forces), flat(reference.forces()), summed));
+      EXPECT_TRUE(all_close(forces(solver->loads()), forces(reference.loads()), summed));
       EXPECT_TRUE(all_close({measured.mass_inflow.begin(), measured.mass_inflow.end()},
                             {reference.inflow().begin(), reference.inflow().end()}, summed));
     }
@@ -94,7 +108,7 @@ TEST_P(FlowKernels, ResumeBitForBitFromEitherPhase) {
     for (const int step : {3, 4}) {
       const auto resumed = run_for(settings_, 1);
       resumed->resume_at(step);
-      test::copy_field(run_for(settings_, step)->state(), resumed->state(), domain);
+      test::copy_field(run_for(settings_, step)->state().at(0), resumed->state().at(0), domain);
       resumed->advance(7 - step);
       EXPECT_TRUE(all_close(velocities(*resumed, domain), unbroken, 0));
     }
@@ -108,7 +122,7 @@ INSTANTIATE_TEST_SUITE_P(
                                      Size{{263, 3, 2}, 3}, Size{{1, 13, 1}, 2},
                                      Size{{127, 17, 1}, 2}),
                      testing::Values(Layout::periodic, Layout::walls, Layout::channel, Layout::open,
-                                     Layout::periodic_lid)));
+                                     Layout::periodic_lid, Layout::slip, Layout::eddies)));
 
 TEST(LargeFlow, MatchesTheReference) {
   expect_agreement(make_case({{1024, 1024, 1}, 2}, Layout::channel), 2);

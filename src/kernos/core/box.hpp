@@ -37,6 +37,15 @@ struct Box {
   bool operator==(const Box&) const = default;
 };
 
+constexpr Box overlap(const Box& a, const Box& b) {
+  Box both;
+  for (int axis = 0; axis < 3; ++axis) {
+    both.low[axis] = std::max(a.low[axis], b.low[axis]);
+    both.high[axis] = std::min(a.high[axis], b.high[axis]);
+  }
+  return both;
+}
+
 // Visits a box on the host, in the order of offset_of.
 template <class Visit>
 void visit_cells(const Box& box, const Visit& visit) {

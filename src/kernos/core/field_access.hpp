@@ -28,6 +28,7 @@ struct FieldAccess {
   int components = 1;
   std::function<void(const Box&, void*)> read;
   std::function<void(const Box&, const void*)> write;  // empty for a derived field
+  Box part{};  // where the field exists, if not in the whole domain
 };
 
 }  // namespace kernos

@@ -28,6 +28,8 @@ class Interpolation {
 
   const std::vector<Index3>& cells() const { return cells_; }
 
+  const Vector3& point() const { return point_; }
+
   // The point moved onto a face, where a boundary condition is to be evaluated.
   Vector3 point_on(int face) const;
 

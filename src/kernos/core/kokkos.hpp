@@ -24,10 +24,3 @@ inline void initialize_kokkos_quietly() {
 }
 
 }  // namespace kernos
-
-// Kokkos 3 joins the partial results of a reduction through volatile references.
-#if KOKKOS_VERSION >= 30700
-#define KERNOS_JOIN_VOLATILE
-#else
-#define KERNOS_JOIN_VOLATILE volatile
-#endif

@@ -46,6 +46,17 @@ struct Layout {
     return offset(index[0], index[1], index[2]);
   }
 
+  constexpr Index3 cell_at(std::int64_t position) const {
+    Index3 cell{};
+    for (int axis = 0; axis < 3; ++axis) {
+      const auto index_of = [&](std::int64_t at) {
+        return (axis == 2 ? at : at % axes[axis + 1].stride) / axes[axis].stride;
+      };
+      cell[axis] = corner[axis] + index_of(position) - index_of(first);
+    }
+    return cell;
+  }
+
   // A cell's place among the cells that touch a face, as Grid::layer_on orders them.
   constexpr std::int64_t offset_on_face(int axis, int x, int y, int z) const {
     const std::int64_t row = axis == 2 ? y : z;

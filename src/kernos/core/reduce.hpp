@@ -1,8 +1,11 @@
-// Reductions on the device, in double precision whatever the field's.
+// Reductions on the device, in double precision whatever the field's. They are made of plain
+// loops: Kokkos 3's own rely on warps running in step, which racecheck reports, and on a CPU
+// their rounding would depend on the number of threads.
 #pragma once
 
 #include <limits>
 
+#include "kernos/core/array.hpp"
 #include "kernos/core/loops.hpp"
 
 namespace kernos {
@@ -10,38 +13,56 @@ namespace kernos {
 // Several sums and maxima, gathered in one pass.
 template <int Sums, int Maxima = 1>
 struct Tally {
-  double sum[Sums];        // NOLINT(*-avoid-c-arrays): std::array cannot be joined as volatile
-  double maximum[Maxima];  // NOLINT(*-avoid-c-arrays)
+  std::array<double, Sums> sum{};
+  std::array<double, Maxima> maximum{};
+
+  KERNOS_INLINE Tally() {
+    for (double& value : maximum) value = -std::numeric_limits<double>::infinity();
+  }
 
   KERNOS_INLINE void raise(int index, double value) {
     maximum[index] = value > maximum[index] ? value : maximum[index];
+  }
+
+  KERNOS_INLINE void join(const Tally& part) {
+    for (int i = 0; i < Sums; ++i) sum[i] += part.sum[i];
+    for (int i = 0; i < Maxima; ++i) raise(i, part.maximum[i]);
   }
 };
 
 namespace detail {
 
-template <class Result, class Body>
-struct Reduction {
-  using value_type = Result;
-  static constexpr int sums = std::extent_v<decltype(Result::sum)>;
-  static constexpr int maxima = std::extent_v<decltype(Result::maximum)>;
-  Body body;
+inline constexpr std::int64_t tally_scratch_bytes = on_gpu ? 4 << 20 : 1 << 16;
 
-  KERNOS_INLINE void operator()(std::int64_t index, Result& result) const { body(index, result); }
-
-  KERNOS_INLINE void init(Result& result) const {
-    for (int i = 0; i < sums; ++i) result.sum[i] = 0;
-    for (int i = 0; i < maxima; ++i) result.maximum[i] = -std::numeric_limits<double>::infinity();
+inline void* tally_scratch() {
+  static Array<double> scratch;
+  if (scratch.size() == 0) {
+    scratch = allocate<double>("kernos::tallies", tally_scratch_bytes / 8);
+    Kokkos::push_finalize_hook([] { scratch = {}; });
   }
+  return scratch.data();
+}
 
-  KERNOS_INLINE void join(KERNOS_JOIN_VOLATILE Result& result,
-                          const KERNOS_JOIN_VOLATILE Result& part) const {
-    for (int i = 0; i < sums; ++i) result.sum[i] = result.sum[i] + part.sum[i];
-    for (int i = 0; i < maxima; ++i) {
-      if (part.maximum[i] > result.maximum[i]) result.maximum[i] = part.maximum[i];
-    }
+// Joins the partial tallies on the device until few enough are left for the host.
+template <class Result>
+Result join_all(Result* parts, std::int64_t count) {
+  while (on_gpu && count > 128) {
+    const std::int64_t kept = divide_up<std::int64_t>(count, 32);
+    for_each_index(
+        "kernos::join_tallies", kept, KOKKOS_LAMBDA(std::int64_t k) {
+          Result total = parts[k];
+          for (std::int64_t other = k + kept; other < count; other += kept)
+            total.join(parts[other]);
+          parts[k] = total;
+        });
+    count = kept;
   }
-};
+  std::vector<Result> on_host(count);
+  copy_to_host(Array<Result>(parts, count), count, on_host.data());
+  Result total;
+  for (const Result& part : on_host) total.join(part);
+  return total;
+}
 
 // A GPU's threads take a row's cells in turn; a CPU thread takes a run of them.
 template <class Result, class Body>
@@ -59,11 +80,7 @@ struct CellRuns {
     const std::int64_t end = std::min(box.high[0], begin + length);
     const std::int64_t y = box.low[1] + row % box.extent(1);
     const std::int64_t z = box.low[2] + row / box.extent(1);
-    Result running = result;
-    for (std::int64_t x = begin + index % lanes; x < end; x += lanes) {
-      body(Index3{x, y, z}, running);
-    }
-    result = running;
+    for (std::int64_t x = begin + index % lanes; x < end; x += lanes) body(Index3{x, y, z}, result);
   }
 };
 
@@ -72,14 +89,22 @@ struct CellRuns {
 // Calls body(index, tally) for the entries of a list.
 template <class Result, class Body>
 Result tally_indices(const std::string& label, std::int64_t count, const Body& body) {
-  using Range = Kokkos::RangePolicy<Device, Kokkos::IndexType<std::int64_t>>;
-  const detail::Reduction<Result, Body> reduction{body};
-  Result result{};
-  reduction.init(result);
-  if (count > 0) {
-    Kokkos::parallel_reduce(label, detail::lightweight(Range(0, count)), reduction, result);
-  }
-  return result;
+  if (count == 0) return {};
+  constexpr std::int64_t room =
+      detail::tally_scratch_bytes / std::int64_t{sizeof(Result)} / 32 * 32;
+  const std::int64_t part_count = std::min(count, room);
+  auto* const parts = static_cast<Result*>(detail::tally_scratch());
+  // Neighbouring GPU threads take neighbouring entries, and a CPU thread a run of them.
+  const std::int64_t stride = on_gpu ? part_count : 1;
+  for_each_index(
+      label, part_count, KOKKOS_LAMBDA(std::int64_t part) {
+        const std::int64_t end = on_gpu ? count : count * (part + 1) / part_count;
+        Result tally;
+        for (std::int64_t k = on_gpu ? part : count * part / part_count; k < end; k += stride)
+          body(k, tally);
+        parts[part] = tally;
+      });
+  return detail::join_all(parts, part_count);
 }
 
 // Calls body(cell, tally) with the global index of every cell of a box.

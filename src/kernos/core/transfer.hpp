@@ -28,6 +28,27 @@ void scatter_box(const Box& box, int components, const Set& set, const void* sou
   wait_for_device();
 }
 
+// One array for each component, each holding just the box `stored`.
+template <class Value>
+FieldAccess stored_field(const std::string& name, const Array<Value>& arrays, const Box& stored,
+                         int components, const Box& part = {}) {
+  const auto get = KOKKOS_LAMBDA(const Index3& cell, Value* values) {
+    for (int k = 0; k < components; ++k)
+      values[k] = arrays(k * stored.size() + stored.offset_of(cell));
+  };
+  const auto set = KOKKOS_LAMBDA(const Index3& cell, const Value* values) {
+    for (int k = 0; k < components; ++k)
+      arrays(k * stored.size() + stored.offset_of(cell)) = values[k];
+  };
+  return {
+      name,
+      element_of<Value>(),
+      components,
+      [=](const Box& box, void* target) { gather_box<Value>(box, components, get, target); },
+      [=](const Box& box, const void* source) { scatter_box<Value>(box, components, set, source); },
+      part};
+}
+
 // Reads scattered cells. The list stays on the device, as each report asks for the same one.
 template <class Sample>
 class CellSampler {

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "kernos/deck/geometry_files.hpp"
+#include "kernos/geometry/labels.hpp"
+
 namespace kernos::deck {
 namespace {
 
@@ -17,56 +20,56 @@ geometry::Block read_box(Deck& deck, const GeometryKeys& keys, std::size_t k, in
 }
 
 Vector3 read_direction(Deck& deck, const Key<std::vector<double>>& key) {
-  Vector3 direction = read_vector(deck, key, 3);
-  const double length = std::hypot(direction[0], direction[1], direction[2]);
-  if (length == 0) deck.refuse(key.path, "has no direction");
-  for (double& part : direction) part /= length;
-  return direction;
+  const Vector3 direction = read_vector(deck, key, 3);
+  if (norm(direction) == 0) deck.refuse(key.path, "has no direction");
+  return times(direction, 1 / norm(direction));
 }
 
-geometry::Shape read_shape(Deck& deck, const GeometryKeys& keys, std::size_t k, int dimensions) {
+geometry::Shape read_shape(Deck& deck, const GeometryKeys& keys, std::size_t k, const Grid& grid) {
   const std::string shape = deck.get(keys.shape[k]);
-  if (shape == "box") return read_box(deck, keys, k, dimensions);
-  const Vector3 centre = read_vector(deck, keys.center[k], dimensions);
+  if (shape == "spheres")
+    return {std::make_shared<const geometry::Packing>(read_packing(deck, keys, k, grid))};
+  if (shape == "stl")
+    return {std::make_shared<const geometry::Mesh>(read_mesh(deck, keys, k, grid))};
+  if (shape == "box") return {read_box(deck, keys, k, grid.dimensions)};
+  const Vector3 centre = read_vector(deck, keys.center[k], grid.dimensions);
   const double radius = deck.get(keys.radius[k]);
-  if (shape == "sphere") return geometry::Sphere{centre, radius};
+  if (shape == "sphere") return {geometry::Sphere{centre, radius}};
   geometry::Cylinder cylinder{centre, read_direction(deck, keys.axis[k]), radius};
   cylinder.length = deck.find(keys.length[k]).value_or(cylinder.length);
-  return cylinder;
+  return {cylinder};
 }
 
 }  // namespace
 
-BodyList read_bodies(Deck& deck, const GeometryKeys& keys, const Grid& grid) {
+Scene read_scene(Deck& deck, const DomainKeys& domain, const Key<std::string>& face_type,
+                 const GeometryKeys& keys) {
   if (deck.entry_count("geometry") > geometry::most_bodies) {
     deck.refuse("geometry", fmt::format("has more than {} entries", geometry::most_bodies));
   }
   BodyList bodies{read_names(deck, keys.name, "body"), {}};
-  for (std::size_t k = 0; k < bodies.names.size(); ++k) {
-    bodies.shapes.push_back(read_shape(deck, keys, k, grid.dimensions));
+  std::vector<geometry::Shared<geometry::Voxels>> images(bodies.names.size());
+  std::vector<std::int64_t> image_cells;
+  for (std::size_t k = 0; k < images.size(); ++k) {
+    if (deck.get(keys.shape[k]) != "image") continue;
+    images[k] = std::make_shared<const geometry::Voxels>(read_voxels(deck, keys, k, domain));
+    const Index3 size = images[k]->box.extents();
+    if (image_cells.empty()) image_cells.assign(size.begin(), size.end() - (size[2] == 1 ? 1 : 0));
   }
-  return bodies;
-}
 
-void refuse_invisible_bodies(const Deck& deck, const BodyList& bodies, const Grid& grid,
-                             const geometry::Labels& labels) {
-  for (std::size_t k = 0; k < bodies.names.size(); ++k) {
-    if (labels.cells_with(static_cast<int>(k) + 1) > 0) continue;
-    const geometry::Block bounds = geometry::bounds_of(bodies.shapes[k]);
-    std::string reason = fmt::format(
-        "it lies between cell centres, {:g} apart, or under later entries; refine the grid",
-        grid.spacing[0]);
-    for (int axis = 0; axis < grid.dimensions; ++axis) {
-      const double low = grid.face_position(2 * axis);
-      const double high = grid.face_position(2 * axis + 1);
-      if (bounds.high[axis] > low && bounds.low[axis] < high) continue;
-      reason =
-          fmt::format("it spans {} from {:g} to {:g} and the domain {:g} to {:g}; check the units",
-                      "xyz"[axis], bounds.low[axis], bounds.high[axis], low, high);
+  const Grid grid = read_grid(deck, domain, face_type, image_cells);
+  for (std::size_t k = 0; k < images.size(); ++k) {
+    if (images[k] && !deck.has(keys.offset[k].path) && images[k]->box != grid.domain()) {
+      deck.refuse(keys.file[k].path,
+                  fmt::format("has {} voxels, but the domain has {} cells; remove domain.cells, or "
+                              "place the image with offset",
+                              fmt::join(images[k]->box.high, " x "), fmt::join(grid.cells, " x ")));
     }
-    deck.refuse(fmt::format("geometry.{}", k),
-                fmt::format("('{}') covers no cell: {}", bodies.names[k], reason));
+    bodies.shapes.push_back(images[k] ? geometry::Shape{images[k]}
+                                      : read_shape(deck, keys, k, grid));
+    bodies.shapes.back().is_inverted = deck.get(keys.invert[k]);
   }
+  return {grid, bodies};
 }
 
 }  // namespace kernos::deck

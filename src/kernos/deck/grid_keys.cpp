@@ -46,8 +46,10 @@ Vector3 read_per_axis(Deck& deck, const Key<std::vector<double>>& key, int dimen
   return read_vector(deck, key, dimensions);
 }
 
-Grid read_grid(Deck& deck, const DomainKeys& keys, const Key<std::string>& face_type) {
-  const std::vector<std::int64_t> cells = deck.get(keys.cells);
+Grid read_grid(Deck& deck, const DomainKeys& keys, const Key<std::string>& face_type,
+               const std::vector<std::int64_t>& image_cells) {
+  const std::vector<std::int64_t> cells =
+      image_cells.empty() ? deck.get(keys.cells) : deck.find(keys.cells).value_or(image_cells);
   if (cells.size() > 3) deck.refuse(keys.cells.path, "has more than three entries");
   Grid grid;
   grid.dimensions = static_cast<int>(cells.size());
@@ -101,20 +103,22 @@ std::vector<std::string> read_names(Deck& deck, const Key<std::string>& name,
   return names;
 }
 
+Vector3 read_position(Deck& deck, const Key<std::vector<double>>& key, const Grid& grid) {
+  const Vector3 at = read_vector(deck, key, grid.dimensions);
+  for (int axis = 0; axis < grid.dimensions; ++axis) {
+    if (std::abs(grid.clamped(at)[axis] - at[axis]) <= 1e-6 * grid.spacing[axis]) continue;
+    deck.refuse(
+        key.path,
+        fmt::format("lies outside the domain; move it to {} between {:g} and {:g}", "xyz"[axis],
+                    grid.face_position(2 * axis), grid.face_position(2 * axis + 1)));
+  }
+  return grid.clamped(at);
+}
+
 ProbeList read_probes(Deck& deck, const ProbeKeys& keys, const Grid& grid) {
   ProbeList probes{read_names(deck, keys.name, "probe"), {}};
-  for (std::size_t k = 0; k < probes.names.size(); ++k) {
-    const Vector3 at = read_vector(deck, keys.at[k], grid.dimensions);
-    for (int axis = 0; axis < grid.dimensions; ++axis) {
-      if (std::abs(grid.clamped(at)[axis] - at[axis]) <= 1e-6 * grid.spacing[axis]) continue;
-      deck.refuse(
-          keys.at[k].path,
-          fmt::format("lies outside the domain; move probe '{}' to {} between {:g} and {:g}",
-                      probes.names[k], "xyz"[axis], grid.face_position(2 * axis),
-                      grid.face_position(2 * axis + 1)));
-    }
-    probes.points.push_back(grid.clamped(at));
-  }
+  for (std::size_t k = 0; k < probes.names.size(); ++k)
+    probes.points.push_back(read_position(deck, keys.at[k], grid));
   return probes;
 }
 

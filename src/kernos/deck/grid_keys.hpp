@@ -41,9 +41,13 @@ struct ProbeList {
 };
 
 // `face_type` is the solver's key "boundary.*.type", which tells the periodic axes.
-Grid read_grid(Deck& deck, const DomainKeys& keys, const Key<std::string>& face_type);
+Grid read_grid(Deck& deck, const DomainKeys& keys, const Key<std::string>& face_type,
+               const std::vector<std::int64_t>& image_cells = {});
 
 std::int64_t read_step_count(Deck& deck, const TimeKeys& keys, double dt);
+
+// A point in the domain or on its faces.
+Vector3 read_position(Deck& deck, const Key<std::vector<double>>& key, const Grid& grid);
 
 ProbeList read_probes(Deck& deck, const ProbeKeys& keys, const Grid& grid);
 

@@ -70,7 +70,7 @@ struct StepKernel {
     std::array<Real, Count + 2> column{};
     column[0] = read_only(base[along.down(first)]);
     unroll<Count>([&](auto k) { column[k + 1] = read_only(base[k * stride]); });
-    column[Count + 1] = read_only((base + along.up(first + Count - 1))[(Count - 1) * stride]);
+    column[Count + 1] = (base + along.up(first + Count - 1))[(Count - 1) * stride];
 
     std::array<Real, Count> change{};
     if constexpr (HasDrivenFaces && !Where::value) {
@@ -126,7 +126,8 @@ void explicit_step(const Real* now, Real* next, const Layout& layout, const Sten
   const auto run = [&]<int Along, bool HasDrivenFaces>() {
     const StepKernel<Real, Along, HasDrivenFaces> kernel{
         now, next, layout, weights, static_cast<Real>(stencil.growth), faces};
-    sweep(label, kernel.extents(), kernel, GpuTile{128, 64}, 64);
+    sweep(label, kernel.extents(), kernel,
+          kernel.depth == 16 ? GpuTile{256, 128} : GpuTile{128, 64}, 64);
   };
   // Columns run along z unless there are too few planes, or their stride needs 64 bits.
   const bool is_flat = layout.axes[2].cells < std::min(layout.axes[1].cells, 8) ||

@@ -1,7 +1,5 @@
 #include "kernos/geometry/labels.hpp"
 
-#include <cmath>
-
 namespace kernos::geometry {
 
 Labels::Labels(const Grid& grid, std::span<const Shape> shapes)
@@ -15,28 +13,23 @@ Labels::Labels(const Grid& grid, std::span<const Shape> shapes)
 }
 
 void Labels::paint(const Grid& grid, const Shape& shape, std::uint8_t label) {
-  // Keeps a symmetric body symmetric when its surface runs through cell centres.
-  const double margin = 1e-9 * grid.spacing[0];
-  const Block bounds = bounds_of(shape);
-  Box near = box_;
-  for (int axis = 0; axis < grid.dimensions; ++axis) {
-    if (grid.periodic[axis] && grid.has_ghosts(2 * axis)) continue;  // ghosts of the far side
-    const auto index_of = [&](double position, double outwards) {
-      return static_cast<std::int64_t>(
-          std::clamp((position - grid.origin[axis]) / grid.spacing[axis] + outwards,
-                     static_cast<double>(box_.low[axis]), static_cast<double>(box_.high[axis])));
+  // A ghost beyond a periodic face is a cell from the far side of the domain.
+  visit_cells({{-1, -1, -1}, {2, 2, 2}}, [&](const Index3& periods) {
+    const auto shifted = [&](Index3 cell, std::int64_t sign) {
+      for (int axis = 0; axis < 3; ++axis) cell[axis] += sign * periods[axis] * grid.cells[axis];
+      return cell;
     };
-    near.low[axis] = index_of(bounds.low[axis], -1);
-    near.high[axis] = index_of(bounds.high[axis], 1);
-  }
-  visit_cells(near, [&](const Index3& cell) {
-    if (!contains(shape, grid.centre(grid.wrapped(cell)), margin)) return;
-    std::uint8_t& value = values_[box_.offset_of(cell)];
-    if (grid.owned.contains(cell)) {
-      --counts_[value];
-      ++counts_[label];
-    }
-    value = label;
+    const Box part = overlap({shifted(box_.low, 1), shifted(box_.high, 1)}, grid.domain());
+    if (part.size() == 0) return;
+    visit_covered(shape, grid, part, [&](const Index3& covered) {
+      const Index3 cell = shifted(covered, -1);
+      std::uint8_t& value = values_[box_.offset_of(cell)];
+      if (grid.owned.contains(cell)) {
+        --counts_[value];
+        ++counts_[label];
+      }
+      value = label;
+    });
   });
 }
 

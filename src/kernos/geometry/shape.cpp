@@ -1,66 +1,149 @@
 #include "kernos/geometry/shape.hpp"
 
-#include <cmath>
-
 namespace kernos::geometry {
 namespace {
 
-double dot(const Vector3& a, const Vector3& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
+using Visit = std::function<void(const Index3&)>;
 
-Vector3 difference(const Vector3& a, const Vector3& b) {
-  return {a[0] - b[0], a[1] - b[1], a[2] - b[2]};
+// The surface belongs to the solid. With this margin a symmetric body stays symmetric when its
+// surface runs through cell centres.
+double margin_of(const Shape& shape, const Grid& grid) {
+  return (shape.is_inverted ? -1e-9 : 1e-9) * grid.spacing[0];
 }
 
-bool is_inside(const Block& block, const Vector3& point, double margin) {
-  for (int axis = 0; axis < 3; ++axis) {
-    if (point[axis] < block.low[axis] - margin || point[axis] > block.high[axis] + margin) {
-      return false;
-    }
+bool contains(const Shared<Packing>& packing, const Vector3& point, double margin) {
+  bool inside = false;
+  packing->visit_near(around_segment(point, point, std::abs(margin)), [&](const Sphere& sphere) {
+    inside = inside || contains(sphere, point, margin);
+  });
+  return inside;
+}
+
+template <class Form>
+constexpr bool has_formula =
+    !std::is_same_v<Form, Shared<Mesh>> && !std::is_same_v<Form, Shared<Voxels>>;
+
+template <class Form>
+void visit_inside(const Form& form, const Grid& grid, const Box& box, double margin,
+                  const Visit& visit) {
+  const Block bounds = bounds_of(form);
+  Box near = box;
+  for (int axis = 0; axis < grid.dimensions; ++axis) {
+    const auto index_of = [&](double position, double outwards) {
+      return static_cast<std::int64_t>(
+          std::clamp((position - grid.origin[axis]) / grid.spacing[axis] + outwards,
+                     static_cast<double>(box.low[axis]), static_cast<double>(box.high[axis])));
+    };
+    near.low[axis] = index_of(bounds.low[axis], -1);
+    near.high[axis] = index_of(bounds.high[axis], 1);
   }
-  return true;
+  visit_cells(near, [&](const Index3& cell) {
+    if (contains(form, grid.centre(cell), margin)) visit(cell);
+  });
 }
 
-bool is_inside(const Sphere& sphere, const Vector3& point, double margin) {
-  const Vector3 arm = difference(point, sphere.centre);
-  return std::sqrt(dot(arm, arm)) <= sphere.radius + margin;
+void visit_inside(const Shared<Packing>& packing, const Grid& grid, const Box& box, double margin,
+                  const Visit& visit) {
+  for (const Sphere& sphere : packing->spheres()) visit_inside(sphere, grid, box, margin, visit);
 }
 
-bool is_inside(const Cylinder& cylinder, const Vector3& point, double margin) {
-  Vector3 arm = difference(point, cylinder.centre);
-  const double height = dot(arm, cylinder.axis);
-  for (int axis = 0; axis < 3; ++axis) arm[axis] -= height * cylinder.axis[axis];
-  return std::abs(height) <= cylinder.length / 2 + margin &&
-         std::sqrt(dot(arm, arm)) <= cylinder.radius + margin;
+void visit_inside(const Shared<Mesh>& mesh, const Grid& /*grid*/, const Box& box, double /*margin*/,
+                  const Visit& visit) {
+  mesh->visit_inside(box, visit);
 }
 
-Block around(const Vector3& centre, const Vector3& reach) {
-  return {difference(centre, reach),
-          {centre[0] + reach[0], centre[1] + reach[1], centre[2] + reach[2]}};
+void visit_inside(const Shared<Voxels>& voxels, const Grid& /*grid*/, const Box& box,
+                  double /*margin*/, const Visit& visit) {
+  visit_cells(overlap(box, voxels->box), [&](const Index3& cell) {
+    if (voxels->chosen[voxels->box.offset_of(cell)] != 0) visit(cell);
+  });
 }
 
-Block bounding_block(const Block& block) { return block; }
-
-Block bounding_block(const Sphere& sphere) {
-  return around(sphere.centre, {sphere.radius, sphere.radius, sphere.radius});
-}
-
-Block bounding_block(const Cylinder& cylinder) {
-  Vector3 reach{};
-  for (int axis = 0; axis < 3; ++axis) {
-    const double slant = std::abs(cylinder.axis[axis]);
-    reach[axis] = cylinder.radius + (slant > 0 ? slant * cylinder.length / 2 : 0);
+template <class Form>
+std::optional<double> bisect(const Form& form, bool is_inverted, double margin, const Vector3& from,
+                             const Vector3& to) {
+  const auto is_solid = [&](double fraction) {
+    return contains(form, between(from, to, fraction), margin) != is_inverted;
+  };
+  if (!is_solid(1) || is_solid(0)) return std::nullopt;
+  double outside = 0;
+  double inside = 1;
+  while (inside - outside > 1e-9) {
+    const double middle = (inside + outside) / 2;
+    (is_solid(middle) ? inside : outside) = middle;
   }
-  return around(cylinder.centre, reach);
+  return inside;
 }
 
 }  // namespace
 
-bool contains(const Shape& shape, const Vector3& point, double margin) {
-  return std::visit([&](const auto& solid) { return is_inside(solid, point, margin); }, shape);
+Block bounds_of(const Shape& shape, const Grid& grid) {
+  return std::visit(
+      [&]<class Form>(const Form& form) -> Block {
+        if constexpr (std::is_same_v<Form, Shared<Voxels>>) {
+          const Vector3 half = times(grid.spacing, 0.5);
+          return {minus(grid.centre(form->box.low), half),
+                  minus(grid.centre(form->box.high), half)};
+        } else if constexpr (requires { form->bounds(); }) {
+          return form->bounds();
+        } else {
+          return bounds_of(form);
+        }
+      },
+      shape.form);
 }
 
-Block bounds_of(const Shape& shape) {
-  return std::visit([](const auto& solid) { return bounding_block(solid); }, shape);
+void visit_covered(const Shape& shape, const Grid& grid, const Box& box, const Visit& visit) {
+  const auto visit_form = [&](const Visit& with) {
+    std::visit(
+        [&](const auto& form) { visit_inside(form, grid, box, margin_of(shape, grid), with); },
+        shape.form);
+  };
+  if (!shape.is_inverted) return visit_form(visit);
+  std::vector<bool> is_inside(box.size());
+  visit_form([&](const Index3& cell) { is_inside[box.offset_of(cell)] = true; });
+  visit_cells(box, [&](const Index3& cell) {
+    if (!is_inside[box.offset_of(cell)]) visit(cell);
+  });
+}
+
+std::optional<double> wall_fraction(const Shape& shape, const Grid& grid, const Vector3& from,
+                                    const Vector3& to) {
+  const double margin = margin_of(shape, grid);
+  if (const auto* mesh = std::get_if<Shared<Mesh>>(&shape.form))
+    return (*mesh)->first_hit(from, to);
+  std::optional<double> first;
+  if (const auto* packing = std::get_if<Shared<Packing>>(&shape.form);
+      packing != nullptr && !shape.is_inverted) {
+    (*packing)->visit_near(around_segment(to, to, margin), [&](const Sphere& sphere) {
+      const auto fraction = bisect(sphere, false, margin, from, to);
+      if (fraction && *fraction < first.value_or(2)) first = fraction;
+    });
+    return first;
+  }
+  std::visit(
+      [&]<class Form>(const Form& form) {
+        if constexpr (has_formula<Form>) first = bisect(form, shape.is_inverted, margin, from, to);
+      },
+      shape.form);
+  return first;
+}
+
+bool touches(const Shape& shape, const Grid& grid, const Vector3& point) {
+  if (const auto* mesh = std::get_if<Shared<Mesh>>(&shape.form)) {
+    return std::ranges::any_of(std::array{0, 1, 2}, [&](int axis) {
+      Vector3 hair{};
+      hair[axis] = axis < grid.dimensions ? 1e-3 * grid.spacing[axis] : 0;
+      return (*mesh)->first_hit(minus(point, hair), plus(point, hair)).has_value();
+    });
+  }
+  return std::visit(
+      [&]<class Form>(const Form& form) {
+        if constexpr (has_formula<Form>)
+          return contains(form, point, margin_of(shape, grid)) != shape.is_inverted;
+        return false;
+      },
+      shape.form);
 }
 
 }  // namespace kernos::geometry

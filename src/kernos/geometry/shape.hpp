@@ -1,34 +1,41 @@
+// Any solid that a deck can describe.
 #pragma once
 
-#include <limits>
+#include <memory>
+#include <span>
 #include <variant>
 
-#include "kernos/core/box.hpp"
+#include "kernos/geometry/mesh.hpp"
+#include "kernos/geometry/packing.hpp"
 
 namespace kernos::geometry {
 
-struct Block {
-  Vector3 low{};
-  Vector3 high{};
+// Cells chosen from an image.
+struct Voxels {
+  Box box;
+  std::vector<std::uint8_t> chosen;
 };
 
-struct Sphere {
-  Vector3 centre{};
-  double radius = 0;
+template <class Large>
+using Shared = std::shared_ptr<const Large>;
+
+struct Shape {
+  std::variant<Block, Sphere, Cylinder, Shared<Packing>, Shared<Mesh>, Shared<Voxels>> form;
+  bool is_inverted = false;  // the solid is all that lies outside the form, as around a pipe
 };
 
-struct Cylinder {
-  Vector3 centre{};
-  Vector3 axis{0, 0, 1};  // of unit length
-  double radius = 0;
-  double length = std::numeric_limits<double>::infinity();
-};
+// Of the form, whether inverted or not.
+Block bounds_of(const Shape& shape, const Grid& grid);
 
-using Shape = std::variant<Block, Sphere, Cylinder>;
+// Visits the cells of a box whose centres the solid holds, some perhaps twice.
+void visit_covered(const Shape& shape, const Grid& grid, const Box& box,
+                   const std::function<void(const Index3&)>& visit);
 
-// Whether the point lies inside the shape, or within `margin` of its surface.
-bool contains(const Shape& shape, const Vector3& point, double margin);
+// How far along a link from a fluid cell the solid begins. Voxels have no surface to tell.
+std::optional<double> wall_fraction(const Shape& shape, const Grid& grid, const Vector3& from,
+                                    const Vector3& to);
 
-Block bounds_of(const Shape& shape);
+// Whether the point lies on the surface, or in a solid that has a formula.
+bool touches(const Shape& shape, const Grid& grid, const Vector3& point);
 
 }  // namespace kernos::geometry

@@ -18,7 +18,7 @@ void move_slabs(const Box& domain, std::int64_t components, std::int64_t element
   std::vector<std::byte> buffer;
   visit_slabs(domain, slab_bytes / (components * element_bytes), [&](const Box& slab) {
     buffer.resize(slab.size() * components * element_bytes);
-    move(slab, in_file_order(slab.low, components, 0),
+    move(slab, in_file_order(Box{domain.low, slab.low}.extents(), components, 0),
          in_file_order(slab.extents(), components, components), buffer.data());
     if (visit) visit(domain.offset_of(slab.low) * components, buffer);
   });
@@ -26,8 +26,9 @@ void move_slabs(const Box& domain, std::int64_t components, std::int64_t element
 
 }  // namespace
 
-Dataset write_field(const Hdf5File& file, const FieldAccess& field, const Box& domain,
+Dataset write_field(const Hdf5File& file, const FieldAccess& field, const Box& whole,
                     const SlabVisitor& visit) {
+  const Box domain = field.part.size() > 0 ? field.part : whole;
   Dataset dataset =
       file.create(field.name, field.element,
                   in_file_order(domain.extents(), field.components, field.components));
@@ -39,7 +40,8 @@ Dataset write_field(const Hdf5File& file, const FieldAccess& field, const Box& d
   return dataset;
 }
 
-void read_field(const Hdf5File& file, const FieldAccess& field, const Box& domain) {
+void read_field(const Hdf5File& file, const FieldAccess& field, const Box& whole) {
+  const Box domain = field.part.size() > 0 ? field.part : whole;
   const Dataset dataset = file.open(field.name);
   if (dataset.shape() != in_file_order(domain.extents(), field.components, field.components) ||
       dataset.element_bytes() != bytes_of(field.element)) {

@@ -145,6 +145,11 @@ void Dataset::read(const Shape& start, const Shape& count, void* values) const {
                 H5P_DEFAULT, values));
 }
 
+void Dataset::read_numbers(const Shape& start, const Shape& count, double* values) const {
+  check(H5Dread(id(), H5T_NATIVE_DOUBLE, own(make_space(count)).id(), selection(start, count).id(),
+                H5P_DEFAULT, values));
+}
+
 Hdf5File::Hdf5File(const Path& path, Mode mode) : Hdf5Object(open_file(path, mode)) {}
 
 Dataset Hdf5File::create(const std::string& name, Element element, const Shape& shape) const {
@@ -157,6 +162,11 @@ Dataset Hdf5File::create_text(const std::string& name, const std::string& text) 
                                  own(make_space({})).id(), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT)));
   dataset.write({}, {}, text.c_str());
   return dataset;
+}
+
+bool Hdf5File::has_dataset(const std::string& name) const {
+  const hid_t dataset = H5Dopen2(id(), name.c_str(), H5P_DEFAULT);
+  return dataset >= 0 && H5Dclose(dataset) >= 0;
 }
 
 Dataset Hdf5File::open(const std::string& name) const {

@@ -52,6 +52,9 @@ class Dataset : public Hdf5Object {
   void write(const Shape& start, const Shape& count, const void* values) const;
   void read(const Shape& start, const Shape& count, void* values) const;
 
+  // Converts from any type of number.
+  void read_numbers(const Shape& start, const Shape& count, double* values) const;
+
  private:
   Hdf5Object selection(const Shape& start, const Shape& count) const;
   Hdf5Object memory_type() const;
@@ -64,6 +67,7 @@ class Hdf5File : public Hdf5Object {
 
   Dataset create(const std::string& name, Element element, const Shape& shape) const;
   Dataset create_text(const std::string& name, const std::string& text) const;
+  bool has_dataset(const std::string& name) const;
   Dataset open(const std::string& name) const;
   std::string read_text(const std::string& name) const;
   std::vector<std::string> names() const;

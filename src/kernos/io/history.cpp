@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "kernos/io/numbers.hpp"
+
 namespace kernos::io {
 
 History::History(const Path& path, const std::vector<Column>& columns, std::int64_t last_step)
@@ -35,6 +37,24 @@ void History::add(std::int64_t step, const std::vector<Column>& columns) {
   }
   file_ << row << '\n' << std::flush;
   check_written(file_, path_);
+}
+
+std::map<std::string, std::vector<double>> read_history(const Path& path) {
+  std::ifstream file = open_input(path);
+  std::vector<std::string> headings(1);
+  bool is_quoted = false;
+  for (char letter = 0; file.get(letter) && (is_quoted || letter != '\n');) {
+    if (letter == '"') is_quoted = !is_quoted;
+    letter == ',' && !is_quoted ? void(headings.emplace_back()) : headings.back().push_back(letter);
+  }
+  std::map<std::string, std::vector<double>> columns;
+  for (std::string field; file.peek() != EOF;) {
+    for (const std::string& heading : headings) {
+      std::getline(file, field, &heading == &headings.back() ? '\n' : ',');
+      columns[heading].push_back(parse_number(field).value_or(std::nan("")));
+    }
+  }
+  return columns;
 }
 
 std::string csv_text(std::string_view text) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -27,6 +28,9 @@ class History {
   std::ofstream file_;
   std::int64_t last_step_ = -1;
 };
+
+// Each column under its heading as the file spells it, with NaN for an empty field.
+std::map<std::string, std::vector<double>> read_history(const Path& path);
 
 // Quoted if need be, and never taken for a formula by a spreadsheet.
 std::string csv_text(std::string_view text);

@@ -69,7 +69,7 @@ Table read_table(const Path& path, const TableOptions& options) {
   }
   const char delimiter = detect_delimiter(text);
   const RecordReader reader(text, delimiter);
-  const TableLayout layout = find_layout(reader, file, options.columns);
+  const TableLayout layout = find_layout(reader, file, options.columns, options.also);
   const char mark = options.decimal_mark ? *options.decimal_mark
                                          : detect_decimal_mark(reader, delimiter, layout, file);
 

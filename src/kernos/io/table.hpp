@@ -12,6 +12,7 @@ struct TableOptions {
   std::vector<std::string> columns;  // names, or numbers from 1; chosen from the file when empty
   bool skip_missing = false;
   std::optional<char> decimal_mark;
+  std::vector<std::string> also{};  // taken after x, y and z when those are chosen by default
 };
 
 struct Table {

@@ -87,12 +87,18 @@ Columns choose_wanted(const Names& header, const Names& wanted, const std::strin
 }
 
 // x, y and z if they are there, and otherwise all numbers but row counters.
-Columns choose_by_default(const Names& header, Columns numeric, const std::string& file) {
+Columns choose_by_default(const Names& header, Columns numeric, const Names& also,
+                          const std::string& file) {
   Columns spatial;
   for (const char* axis : {"x", "y", "z"}) {
     if (const auto column = column_named(header, axis, file)) spatial.push_back(*column);
   }
-  if (spatial.size() >= 2) return spatial;
+  if (spatial.size() >= 2) {
+    for (const std::string& name : also) {
+      if (const auto column = column_named(header, name, file)) spatial.push_back(*column);
+    }
+    return spatial;
+  }
   std::erase_if(numeric, [&](std::size_t column) {
     const std::string name = bare_name(header[column]);
     return name == "id" || name == "index" || (column == 0 && name.empty());
@@ -107,7 +113,8 @@ bool is_missing(std::string_view field) {
   return field.size() <= 4 && std::ranges::count(words, lower_case(field)) > 0;
 }
 
-TableLayout find_layout(RecordReader reader, const std::string& file, const Names& wanted) {
+TableLayout find_layout(RecordReader reader, const std::string& file, const Names& wanted,
+                        const Names& also) {
   std::vector<Record> sample;
   for (Record record; sample.size() < 1000 && reader.next(record);) sample.push_back(record);
   const Columns numeric = numeric_columns(sample);
@@ -153,8 +160,8 @@ TableLayout find_layout(RecordReader reader, const std::string& file, const Name
   }
   Columns named = numeric;
   std::erase_if(named, [&](std::size_t column) { return column >= layout.width; });
-  layout.columns =
-      wanted.empty() ? choose_by_default(names, named, file) : choose_wanted(names, wanted, file);
+  layout.columns = wanted.empty() ? choose_by_default(names, named, also, file)
+                                  : choose_wanted(names, wanted, file);
   if (layout.columns.empty())
     throw InputError(file + ": no column holds coordinates; set points.columns");
   for (const std::size_t column : layout.columns) layout.names.push_back(names[column]);

@@ -14,9 +14,10 @@ struct TableLayout {
   std::vector<std::string> names;
 };
 
-// `file` is for messages. `wanted` holds names, or numbers from 1.
+// `file` is for messages. `wanted` and `also` are as in TableOptions.
 TableLayout find_layout(RecordReader reader, const std::string& file,
-                        const std::vector<std::string>& wanted);
+                        const std::vector<std::string>& wanted,
+                        const std::vector<std::string>& also);
 
 // Empty, or a word such as NA.
 bool is_missing(std::string_view field);

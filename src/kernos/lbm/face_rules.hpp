@@ -23,6 +23,7 @@ struct FaceRules {
   std::array<Layout, 3> layouts;
   unsigned driven = 0;
   unsigned at_pressure = 0;
+  unsigned slipping = 0;
   std::array<unsigned, face_count> outranked_by{};
   // 6 w c.u where the link meets a moving face, or the excess density on the face. It is NaN for
   // a solid cell, whose replies are then NaN too: that stands for no reply.
@@ -39,8 +40,9 @@ struct FaceRules {
       const Real* const arrived = replies[static_cast<int>(phase)][face];
       std::array<Real, links_per_cell> values{};
       for_each_link<face>([&](auto i, auto link) {
-        values[link] = arrived[(at_pressure & bit_of(face)) != 0 ? entry_facing<face, i>(at)
-                                                                 : first_entry<face>(at) + link];
+        values[link] = arrived[((at_pressure | slipping) & bit_of(face)) != 0
+                                   ? entry_facing<face, i>(touched, at)
+                                   : first_entry<face>(at) + link];
       });
       prefetch(given[face] + first_entry<face>(at));
       prefetch(given[face] + first_entry<face>(at) + links_per_cell - 1);
@@ -53,7 +55,8 @@ struct FaceRules {
     });
   }
 
-  // A moving face adds its momentum to what bounces (Ladd). Beyond a pressure face lies a copy of
+  // A moving face adds its momentum to what bounces (Ladd), and a slip face passes it on unchanged
+  // to the neighbour. Beyond a pressure face lies a copy of
   // the cell with its density mirrored about the given one (after Guo, Zheng and Shi), so a
   // developed or oblique flow passes undisturbed; anti-bounce-back would bend it.
   KERNOS_INLINE void reply(unsigned touched, const Position& at, Phase phase, const Values& after,
@@ -66,7 +69,7 @@ struct FaceRules {
         constexpr auto twice_weight = static_cast<Real>(2 * weight<Lattice, i>);
         replies[1 - static_cast<int>(phase)][face][first + link] =
             (at_pressure & bit_of(face)) != 0
-                ? after[mirrored<Lattice, i, axis_of(face)>] +
+                ? after[mirrored<Lattice, i, 1U << axis_of(face)>] +
                       twice_weight * (entries[link] - state.excess_density)
                 : after[i] - state.inertia * entries[link];
       });
@@ -96,20 +99,29 @@ struct FaceRules {
     return links_per_cell * layouts[axis_of(FaceIndex)].offset(at[0], at[1], at[2]);
   }
 
-  // The link that meets link I on the face, coming from the neighbour that I points past.
+  // The link that meets link I on the face, coming from the neighbour that I points past. Where I
+  // also crosses a slip face, that neighbour is the cell's own mirror image.
   template <int FaceIndex, int I>
-  KERNOS_INLINE std::int64_t entry_facing(const Position& at) const {
+  KERNOS_INLINE std::int64_t entry_facing(unsigned touched, const Position& at) const {
     constexpr int normal = axis_of(FaceIndex);
     std::int64_t step = 0;
+    unsigned reversed = 0;
     unroll<3>([&](auto axis) {
-      const Axis& along_face = layouts[normal].axes[axis];
-      if constexpr (axis != normal && component<Lattice, I, axis> != 0) {
-        step +=
-            component<Lattice, I, axis> > 0 ? along_face.up(at[axis]) : along_face.down(at[axis]);
+      constexpr int sign = component<Lattice, I, axis>;
+      if constexpr (axis != normal && sign != 0) {
+        const Axis& along_face = layouts[normal].axes[axis];
+        step += sign > 0 ? along_face.up(at[axis]) : along_face.down(at[axis]);
+        if ((touched & slipping & bit_of(2 * axis + (sign > 0 ? 1 : 0))) == 0)
+          reversed |= 1U << axis;
       }
     });
-    return first_entry<FaceIndex>(at) + links_per_cell * step +
-           link_number<Lattice, FaceIndex, mirrored<Lattice, opposite(I), normal>>;
+    int link = 0;
+    unroll<8>([&](auto axes) {
+      if constexpr ((axes >> normal & 1) == 0) {
+        if (reversed == axes) link = link_number<Lattice, FaceIndex, mirrored<Lattice, I, axes>>;
+      }
+    });
+    return first_entry<FaceIndex>(at) + links_per_cell * step + link;
   }
 };
 

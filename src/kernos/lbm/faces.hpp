@@ -95,6 +95,7 @@ class Faces {
   // A link through an edge belongs to the face of higher rank, then to the first. In this order an
   // inlet delivers all of its flow, a lid makes no mass, and an outlet leaves the walls alone.
   static int rank_of(const Face& face) {
+    if (face.kind == FaceKind::slip) return -1;
     if (face.kind != FaceKind::wall) return face.kind == FaceKind::velocity ? 3 : 0;
     return face.is_still_wall() ? 1 : 2;
   }
@@ -104,7 +105,8 @@ class Faces {
     const bool at_pressure = condition.kind == FaceKind::pressure;
     rules_.driven |= bit_of(face);
     if (at_pressure) rules_.at_pressure |= bit_of(face);
-    if (condition.kind != FaceKind::wall) open_ |= bit_of(face);
+    if (condition.kind == FaceKind::slip) rules_.slipping |= bit_of(face);
+    if (condition.is_open()) open_ |= bit_of(face);
     if (condition.varies_in_time()) varying_ |= bit_of(face);
     for (int other = 0; other < face_count; ++other) {
       if (std::pair(rank_of(settings.faces[other]), face) > std::pair(rank_of(condition), other)) {

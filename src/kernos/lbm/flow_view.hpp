@@ -10,7 +10,7 @@ namespace kernos::lbm {
 template <class Lattice, class Real>
 struct FlowView {
   Populations<Lattice, Real> populations;
-  Collision<Lattice, Real> collision;
+  Fluid<Lattice, Real> fluid;
   FaceRules<Lattice, Real> faces;
   Units units;
   Phase next_phase;
@@ -22,8 +22,8 @@ struct FlowView {
   }
 
   KERNOS_INLINE CellState operator()(const Index3& cell) const {
-    if (label(cell) != 0) return {{}, units.base_pressure, true};
-    const Moments<Real> state = collision.moments(distribution(cell));
+    if (label(cell) != 0) return {{}, units.base_pressure, label(cell)};
+    const Moments<Real> state = fluid.moments(distribution(cell));
     CellState result{{}, units.pressure(static_cast<double>(state.excess_density))};
     for (int axis = 0; axis < 3; ++axis) {
       result.velocity[axis] = static_cast<double>(state.velocity[axis]) * units.velocity;

@@ -39,15 +39,44 @@ struct D3Q19 {
   // clang-format on
 };
 
-enum class LatticeKind { d2q9, d3q19 };
+struct D3Q27 {
+  static constexpr int dimensions = 3;
+  static constexpr int size = 27;
+  static constexpr std::array<double, 4> weight_by_squared_length{8.0 / 27, 2.0 / 27, 1.0 / 54,
+                                                                  1.0 / 216};
+  // clang-format off
+  static constexpr std::array<Direction, size> directions{{
+      {0, 0, 0},
+      {1, 0, 0},  {-1, 0, 0},   {0, 1, 0},   {0, -1, 0}, {0, 0, 1}, {0, 0, -1},
+      {1, 1, 0},  {-1, -1, 0},  {1, -1, 0},  {-1, 1, 0},
+      {1, 0, 1},  {-1, 0, -1},  {1, 0, -1},  {-1, 0, 1},
+      {0, 1, 1},  {0, -1, -1},  {0, 1, -1},  {0, -1, 1},
+      {1, 1, 1},  {-1, -1, -1}, {1, 1, -1},  {-1, -1, 1},
+      {1, -1, 1}, {-1, 1, -1},  {1, -1, -1}, {-1, 1, 1}}};
+  // clang-format on
+};
+
+enum class LatticeKind { d2q9, d3q19, d3q27 };
 
 constexpr std::string_view name_of(LatticeKind kind) {
-  return kind == LatticeKind::d2q9 ? "D2Q9" : "D3Q19";
+  return std::array{"D2Q9", "D3Q19", "D3Q27"}.at(static_cast<int>(kind));
+}
+
+template <class Use>
+auto with_lattice(LatticeKind kind, const Use& use) {
+  if (kind == LatticeKind::d2q9) return use(D2Q9{});
+  return kind == LatticeKind::d3q19 ? use(D3Q19{}) : use(D3Q27{});
 }
 
 inline std::span<const Direction> directions_of(LatticeKind kind) {
-  if (kind == LatticeKind::d2q9) return D2Q9::directions;
-  return D3Q19::directions;
+  return with_lattice(
+      kind, [](auto lattice) { return std::span<const Direction>(decltype(lattice)::directions); });
+}
+
+inline double weight_of(LatticeKind kind, const Direction& c) {
+  return with_lattice(kind, [&](auto lattice) {
+    return decltype(lattice)::weight_by_squared_length.at(c[0] * c[0] + c[1] * c[1] + c[2] * c[2]);
+  });
 }
 
 constexpr int opposite(int i) { return i == 0 ? 0 : i - 1 + 2 * (i % 2); }
@@ -76,15 +105,17 @@ constexpr int index_of(std::span<const Direction> directions, const Direction& c
   return static_cast<int>(std::find(directions.begin(), directions.end(), c) - directions.begin());
 }
 
-constexpr Direction flipped(Direction c, int axis) {
-  c[axis] = -c[axis];
+constexpr Direction flipped(Direction c, unsigned axes) {
+  for (int axis = 0; axis < 3; ++axis) {
+    if ((axes >> axis & 1U) != 0) c[axis] = -c[axis];
+  }
   return c;
 }
 
-// Direction I with one component reversed.
-template <class Lattice, int I, int AxisIndex>
+// Direction I with the components reversed whose bits are set in `Axes`.
+template <class Lattice, int I, unsigned Axes>
 inline constexpr int mirrored = index_of(Lattice::directions,
-                                         flipped(Lattice::directions[I], AxisIndex));
+                                         flipped(Lattice::directions[I], Axes));
 
 // c_I . v, with no operation spent on a zero component: adding -0 changes nothing.
 template <class Lattice, int I, class Real>

@@ -1,6 +1,7 @@
 // The solver for one lattice and precision: it owns the arrays and orders the kernels.
 #pragma once
 
+#include "kernos/lbm/absorber.hpp"
 #include "kernos/lbm/bodies.hpp"
 #include "kernos/lbm/faces.hpp"
 #include "kernos/lbm/fields.hpp"
@@ -21,21 +22,26 @@ class LatticeSolver final : public Solver {
                                Lattice::size * array_stride(layout_, sizeof(Real)))),
         labels_(to_device("kernos::lbm::labels", obstacles.labels.values())),
         populations_(layout_, arrays_.data()),
-        collision_(settings, units_),
+        fluid_(settings, units_),
         faces_(settings, units_, labels()),
-        bodies_(obstacles.links, populations_) {
+        bodies_(settings, obstacles.links, populations_),
+        collide_and_stream_(make_stepper(settings, populations_, faces_.rules())) {
     start_from_equilibrium(flow(), settings);
+    for (int face = 0; face < face_count; ++face) {
+      if (settings.faces[face].absorbing_cells > 0) absorbers_.emplace_back(settings, face, flow());
+    }
+    if (settings.averages_fields) {
+      mean_velocity_ = Array<double>("kernos::lbm::mean_velocity", 3 * grid_.owned.size());
+      mean_pressure_ = Array<double>("kernos::lbm::mean_pressure", grid_.owned.size());
+    }
   }
 
   void advance(std::int64_t steps) override {
     for (std::int64_t k = 0; k < steps; ++k) {
-      if (next_phase_ == Phase::home) {
-        collide_and_stream<Phase::home>(populations_, collision_, faces_.rules());
-      } else {
-        collide_and_stream<Phase::away>(populations_, collision_, faces_.rules());
-      }
+      collide_and_stream_(next_phase_);
       bodies_.bounce_back(next_phase_);
       next_phase_ = next_phase_ == Phase::home ? Phase::away : Phase::home;
+      for (const auto& absorber : absorbers_) absorber.damp(flow());
       set_step(step_ + 1);
     }
   }
@@ -48,11 +54,20 @@ class LatticeSolver final : public Solver {
       if ((faces_.open() & bit_of(face)) == 0) continue;
       result.mass_inflow[face] = measure_inflow(flow(), grid_, face);
     }
-    result.forces = bodies_.forces();
-    for (Vector3& force : result.forces) {
-      for (double& part : force) part *= units_.force;
+    return result;
+  }
+
+  std::vector<Load> loads() const override {
+    std::vector<Load> result = bodies_.loads();
+    for (Load& load : result) {
+      load = {times(load.force, units_.force), times(load.torque, units_.force * units_.length)};
     }
     return result;
+  }
+
+  void add_to_averages(std::int64_t count) override {
+    update_averages(flow(), grid_.owned, 1 / static_cast<double>(count), mean_velocity_,
+                    mean_pressure_);
   }
 
   std::vector<CellState> sample(const std::vector<Index3>& cells) override {
@@ -63,16 +78,27 @@ class LatticeSolver final : public Solver {
     const auto reader = [this](auto read) {
       return [this, read](const Box& box, void* target) { read(flow(), box, target); };
     };
-    return {{"velocity", element_of<Real>(), 3, reader(read_velocity<Lattice, Real>), {}},
-            {"pressure", element_of<Real>(), 1, reader(read_pressure<Lattice, Real>), {}},
-            {"label", Element::uint8, 1, reader(read_labels<Lattice, Real>), {}}};
+    return with_averages(
+        {{"velocity", element_of<Real>(), 3, reader(read_velocity<Lattice, Real>), {}},
+         {"pressure", element_of<Real>(), 1, reader(read_pressure<Lattice, Real>), {}},
+         {"label", Element::uint8, 1, reader(read_labels<Lattice, Real>), {}}});
   }
 
-  FieldAccess state() override {
-    return {
-        "populations", element_of<Real>(), Lattice::size,
-        [this](const Box& box, void* target) { read_populations(flow(), box, target); },
-        [this](const Box& box, const void* from) { write_populations(populations_, box, from); }};
+  FieldAccess vorticity() const override {
+    return {"vorticity",
+            element_of<Real>(),
+            3,
+            [this](const Box& box, void* target) { read_vorticity(flow(), grid_, box, target); },
+            {}};
+  }
+
+  std::vector<FieldAccess> state() override {
+    std::vector<FieldAccess> result{
+        {"populations", element_of<Real>(), Lattice::size,
+         [this](const Box& box, void* target) { read_populations(flow(), box, target); },
+         [this](const Box& box, const void* from) { write_populations(populations_, box, from); }}};
+    for (const auto& absorber : absorbers_) result.push_back(absorber.state());
+    return with_averages(result);
   }
 
   // Both phases do the same arithmetic, so any step can be resumed in the home phase.
@@ -83,12 +109,19 @@ class LatticeSolver final : public Solver {
   }
 
  private:
+  std::vector<FieldAccess> with_averages(std::vector<FieldAccess> list) const {
+    if (mean_pressure_.size() == 0) return list;
+    list.push_back(stored_field("mean_velocity", mean_velocity_, grid_.owned, 3));
+    list.push_back(stored_field("mean_pressure", mean_pressure_, grid_.owned, 1));
+    return list;
+  }
+
   geometry::LabelView labels() const {
     return {grid_.with_ghosts(), labels_.size() > 0 ? labels_.data() : nullptr};
   }
 
   FlowView<Lattice, Real> flow() const {
-    return {populations_, collision_, faces_.rules(), units_, next_phase_, labels()};
+    return {populations_, fluid_, faces_.rules(), units_, next_phase_, labels()};
   }
 
   void set_step(std::int64_t step) {
@@ -102,9 +135,13 @@ class LatticeSolver final : public Solver {
   Array<Real> arrays_;
   Array<std::uint8_t> labels_;
   Populations<Lattice, Real> populations_;
-  Collision<Lattice, Real> collision_;
+  Fluid<Lattice, Real> fluid_;
   Faces<Lattice, Real> faces_;
   Bodies<Lattice, Real> bodies_;
+  Stepper collide_and_stream_;
+  std::vector<Absorber<Lattice, Real>> absorbers_;
+  Array<double> mean_velocity_;
+  Array<double> mean_pressure_;
   CellSampler<CellState> sampler_;
   Phase next_phase_ = Phase::home;
   std::int64_t step_ = 0;

@@ -1,49 +1,120 @@
 #include "kernos/lbm/links.hpp"
 
-namespace kernos::lbm {
+#include "kernos/lbm/units.hpp"
 
-Links find_links(const Settings& settings, const geometry::Labels& labels) {
-  const Grid& grid = settings.grid;
-  const Layout layout(grid, bytes_of(settings.precision));
-  const std::span<const Direction> directions = directions_of(settings.lattice);
-  const auto offset_of = [&](const Index3& cell) {
-    return static_cast<std::uint32_t>(layout.offset_of(cell));
-  };
-  const auto step_back = [&](Index3 cell, const Direction& c) {
+namespace kernos::lbm {
+namespace {
+
+class LinkFinder {
+ public:
+  LinkFinder(const Settings& settings, const geometry::Labels& labels)
+      : settings_(settings), labels_(labels), groups_(labels.body_count() * directions_.size()) {}
+
+  void add_links_into(const Index3& solid) {
+    const int label = labels_(solid);
+    if (label == 0) return;
+    for (std::size_t i = 1; i < directions_.size(); ++i) {
+      Index3 fluid = step_back(solid, directions_[i]);
+      Direction leaving = directions_[i];
+      if (!labels_.box().contains(fluid) && !reflect(fluid, leaving)) continue;
+      if (!grid_.owned.contains(fluid) || labels_(fluid) != 0) continue;
+      add(groups_[(label - 1) * directions_.size() + i], fluid, solid, directions_[i], leaving);
+    }
+  }
+
+  Links finish() {
+    Links links;
+    for (std::size_t k = 0; k < groups_.size(); ++k) {
+      if (k % directions_.size() == 0) links.body_start.push_back(std::ssize(links.list));
+      const Links group = std::move(groups_[k]);
+      links.list.insert(links.list.end(), group.list.begin(), group.list.end());
+      links.wall_momentum.insert(links.wall_momentum.end(), group.wall_momentum.begin(),
+                                 group.wall_momentum.end());
+    }
+    links.body_start.push_back(std::ssize(links.list));
+    return links;
+  }
+
+ private:
+  Index3 step_back(Index3 cell, const Direction& c) const {
     for (int axis = 0; axis < 3; ++axis) {
       cell[axis] -= c[axis];
-      if (!grid.periodic[axis] || grid.has_ghosts(2 * axis)) continue;
-      if (cell[axis] < 0) cell[axis] += grid.cells[axis];
-      if (cell[axis] == grid.cells[axis]) cell[axis] = 0;
+      if (!grid_.periodic[axis] || grid_.has_ghosts(2 * axis)) continue;
+      if (cell[axis] < 0) cell[axis] += grid_.cells[axis];
+      if (cell[axis] == grid_.cells[axis]) cell[axis] = 0;
     }
     return cell;
-  };
-
-  std::vector<std::vector<Link>> groups(labels.body_count() * directions.size());
-  visit_cells(groups.empty() ? Box{} : labels.box(), [&](const Index3& solid) {
-    const int label = labels(solid);
-    if (label == 0) return;
-    for (std::size_t i = 1; i < directions.size(); ++i) {
-      const Direction& c = directions[i];
-      const Index3 fluid = step_back(solid, c);
-      if (!grid.owned.contains(fluid) || labels(fluid) != 0) continue;
-      groups[(label - 1) * directions.size() + i].push_back(
-          {offset_of(fluid),
-           offset_of(solid),
-           static_cast<std::uint8_t>(i),
-           {static_cast<std::int8_t>(c[0]), static_cast<std::int8_t>(c[1]),
-            static_cast<std::int8_t>(c[2])}});
-    }
-  });
-
-  Links links;
-  for (std::size_t group = 0; group < groups.size(); ++group) {
-    if (group % directions.size() == 0) links.body_start.push_back(std::ssize(links.list));
-    links.list.insert(links.list.end(), groups[group].begin(), groups[group].end());
-    groups[group] = {};
   }
-  links.body_start.push_back(std::ssize(links.list));
-  return links;
+
+  // Brings a cell from beyond slip faces back to its mirror image.
+  bool reflect(Index3& cell, Direction& c) const {
+    for (int axis = 0; axis < 3; ++axis) {
+      if (grid_.periodic[axis] || (cell[axis] >= 0 && cell[axis] < grid_.cells[axis])) continue;
+      if (settings_.faces[2 * axis + (cell[axis] < 0 ? 0 : 1)].kind != FaceKind::slip) return false;
+      cell[axis] += c[axis];
+      c[axis] = -c[axis];
+    }
+    return true;
+  }
+
+  // The first wall on the way, of any body.
+  double wall_between(const Vector3& from, const Vector3& to, const Body& reached) const {
+    double fraction = geometry::wall_fraction(reached.shape, grid_, from, to).value_or(0.5);
+    for (const Body& other : settings_.bodies) {
+      if (&other == &reached) continue;
+      fraction =
+          std::min(fraction, geometry::wall_fraction(other.shape, grid_, from, to).value_or(1));
+    }
+    return fraction;
+  }
+
+  void add(Links& group, const Index3& fluid, const Index3& solid, const Direction& c,
+           const Direction& leaving) const {
+    const Body& body = settings_.bodies[labels_(solid) - 1];
+    const Vector3 velocity{1.0 * c[0], 1.0 * c[1], 1.0 * c[2]};
+    const Vector3 to = grid_.centre(grid_.wrapped(solid));
+    const Vector3 from = minus(to, times(velocity, grid_.spacing[0]));
+    const Index3 behind = step_back(fluid, c);
+    const bool can_interpolate =
+        settings_.curved_walls && leaving == c && labels_.box().contains(behind);
+    double fraction = can_interpolate ? wall_between(from, to, body) : 0.5;
+    // A near wall is interpolated from the fluid behind, which a narrow gap lacks.
+    if (std::abs(fraction - 0.5) < 1e-7 || (fraction < 0.5 && labels_(behind) != 0)) fraction = 0.5;
+
+    const auto offset_of = [&](const Index3& cell) {
+      return static_cast<std::uint32_t>(layout_.offset_of(cell));
+    };
+    group.list.push_back({offset_of(fluid),
+                          offset_of(solid),
+                          offset_of(can_interpolate ? behind : fluid),
+                          static_cast<float>(fraction),
+                          static_cast<std::uint8_t>(index_of(directions_, leaving)),
+                          {static_cast<std::int8_t>(c[0]), static_cast<std::int8_t>(c[1]),
+                           static_cast<std::int8_t>(c[2])},
+                          leaving != c});
+    if (!any_moves_) return;
+    group.wall_momentum.push_back(6 * weight_of(settings_.lattice, c) *
+                                  dot(velocity, body.velocity_at(between(from, to, fraction))) /
+                                  units_.velocity);
+  }
+
+  const Settings& settings_;
+  const geometry::Labels& labels_;
+  const Grid& grid_ = settings_.grid;
+  Units units_{settings_};
+  Layout layout_{grid_, bytes_of(settings_.precision)};
+  std::span<const Direction> directions_ = directions_of(settings_.lattice);
+  bool any_moves_ = std::ranges::any_of(settings_.bodies, &Body::moves);
+  std::vector<Links> groups_;
+};
+
+}  // namespace
+
+Links find_links(const Settings& settings, const geometry::Labels& labels) {
+  LinkFinder finder(settings, labels);
+  if (labels.body_count() > 0)
+    visit_cells(labels.box(), [&](const Index3& cell) { finder.add_links_into(cell); });
+  return finder.finish();
 }
 
 }  // namespace kernos::lbm

@@ -12,13 +12,17 @@ namespace kernos::lbm {
 struct Link {
   std::uint32_t fluid;  // offsets in the layout
   std::uint32_t solid;
+  std::uint32_t behind;  // the cell on the fluid's other side, unless the wall is half-way
+  float fraction;        // of the way from the fluid's centre to the solid's, where the wall is
   std::uint8_t direction;
-  std::array<std::int8_t, 3> velocity;
+  std::array<std::int8_t, 3> velocity;  // on reaching the body
+  bool via_mirror;  // through a slip face, which bounces it back: only its force is missing
 };
 
 struct Links {
   std::vector<Link> list;                // by body, then direction, then cell
   std::vector<std::int64_t> body_start;  // where each body's links begin, and the end
+  std::vector<double> wall_momentum;     // 6 w c.u at each link's wall; empty if no body moves
 };
 
 // Those of the owned fluid cells.

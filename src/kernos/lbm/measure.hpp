@@ -6,38 +6,61 @@
 
 namespace kernos::lbm {
 
+// Sound trades velocity for pressure, so with both a standing wave never looks still. The mean
+// pressure is left out, as interpolated walls let it creep, and the scale is the velocity's.
+template <class Lattice, class Real>
+Sketch sketch_flow(const FlowView<Lattice, Real>& flow, const Grid& grid, double mean_excess) {
+  using Result = Tally<sketch_size>;
+  const Box domain = grid.domain();
+  return tally_cells<Result>(
+             "kernos::lbm::sketch", grid.owned,
+             KOKKOS_LAMBDA(const Index3& cell, Result& tally) {
+               if (flow.label(cell) != 0) return;
+               const Moments<Real> state = flow.fluid.moments(flow.distribution(cell));
+               const double pressure =
+                   (static_cast<double>(state.excess_density) - mean_excess) * lattice_sound_speed;
+               add_to_sketch(tally.sum.data(), domain.offset_of(cell),
+                             std::array{static_cast<double>(state.velocity[0]),
+                                        static_cast<double>(state.velocity[1]),
+                                        static_cast<double>(state.velocity[2]), pressure});
+               // The remainder gives a fluid at rest under gravity a scale.
+               tally.sum.back() -= (1 - 1e-8) * pressure * pressure;
+             })
+      .sum;
+}
+
 // Fills in everything that is summed over the volume.
 template <class Lattice, class Real>
 Measurement measure_volume(const FlowView<Lattice, Real>& flow, const Grid& grid,
                            bool with_sketch) {
-  using Result = Tally<3 + sketch_size, 2>;
+  using Result = Tally<6, 2>;
   const Box domain = grid.domain();
   const auto total = tally_cells<Result>(
       "kernos::lbm::measure", grid.owned, KOKKOS_LAMBDA(const Index3& cell, Result& tally) {
         if (flow.label(cell) != 0) return;
-        const Moments<Real> state = flow.collision.moments(flow.distribution(cell));
+        const Moments<Real> state = flow.fluid.moments(flow.distribution(cell));
         const auto excess = static_cast<double>(state.excess_density);
-        // Sound trades velocity for pressure at this rate, so a standing wave never looks still.
-        std::array<double, 4> values{0, 0, 0, excess * lattice_sound_speed};
         double squared_speed = 0;
         for (int axis = 0; axis < 3; ++axis) {
-          values[axis] = static_cast<double>(state.velocity[axis]);
-          tally.sum[axis] += values[axis];
-          squared_speed += values[axis] * values[axis];
+          const auto u = static_cast<double>(state.velocity[axis]);
+          tally.sum[axis] += u;
+          squared_speed += u * u;
         }
+        tally.sum[3] += squared_speed;
+        tally.sum[4] += excess;
+        tally.sum[5] += 1;
         tally.raise(0, squared_speed);
-        const bool sound = squared_speed < 1.0 / 3 && std::fabs(excess) < 1;
-        if (!sound) tally.raise(1, -static_cast<double>(domain.offset_of(cell)));
-        if (with_sketch) add_to_sketch(&tally.sum[3], domain.offset_of(cell), values);
+        const bool is_sane = squared_speed < 1.0 / 3 && std::fabs(excess) < 1;
+        if (!is_sane) tally.raise(1, -static_cast<double>(domain.offset_of(cell)));
       });
 
+  const double speed = flow.units.velocity;
+  const auto cells = static_cast<double>(domain.size());
   Measurement result;
-  for (int axis = 0; axis < 3; ++axis) {
-    result.mean_velocity[axis] =
-        total.sum[axis] * flow.units.velocity / static_cast<double>(domain.size());
-  }
-  result.top_speed = std::sqrt(std::max(total.maximum[0], 0.0)) * flow.units.velocity;
-  std::copy_n(&total.sum[3], sketch_size, result.sketch.begin());
+  result.mean_velocity = times({total.sum[0], total.sum[1], total.sum[2]}, speed / cells);
+  result.kinetic_energy = total.sum[3] * speed * speed / (2 * cells);
+  result.top_speed = std::sqrt(std::max(total.maximum[0], 0.0)) * speed;
+  if (with_sketch) result.sketch = sketch_flow(flow, grid, total.sum[4] / total.sum[5]);
   if (std::isfinite(total.maximum[1])) {
     result.diverged_cell = domain.cell_at(static_cast<std::int64_t>(-total.maximum[1]));
   }

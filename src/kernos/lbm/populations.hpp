@@ -5,7 +5,7 @@
 
 #include "kernos/core/array.hpp"
 #include "kernos/core/layout.hpp"
-#include "kernos/lbm/collision.hpp"
+#include "kernos/lbm/fluid.hpp"
 #include "kernos/lbm/storage.hpp"
 
 namespace kernos::lbm {
@@ -80,6 +80,16 @@ class Populations {
   // Sets what the cell will load in a home phase.
   KERNOS_INLINE void assign(const Site& site, const Values& f) const {
     unroll<Lattice::size>([&](auto i) { slot<i>(site, Phase::home) = f[opposite(i)]; });
+  }
+
+  // Adds mass and momentum to what the cell will load.
+  KERNOS_INLINE void add_moments(const Site& site, Phase phase, Real mass,
+                                 const std::array<Real, 3>& momentum) const {
+    const Values f = load(site, phase);
+    unroll<Lattice::size>([&](auto i) {
+      slot<opposite(i)>(site, phase) =
+          f[i] + static_cast<Real>(weight<Lattice, i>) * (mass + 3 * along<Lattice, i>(momentum));
+    });
   }
 
   // A link that bounces at a row's end uses a cache line that the rest of the row does not.

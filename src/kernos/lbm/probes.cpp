@@ -10,9 +10,10 @@ constexpr int pressure_quantity = 3;
 Probes::Probes(Settings settings, const std::vector<Vector3>& points)
     : settings_(std::move(settings)), probes_(settings_.grid, points) {
   for (const Vector3& point : points) {
-    on_body_.push_back(std::ranges::any_of(settings_.bodies, [&](const geometry::Shape& body) {
-      return geometry::contains(body, point, 1e-9 * settings_.grid.spacing[0]);
-    }));
+    std::optional<Vector3>& velocity = on_body_.emplace_back();
+    for (const Body& body : settings_.bodies) {
+      if (geometry::touches(body.shape, settings_.grid, point)) velocity = body.velocity_at(point);
+    }
   }
 }
 
@@ -23,33 +24,41 @@ std::vector<ProbeReading> Probes::read(Solver& solver) const {
   std::vector<ProbeReading> readings(probes_.points.size());
   for (std::size_t k = 0; k < probes_.points.size(); ++k) {
     const Interpolation& probe = probes_.points[k];
+    const std::span<const CellState> around = unread.first(probe.cells().size());
+    unread = unread.subspan(around.size());
+    const int label = std::ranges::max(around, {}, &CellState::label).label;
+    const Vector3 wall =
+        label == 0 ? Vector3{} : settings_.bodies[label - 1].velocity_at(probe.point());
     const auto interpolate = [&](int quantity) {
       std::vector<std::optional<double>> values;
-      for (const CellState& state : unread.first(probe.cells().size())) {
+      for (const CellState& state : around) {
         const double value =
             quantity == pressure_quantity ? state.pressure : state.velocity[quantity];
-        values.push_back(state.solid ? std::nullopt : std::optional(value));
+        values.push_back(state.label != 0 ? std::nullopt : std::optional(value));
       }
-      return probe(values, edges_for(probe, quantity, time));
+      return probe(values, edges_for(probe, quantity, time, wall));
     };
-    for (int axis = 0; axis < settings_.grid.dimensions && !on_body_[k]; ++axis) {
-      readings[k].velocity[axis] = interpolate(axis).value_or(0);
+    for (int axis = 0; axis < settings_.grid.dimensions; ++axis) {
+      readings[k].velocity[axis] = interpolate(axis).value_or(wall[axis]);
     }
-    readings[k].pressure = interpolate(pressure_quantity);
-    unread = unread.subspan(probe.cells().size());
+    readings[k] = {on_body_[k].value_or(readings[k].velocity), interpolate(pressure_quantity)};
   }
   return readings;
 }
 
-EdgeValues Probes::edges_for(const Interpolation& probe, int quantity, double time) const {
+EdgeValues Probes::edges_for(const Interpolation& probe, int quantity, double time,
+                             const Vector3& wall_velocity) const {
   EdgeValues edges;
-  if (quantity != pressure_quantity) edges.on_bodies = 0;
+  const bool is_pressure = quantity == pressure_quantity;
+  if (!is_pressure) edges.on_bodies = wall_velocity[quantity];
   for (int face = 0; face < face_count; ++face) {
     const Face& given = settings_.faces[face];
-    if ((given.kind == FaceKind::pressure) != (quantity == pressure_quantity)) continue;
-    const Formula& value =
-        quantity == pressure_quantity ? given.pressure : given.velocity[quantity];
-    edges.faces[face] = FaceValue{0, value(probe.point_on(face), time)};
+    if (given.kind == FaceKind::slip) {
+      edges.faces[face] = FaceValue{quantity == axis_of(face) ? 0.0 : 1.0, 0};
+    } else if ((given.kind == FaceKind::pressure) == is_pressure) {
+      const Formula& value = is_pressure ? given.pressure : given.velocity[quantity];
+      edges.faces[face] = FaceValue{0, value(probe.point_on(face), time)};
+    }
   }
   return edges;
 }

@@ -19,11 +19,12 @@ class Probes {
 
  private:
   // Quantities 0 to 2 are the velocity's components, and 3 is the pressure.
-  EdgeValues edges_for(const Interpolation& probe, int quantity, double time) const;
+  EdgeValues edges_for(const Interpolation& probe, int quantity, double time,
+                       const Vector3& wall_velocity) const;
 
   Settings settings_;
   ProbeSet probes_;
-  std::vector<bool> on_body_;
+  std::vector<std::optional<Vector3>> on_body_;  // the body's velocity there
 };
 
 }  // namespace kernos::lbm

@@ -12,16 +12,18 @@
 
 namespace kernos::lbm {
 
-enum class CollisionKind { bgk, trt };
+enum class CollisionKind { bgk, trt, cumulant };
 
-enum class FaceKind { wall, velocity, pressure };
+enum class FaceKind { wall, velocity, pressure, slip };
 
 // Ignored on a periodic axis.
 struct Face {
   FaceKind kind = FaceKind::wall;
   VectorFormula velocity;
   Formula pressure;
+  std::int64_t absorbing_cells = 0;  // in front of a pressure face
 
+  bool is_open() const { return kind == FaceKind::velocity || kind == FaceKind::pressure; }
   bool is_still_wall() const {
     return kind == FaceKind::wall &&
            std::all_of(velocity.begin(), velocity.end(), std::mem_fn(&Formula::is_zero));
@@ -29,6 +31,19 @@ struct Face {
   bool varies_in_time() const {
     return pressure.varies_in_time() ||
            std::any_of(velocity.begin(), velocity.end(), std::mem_fn(&Formula::varies_in_time));
+  }
+};
+
+// It stays in place, but its surface may move.
+struct Body {
+  geometry::Shape shape;
+  Vector3 pivot{};  // of its rotation, and of the torque on it
+  Vector3 velocity{};
+  Vector3 angular_velocity{};
+
+  bool moves() const { return velocity != Vector3{} || angular_velocity != Vector3{}; }
+  Vector3 velocity_at(const Vector3& point) const {
+    return plus(velocity, cross(angular_velocity, minus(point, pivot)));
   }
 };
 
@@ -40,20 +55,39 @@ struct Settings {
   bool compressible = false;
   double tau = 1;
   double magic = 3.0 / 16;  // the product of TRT's two relaxation times, each less 1/2
+  double smagorinsky = 0;
+  bool curved_walls = true;
 
   double density = 1;
   double viscosity = 1.0 / 6;
   Vector3 acceleration{};
   VectorFormula initial_velocity;
+  std::optional<Formula> initial_pressure;  // the base pressure when absent
 
   std::array<Face, face_count> faces;
-  std::vector<geometry::Shape> bodies;
+  std::vector<Body> bodies;
+  bool averages_fields = false;
 
   // Whether the face has a boundary condition at all.
   bool is_boundary(int face) const {
     return axis_of(face) < grid.dimensions && !grid.periodic[axis_of(face)];
   }
   bool is_driven(int face) const { return is_boundary(face) && !faces[face].is_still_wall(); }
+
+  Box absorbing_layer(int face) const {
+    const int axis = axis_of(face);
+    Box layer = grid.domain();
+    if (is_high(face)) layer.low[axis] = layer.high[axis] - faces[face].absorbing_cells;
+    layer.high[axis] = layer.low[axis] + faces[face].absorbing_cells;
+    return layer;
+  }
+
+  std::vector<geometry::Shape> shapes() const {
+    std::vector<geometry::Shape> list;
+    list.reserve(bodies.size());
+    for (const Body& body : bodies) list.push_back(body.shape);
+    return list;
+  }
 };
 
 }  // namespace kernos::lbm

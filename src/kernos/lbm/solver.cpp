@@ -4,21 +4,13 @@
 #include "kernos/lbm/storage.hpp"
 
 namespace kernos::lbm {
-namespace {
-
-template <class Lattice>
-std::unique_ptr<Solver> make_on(const Settings& settings, const Obstacles& obstacles) {
-  if (settings.precision == Precision::float32) {
-    return make_variant<Lattice, float>(settings, obstacles);
-  }
-  return make_variant<Lattice, double>(settings, obstacles);
-}
-
-}  // namespace
 
 std::unique_ptr<Solver> make_solver(const Settings& settings, const Obstacles& obstacles) {
-  if (settings.lattice == LatticeKind::d2q9) return make_on<D2Q9>(settings, obstacles);
-  return make_on<D3Q19>(settings, obstacles);
+  return with_lattice(settings.lattice, [&]<class Lattice>(Lattice /*kind*/) {
+    return settings.precision == Precision::float32
+               ? make_variant<Lattice, float>(settings, obstacles)
+               : make_variant<Lattice, double>(settings, obstacles);
+  });
 }
 
 double memory_needed(const Settings& settings, std::int64_t link_count) {
@@ -29,13 +21,17 @@ double memory_needed(const Settings& settings, std::int64_t link_count) {
       std::ssize(directions) * array_stride(Layout(grid, value_bytes), value_bytes);
   for (int face = 0; face < face_count; ++face) {
     if (!settings.is_driven(face)) continue;
+    values += 4 * overlap(settings.absorbing_layer(face), grid.owned).size();
     // The given values, and two sets of replies.
     values += 3 * face_layout(grid, axis_of(face)).size *
               std::ranges::count(directions, 1, [](const Direction& c) { return c[0]; });
   }
   const std::int64_t label_bytes = settings.bodies.empty() ? 0 : grid.with_ghosts().size();
+  const std::int64_t link_bytes =
+      sizeof(Link) + (std::ranges::any_of(settings.bodies, &Body::moves) ? 8 : 0);
+  const std::int64_t average_bytes = settings.averages_fields ? 32 * grid.owned.size() : 0;
   return static_cast<double>(values) * static_cast<double>(value_bytes) +
-         static_cast<double>(label_bytes + link_count * std::int64_t{sizeof(Link)});
+         static_cast<double>(label_bytes + link_count * link_bytes + average_bytes);
 }
 
 }  // namespace kernos::lbm

@@ -14,14 +14,19 @@ namespace kernos::lbm {
 struct CellState {
   Vector3 velocity{};
   double pressure = 0;
-  bool solid = false;
+  std::uint8_t label = 0;  // of the body that holds the cell
+};
+
+struct Load {
+  Vector3 force{};
+  Vector3 torque{};
 };
 
 struct Measurement {
-  Vector3 mean_velocity{};  // over the whole volume, bodies included
+  Vector3 mean_velocity{};    // over the whole volume, bodies included
+  double kinetic_energy = 0;  // per unit of mass, likewise
   double top_speed = 0;
   std::array<double, face_count> mass_inflow{};  // net, in the last step that this solver took
-  std::vector<Vector3> forces;                   // one for each body
   Sketch sketch{};                               // of velocity and pressure, when asked for
   std::optional<Index3> diverged_cell;           // the first that is not finite, or supersonic
 };
@@ -35,13 +40,18 @@ class Solver {
   virtual std::int64_t step() const = 0;
 
   virtual Measurement measure(bool with_sketch) const = 0;
+  virtual std::vector<Load> loads() const = 0;  // one for each body
   virtual std::vector<CellState> sample(const std::vector<Index3>& cells) = 0;
 
-  // Velocity, pressure and label.
-  virtual std::vector<FieldAccess> fields() const = 0;
+  // Needs Settings::averages_fields. `count` includes this sample.
+  virtual void add_to_averages(std::int64_t count) = 0;
 
-  // The populations before collision. To restore them, call resume_at, then write every cell.
-  virtual FieldAccess state() = 0;
+  // Velocity, pressure and label, then the averages if there are any.
+  virtual std::vector<FieldAccess> fields() const = 0;
+  virtual FieldAccess vorticity() const = 0;
+
+  // The populations before collision come first. To restore, call resume_at and write every field.
+  virtual std::vector<FieldAccess> state() = 0;
   virtual void resume_at(std::int64_t step) = 0;
 };
 
@@ -51,7 +61,7 @@ struct Obstacles {
   Links links;
 
   explicit Obstacles(const Settings& settings)
-      : labels(settings.grid, settings.bodies), links(find_links(settings, labels)) {}
+      : labels(settings.grid, settings.shapes()), links(find_links(settings, labels)) {}
 };
 
 std::unique_ptr<Solver> make_solver(const Settings& settings, const Obstacles& obstacles);

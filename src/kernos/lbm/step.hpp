@@ -2,15 +2,19 @@
 // what they send into the fluid is replaced afterwards (bodies.hpp).
 #pragma once
 
+#include "kernos/core/errors.hpp"
 #include "kernos/core/loops.hpp"
+#include "kernos/lbm/cumulant.hpp"
 #include "kernos/lbm/face_rules.hpp"
+#include "kernos/lbm/trt.hpp"
 
 namespace kernos::lbm {
 
-template <class Lattice, class Real, Phase ThisPhase, bool HasDrivenFaces>
+template <class Lattice, class Real, class Collision, Phase ThisPhase, bool HasDrivenFaces>
 struct StepKernel {
   Populations<Lattice, Real> populations;
-  Collision<Lattice, Real> collision;
+  Fluid<Lattice, Real> fluid;
+  Collision collision;
   FaceRules<Lattice, Real> faces;
 
   struct Row {
@@ -37,26 +41,47 @@ struct StepKernel {
     const auto before = may_be_driven
                             ? arriving(populations, faces, site, {x, in.y, in.z}, ThisPhase)
                             : populations.load(site, ThisPhase);
-    const Moments<Real> state = collision.moments(before);
+    const Moments<Real> state = fluid.moments(before);
     const auto after = collision(before, state);
     populations.store(site, ThisPhase, after);
     if (may_be_driven) faces.reply(site.faces, {x, in.y, in.z}, ThisPhase, after, state);
   }
 };
 
-template <Phase ThisPhase, class Lattice, class Real>
-void collide_and_stream(const Populations<Lattice, Real>& populations,
-                        const Collision<Lattice, Real>& collision,
-                        const FaceRules<Lattice, Real>& faces) {
-  static const std::string label = "kernos::lbm::step";
-  const Extents extents = populations.layout().extents();
-  if (faces.driven != 0) {
-    sweep(label, extents,
-          StepKernel<Lattice, Real, ThisPhase, true>{populations, collision, faces});
-  } else {
-    sweep(label, extents,
-          StepKernel<Lattice, Real, ThisPhase, false>{populations, collision, faces});
+using Stepper = std::function<void(Phase)>;
+
+template <template <class, class> class Model, bool HasDrivenFaces, class Lattice, class Real>
+Stepper stepper_for(const Settings& settings, const Populations<Lattice, Real>& populations,
+                    const FaceRules<Lattice, Real>& faces) {
+  using Collision = Model<Lattice, Real>;
+  const Fluid<Lattice, Real> fluid(settings, Units(settings));
+  const Collision collision(settings, fluid);
+  const StepKernel<Lattice, Real, Collision, Phase::home, HasDrivenFaces> home{populations, fluid,
+                                                                               collision, faces};
+  const StepKernel<Lattice, Real, Collision, Phase::away, HasDrivenFaces> away{populations, fluid,
+                                                                               collision, faces};
+  return [home, away, extents = populations.layout().extents()](Phase phase) {
+    static const std::string label = "kernos::lbm::step";
+    // Smaller blocks fill a multiprocessor better when each thread needs many registers.
+    constexpr GpuTile tile = Lattice::size > 19 ? GpuTile{128, 128} : GpuTile{};
+    phase == Phase::home ? sweep(label, extents, home, tile) : sweep(label, extents, away, tile);
+  };
+}
+
+// Only plain TRT gets a kernel without faces; each one more is slow to compile.
+template <class Lattice, class Real>
+Stepper make_stepper(const Settings& settings, const Populations<Lattice, Real>& populations,
+                     const FaceRules<Lattice, Real>& faces) {
+  if (settings.collision == CollisionKind::cumulant) {
+    if constexpr (Lattice::size == 19) {
+      throw InputError("the cumulant collision needs D2Q9 or D3Q27");
+    } else {
+      return stepper_for<Cumulant, true>(settings, populations, faces);
+    }
   }
+  if (settings.smagorinsky > 0) return stepper_for<EddyTrt, true>(settings, populations, faces);
+  return faces.driven != 0 ? stepper_for<Trt, true>(settings, populations, faces)
+                           : stepper_for<Trt, false>(settings, populations, faces);
 }
 
 }  // namespace kernos::lbm

@@ -132,7 +132,7 @@ struct Loop {
         !is_due(rhythm.checkpoint_every)) {
       return std::nullopt;
     }
-    const Report report = simulation.report(plan.steady.has_value());
+    Report report = simulation.report(plan.steady.has_value());
     if (report.divergence) fail(*report.divergence);
     if (reporting && plan.steady && !is_resumed_step) settling.add(report.sketch, *plan.steady);
 
@@ -147,7 +147,7 @@ struct Loop {
     if (saving) recorder.add_checkpoint(step, settling.save());
     if (!finished && !stopping) return std::nullopt;
 
-    if (finished) simulation.finish();
+    if (finished) simulation.finish(report.results);
     write_summary(finished ? "finished" : "stopped", report.results);
     announce(finished);
     return finished ? Ending::finished : Ending::stopped;

@@ -29,7 +29,8 @@ std::map<std::int64_t, io::Path> OutputFolder::numbered_files(const std::string&
 std::vector<io::Path> OutputFolder::results() const {
   std::vector<io::Path> files;
   std::error_code missing_is_empty;
-  for (const io::Path& file : {summary(), history(), index(), pairs()}) {
+  for (const io::Path& file :
+       {summary(), history(), index(), pairs(), lines(), slice_picture(), force_picture()}) {
     for (const io::Path& name : {file, io::partial_name(file)}) {
       if (fs::exists(name, missing_is_empty)) files.push_back(name);
     }
@@ -57,7 +58,8 @@ void OutputFolder::remove_results() const {
 }
 
 void OutputFolder::rewind_to(std::int64_t step) const {
-  fs::remove(summary());
+  for (const io::Path& file : {summary(), lines(), slice_picture(), force_picture()})
+    fs::remove(file);
   for (const char* stem : {"fields", "checkpoint"}) {
     for (const auto& [written_at, file] : numbered_files(stem)) {
       if (written_at > step) fs::remove(file);

@@ -17,6 +17,9 @@ class OutputFolder {
   io::Path history() const { return path_ / "history.csv"; }
   io::Path index() const { return path_ / "fields.xmf2"; }
   io::Path pairs() const { return path_ / "pairs.h5"; }
+  io::Path lines() const { return path_ / "lines.csv"; }
+  io::Path slice_picture() const { return path_ / "slice.png"; }
+  io::Path force_picture() const { return path_ / "forces.png"; }
   io::Path snapshot(std::int64_t step) const { return numbered("fields", step); }
   io::Path checkpoint(std::int64_t step) const { return numbered("checkpoint", step); }
 

@@ -57,7 +57,8 @@ class Simulation {
   virtual std::vector<FieldAccess> state_fields() { return {}; }
   virtual Json save() { return Json::object(); }
 
-  virtual void finish() {}
+  // May add to the last report's results.
+  virtual void finish(Json& /*results*/) {}
 };
 
 }  // namespace kernos::run

@@ -1,0 +1,14 @@
+// Geometry entries that come from files. `k` is the entry's number.
+#pragma once
+
+#include "kernos/deck/geometry_keys.hpp"
+
+namespace kernos::deck {
+
+geometry::Packing read_packing(Deck& deck, const GeometryKeys& keys, std::size_t k,
+                               const Grid& grid);
+geometry::Mesh read_mesh(Deck& deck, const GeometryKeys& keys, std::size_t k, const Grid& grid);
+geometry::Voxels read_voxels(Deck& deck, const GeometryKeys& keys, std::size_t k,
+                             const DomainKeys& domain);
+
+}  // namespace kernos::deck
