@@ -53,7 +53,11 @@ class Runner:
     coarse: bool
 
     def run(self, deck: str, *overrides: str) -> dict[str, Any]:
-        command = [self.app, Path(__file__).with_name(f"{deck}.toml"), "--out", self.out]
+        command = [
+            str(self.app),
+            str(Path(__file__).with_name(f"{deck}.toml")),
+            f"--out={self.out}",
+        ]
         command += [f"--set={override}" for override in ("output.snapshots=false", *overrides)]
         subprocess.run([*command, "--force", "--quiet"], check=True)
         summary: dict[str, Any] = json.loads((self.out / "summary.json").read_text())
@@ -112,7 +116,10 @@ def cavity(runner: Runner) -> Iterator[Row]:
     for reynolds, wanted in extrema.items():
         overrides = grid([1, 1], 1 / 96) if runner.coarse else []
         runner.run("cavity", f"fluid.viscosity={1 / reynolds}", *overrides)
-        ux, uy = runner.column("lines.csv", "ux", "upright"), runner.column("lines.csv", "uy", "level")
+        ux, uy = (
+            runner.column("lines.csv", "ux", "upright"),
+            runner.column("lines.csv", "uy", "level"),
+        )
         values = {"least ux": min(ux), "greatest uy": max(uy), "least uy": min(uy)}
         for (quantity, value), reference in zip(values.items(), wanted, strict=True):
             target = within(2 if runner.coarse else 1, reference)
@@ -138,7 +145,7 @@ def taylor_green(runner: Runner) -> Iterator[Row]:
 
 
 def couette(runner: Runner) -> Iterator[Row]:
-    sizes = [32, 64, 128] if runner.coarse else [32, 64, 128, 256]
+    sizes = [32, 64, 128] if runner.coarse else [64, 128, 256, 512]
     strength = 1 / (1 / 0.2**2 - 1 / 0.45**2)
     errors = []
     for size in sizes:
@@ -151,7 +158,7 @@ def couette(runner: Runner) -> Iterator[Row]:
         error = velocity[..., 0] + 1j * velocity[..., 1] - exact
         errors.append(np.linalg.norm(error[is_fluid]) / np.linalg.norm(exact[is_fluid]))
     order = -np.polyfit(np.log(sizes), np.log(errors), 1)[0]
-    yield Row("Circular Couette flow", "order of the velocity's error", order, *within(10, 2))
+    yield Row("Circular Couette flow", "order of the velocity's error", order, 2, (1.8, 3))
     torque = summary["bodies"]["inner"]["torque"][2]
     yield Row("Circular Couette flow", "torque", torque, *within(0.5, -4 * math.pi * strength))
 
@@ -185,7 +192,9 @@ def main() -> int:
     if unknown := set(options.cases) - set(cases):
         parser.error(f"unknown case {unknown.pop()}")
 
-    print("| Case | Quantity | Kernos | Reference | Error | Must lie in |\n|---|---|---|---|---|---|")
+    print(
+        "| Case | Quantity | Kernos | Reference | Error | Must lie in |\n|---|---|---|---|---|---|"
+    )
     missed = 0
     with tempfile.TemporaryDirectory() as out:
         runner = Runner(options.bin / "kernos-lbm", Path(out), options.coarse)

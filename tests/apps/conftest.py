@@ -18,7 +18,7 @@ DECKS = {
         fluid.viscosity = 0.01
         lbm.tau = 0.7
         boundary.xmin = { type = "velocity", velocity = ["0.05 + 0.01 * sin(9 * t + y)", 0, 0] }
-        boundary.xmax.type = "pressure"
+        boundary.xmax.type = "outflow"
         geometry = [{ name = "ball", shape = "sphere", center = [0.8, 0.4, 0.3], radius = 0.2 }]
         probe = [{ name = "wake", at = [1.4, 0.5, 0.3] }]
         time.steps = 20

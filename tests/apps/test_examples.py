@@ -12,17 +12,12 @@ def run_example(job, app, name, *arguments):
 
 
 def test_the_channel_sheds_vortices(job):
-    case = run_example(job, "lbm", "channel", "output.report_every=20", "output.snapshots=false")
-    late = [row for row in case.history() if float(row["time"]) > 5]
-    time, lift, drag = (
-        np.array([float(row[key]) for row in late])
-        for key in ("time", "cylinder.cl", "cylinder.cd")
-    )
-    rises = time[1:][(lift[:-1] < 0) & (lift[1:] >= 0)]
-    # Schaefer and Turek's values; the cylinder is a staircase of 20 cells across.
-    assert 0.1 / np.diff(rises).mean() == pytest.approx(0.30184, rel=0.03)
-    assert drag.max() == pytest.approx(3.22739, rel=0.06)
-    assert lift.max() == pytest.approx(0.98657, rel=0.15)
+    case = run_example(job, "lbm", "channel", "output.snapshots=false")
+    cylinder = case.summary()["bodies"]["cylinder"]
+    # Schaefer and Turek's values, on only 20 cells across.
+    assert cylinder["strouhal"] == pytest.approx(0.30184, rel=0.03)
+    assert cylinder["cd_max"] == pytest.approx(3.22739, rel=0.03)
+    assert cylinder["cl_max"] == pytest.approx(0.98657, rel=0.06)
 
 
 def test_the_duct_reaches_the_series_solution(job):

@@ -57,6 +57,7 @@ TEST(Table, NamesTheLineOfABadValue) {
   EXPECT_THAT(table_error("x;y\n1,5;2\n3.5;4\n"), HasSubstr("p.csv:3:"));
   EXPECT_THAT(table_error("x,y\n\"1,500\",2\n"), HasSubstr("points.decimal"));
   EXPECT_THAT(table_error("name,x\na,1\nb,2\nTotal,3\n"), HasSubstr("p.csv:4: the row 'Total'"));
+  EXPECT_THAT(table_error("x,y\n1,2\n#DIV/0!,4\n"), HasSubstr("p.csv:3:"));
   EXPECT_THAT(table_error(""), HasSubstr("no numbers"));
 }
 

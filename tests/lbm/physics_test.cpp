@@ -113,7 +113,8 @@ TEST(FlowPhysics, ABodyBearsAllOfTheBodyForce) {
 TEST(FlowPhysics, ALidDrivenCavityKeepsItsMassInSinglePrecision) {
   Settings settings = lattice_box({16, 16, 1}, 0.6);
   settings.precision = Precision::float32;
-  settings.faces[3].velocity = {0.1, 0, 0};
+  settings.compressible = true;
+  settings.faces[3].velocity = {formula("0.05 + x / 320"), 0, 0};
   double sum = 0;
   for (const double pressure : pressures(*run_for(settings, 5000), settings.grid.domain()))
     sum += pressure;

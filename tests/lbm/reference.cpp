@@ -141,9 +141,16 @@ double ReferenceFlow::through_face(const Index3& cell, std::size_t i, int face,
   Vector3 at = grid.centre(cell);
   for (int axis = 0; axis < 3; ++axis) at[axis] -= c[axis] / 2;
   Vector3 wall{};
-  for (int axis = 0; axis < 3; ++axis) wall[axis] = condition.velocity[axis](at, time);
-  return bounced +
-         6 * weights_[i] * state_of(cells_[domain_.offset_of(cell)]).inertia * dot(c, wall);
+  const bool is_wall = condition.kind == FaceKind::wall;
+  for (int axis = 0; axis < 3; ++axis) {
+    const int side = 2 * axis + (c[axis] < 0 ? 1 : 0);
+    const bool is_on_closed_face = settings_.is_boundary(side) &&
+                                   !settings_.faces[side].is_open() &&
+                                   at[axis] == grid.face_position(side);
+    if (!is_wall || !is_on_closed_face) wall[axis] = condition.velocity[axis](at, time);
+  }
+  const double density = is_wall ? 1 : state_of(cells_[domain_.offset_of(cell)]).inertia;
+  return bounced + 6 * weights_[i] * density * dot(c, wall);
 }
 
 double ReferenceFlow::from_body(const Index3& cell, std::size_t i, const Index3& solid,

@@ -48,6 +48,7 @@ Settings make_case(const Size& size, Layout layout) {
       settings.collision = CollisionKind::bgk;
       settings.smagorinsky = 0.9;
       settings.curved_walls = false;
+      settings.faces[3] = lid;
       break;
   }
   if (size.cells[0] >= 3) {

@@ -9,6 +9,11 @@ namespace kernos {
 using Index3 = std::array<std::int64_t, 3>;
 using Vector3 = std::array<double, 3>;
 
+constexpr Index3 step_along(Index3 cell, int axis, std::int64_t steps) {
+  cell[axis] += steps;
+  return cell;
+}
+
 // The cells from `low` up to, but not including, `high`.
 struct Box {
   Index3 low{};

@@ -39,8 +39,7 @@ bool percolates(const Grid& grid, const Labels& labels, int axis) {
     for (; !found && !front.empty(); front.pop()) {
       const Index3 cell = front.front();
       for (int face = 0; face < face_count; ++face) {
-        Index3 next = cell;
-        next[axis_of(face)] += is_high(face) ? 1 : -1;
+        const Index3 next = step_along(cell, axis_of(face), is_high(face) ? 1 : -1);
         const Index3 inside = domain.contains(next) ? next : grid.wrapped(next);
         reach(inside,
               turns[domain.offset_of(cell)] + (next[axis] - inside[axis]) / grid.cells[axis]);

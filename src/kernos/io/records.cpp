@@ -1,17 +1,28 @@
 #include "kernos/io/records.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "kernos/io/numbers.hpp"
 
 namespace kernos::io {
+namespace {
+
+// A spreadsheet's error values start with # too, and must not take their row with them.
+bool starts_comment(std::string_view line) {
+  constexpr std::array errors{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"};
+  return line.starts_with('#') &&
+         std::ranges::none_of(errors, [&](const char* error) { return line.starts_with(error); });
+}
+
+}  // namespace
 
 bool RecordReader::next(Record& record) {
   record.fields.clear();
   while (record.fields.empty() && !rest_.empty()) {
     record.line = line_;
     skip_blanks();
-    record.is_comment = rest_.starts_with('#') && !rest_.starts_with("#N/A");
+    record.is_comment = starts_comment(rest_);
     if (record.is_comment) rest_.remove_prefix(1);
     for (bool more = true; more;) {
       record.fields.push_back(take_field());

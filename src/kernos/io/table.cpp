@@ -102,10 +102,10 @@ Table read_table(const Path& path, const TableOptions& options) {
       throw InputError(fmt::format(
           "{}:{}: column {} holds '{}', not a finite number; {}", file, record.line,
           layout.names[k], field,
-          is_missing(field) ? "set points.skip_missing = true to leave such rows out"
-                            : fmt::format("write it plainly with '{}' for decimals, or choose "
-                                          "other points.columns",
-                                          mark)));
+          is_missing(field)
+              ? "mend the row, or for kernos-pairs set points.skip_missing = true"
+              : fmt::format("write it plainly, with '{}' for decimals and no thousands separators",
+                            mark)));
     }
   });
   return table;

@@ -24,6 +24,7 @@ struct FaceRules {
   unsigned driven = 0;
   unsigned at_pressure = 0;
   unsigned slipping = 0;
+  unsigned sliding = 0;  // moving walls
   std::array<unsigned, face_count> outranked_by{};
   // 6 w c.u where the link meets a moving face, or the excess density on the face. It is NaN for
   // a solid cell, whose replies are then NaN too: that stands for no reply.
@@ -63,6 +64,8 @@ struct FaceRules {
                            const Moments<Real>& state) const {
     for_each_face(touched, [&](auto face) {
       const std::int64_t first = first_entry<face>(at);
+      // With the local density, what a wall drags from one cell would not reach the next.
+      const Real inertia = (sliding & bit_of(face)) != 0 ? 1 : state.inertia;
       std::array<Real, links_per_cell> entries{};
       unroll<links_per_cell>([&](auto link) { entries[link] = given[face][first + link]; });
       for_each_link<face>([&](auto i, auto link) {
@@ -71,7 +74,7 @@ struct FaceRules {
             (at_pressure & bit_of(face)) != 0
                 ? after[mirrored<Lattice, i, 1U << axis_of(face)>] +
                       twice_weight * (entries[link] - state.excess_density)
-                : after[i] - state.inertia * entries[link];
+                : after[i] - inertia * entries[link];
       });
     });
   }

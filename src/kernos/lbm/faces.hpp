@@ -17,6 +17,9 @@ class Faces {
         labels_(labels),
         rules_{{face_layout(grid_, 0), face_layout(grid_, 1), face_layout(grid_, 2)}} {
     for (int face = 0; face < face_count; ++face) {
+      if (settings.is_boundary(face) && !settings.faces[face].is_open()) closed_ |= bit_of(face);
+    }
+    for (int face = 0; face < face_count; ++face) {
       if (settings.is_driven(face) && grid_.is_bounded(face)) add_face(settings, face);
     }
     drop_replies();
@@ -57,6 +60,7 @@ class Faces {
     const Layout layout = rules_.layouts[axis_of(face)];
     const bool at_pressure = (rules_.at_pressure & bit_of(face)) != 0;
     const std::array<DeviceFormula, 3> formulas = formulas_[face];
+    const unsigned closed = (rules_.sliding & bit_of(face)) != 0 ? closed_ : 0;
     Real* const given = rules_.given[face];
     for_each_index(
         "kernos::lbm::fill_face", links_per_cell * layer.size(), KOKKOS_LAMBDA(std::int64_t k) {
@@ -76,7 +80,12 @@ class Faces {
             value = units.excess_density(formulas[0](at, time));
           } else {
             for (int axis = 0; axis < 3; ++axis) {
-              if (c[axis] != 0) value += c[axis] * formulas[axis](at, time);
+              // At its edge a lid must not push fluid through the next wall.
+              const int side = 2 * axis + (c[axis] > 0 ? 1 : 0);
+              if (c[axis] == 0 || ((closed & bit_of(side)) != 0 &&
+                                   !grid.domain().contains(step_along(cell, axis, c[axis]))))
+                continue;
+              value += c[axis] * formulas[axis](at, time);
             }
             value *= 6 * link.second / units.velocity;
           }
@@ -93,7 +102,7 @@ class Faces {
   static constexpr int links_per_cell = FaceRules<Lattice, Real>::links_per_cell;
 
   // A link through an edge belongs to the face of higher rank, then to the first. In this order an
-  // inlet delivers all of its flow, a lid makes no mass, and an outlet leaves the walls alone.
+  // inlet delivers all of its flow, and an outlet leaves the walls alone.
   static int rank_of(const Face& face) {
     if (face.kind == FaceKind::slip) return -1;
     if (face.kind != FaceKind::wall) return face.kind == FaceKind::velocity ? 3 : 0;
@@ -106,6 +115,7 @@ class Faces {
     rules_.driven |= bit_of(face);
     if (at_pressure) rules_.at_pressure |= bit_of(face);
     if (condition.kind == FaceKind::slip) rules_.slipping |= bit_of(face);
+    if (condition.kind == FaceKind::wall) rules_.sliding |= bit_of(face);
     if (condition.is_open()) open_ |= bit_of(face);
     if (condition.varies_in_time()) varying_ |= bit_of(face);
     for (int other = 0; other < face_count; ++other) {
@@ -130,6 +140,7 @@ class Faces {
   geometry::LabelView labels_;
   FaceRules<Lattice, Real> rules_;
   unsigned open_ = 0;
+  unsigned closed_ = 0;
   unsigned varying_ = 0;
   std::vector<Array<Real>> given_;
   std::vector<Array<Real>> replies_;

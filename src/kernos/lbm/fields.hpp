@@ -63,8 +63,7 @@ void read_vorticity(const FlowView<Lattice, Real>& flow, const Grid& grid, const
           Vector3 difference{};
           int steps = 0;
           for (int side = -1; side <= 1; side += 2) {
-            Index3 other = cell;
-            other[axis] += side;
+            Index3 other = step_along(cell, axis, side);
             if (!grid.owned.contains(other)) other = grid.wrapped(other);
             const bool is_fluid = grid.owned.contains(other) && flow.label(other) == 0;
             steps += is_fluid ? 1 : 0;
