@@ -106,7 +106,7 @@ def cylinder_3d1z(runner: Runner) -> Iterator[Row]:
     overrides = []
     if runner.coarse:
         wanted = [within(4, 6.185333), within(50, 0.009401), within(8, 0.171007)]
-        overrides = [*grid([1.5, 0.41, 0.41], 0.01), "time.end=10"]
+        overrides = [*grid([1.5, 0.41, 0.41], 0.01), "time.end=10", "lbm.lattice_velocity=0.04"]
     summary = runner.run("cylinder_3d1z", *overrides)
     yield from steady_cylinder("Schäfer-Turek 3D-1Z", summary, wanted)
 

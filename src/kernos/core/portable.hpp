@@ -8,7 +8,7 @@
 #ifdef __CUDACC__
 #define KERNOS_INLINE __host__ __device__ __forceinline__
 #else
-#define KERNOS_INLINE inline __attribute__((always_inline))
+#define KERNOS_INLINE inline __attribute__((always_inline, flatten))  // or lambdas stay calls
 #endif
 
 namespace kernos {

@@ -11,8 +11,6 @@ struct Crossing {
   std::int64_t row;
   std::int64_t first_cell_beyond;
   int direction;
-
-  auto operator<=>(const Crossing&) const = default;
 };
 
 // Twice the area, seen along x, between an edge and a point; and which side the point is on.
@@ -105,7 +103,8 @@ Vector3 Mesh::from_units(const Vector3& point) const {
 void Mesh::visit_inside(const Box& box, const std::function<void(const Index3&)>& visit) const {
   std::vector<Crossing> crossings;
   for (const Triangle& triangle : triangles_) add_crossings(triangle, box, crossings);
-  std::ranges::sort(crossings);
+  std::ranges::sort(crossings, {},
+                    [](const Crossing& at) { return std::pair(at.row, at.first_cell_beyond); });
 
   // Counting directions unites solids that overlap. If some triangles are flipped, only the
   // parity means anything. Each row ends outside, so the count needs no reset.

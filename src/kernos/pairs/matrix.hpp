@@ -10,7 +10,7 @@ namespace kernos::pairs {
 // write neighbouring entries.
 template <class Real, class PointView>
 struct MatrixKernel {
-  static constexpr int height = on_gpu ? 16 : 4;
+  static constexpr int height = 16;
 
   PointView points;
   Strips strips;
