@@ -26,9 +26,11 @@ class Cumulant {
     unroll<3>([&](auto k) { stress.shear[k] *= kept; });
 
     Cube cube = gaussian_moments(stress);
-    unroll<Lattice::dimensions>([&](auto axis) {
-      to_speeds<axis>(cube, state.velocity[axis] + fluid_.half_acceleration[axis]);
-    });
+    // Spelt out, because g++ would leave a lambda this large as a call, and not vectorise.
+    to_speeds<0>(cube, state.velocity[0] + fluid_.half_acceleration[0]);
+    to_speeds<1>(cube, state.velocity[1] + fluid_.half_acceleration[1]);
+    if constexpr (Lattice::dimensions == 3)
+      to_speeds<2>(cube, state.velocity[2] + fluid_.half_acceleration[2]);
 
     Values after{};
     after[0] = state.excess_density;
