@@ -6,7 +6,7 @@ endfunction()
 
 kernos_app(lbm description.cpp final_outputs.cpp main.cpp outputs_wanted.cpp permeability.cpp
            problem.cpp reference.cpp report.cpp simulation.cpp window.cpp)
-kernos_app(diffusion main.cpp problem.cpp simulation.cpp)
+kernos_app(diffusion description.cpp main.cpp materials.cpp problem.cpp report.cpp simulation.cpp)
 kernos_app(pairs main.cpp point_source.cpp simulation.cpp)
 
 add_library(kernos_bench_baselines STATIC bench/baselines.cpp)

@@ -8,7 +8,8 @@ add_executable(kernos-tests
   main.cpp
   core/grid_test.cpp core/interpolation_test.cpp
   deck/deck_test.cpp deck/expression_test.cpp
-  diffusion/solver_test.cpp
+  diffusion/effective_test.cpp diffusion/explicit_test.cpp diffusion/implicit_test.cpp
+  diffusion/reference.cpp diffusion/steady_test.cpp
   geometry/labels_test.cpp geometry/mesh_test.cpp
   io/checkpoint_test.cpp io/points_test.cpp
   lbm/physics_test.cpp lbm/reference.cpp lbm/solver_test.cpp

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "kernos/core/runtime.hpp"
-#include "kernos/diffusion/scheme.hpp"
 #include "kernos/diffusion/solver.hpp"
+#include "kernos/diffusion/time_step.hpp"
 #include "kernos/lbm/solver.hpp"
 #include "kernos/pairs/random_points.hpp"
 #include "kernos/pairs/solver.hpp"
@@ -81,21 +81,46 @@ Case flow_case(std::string_view name, const lbm::Settings& settings) {
           [settings] { return stepping(lbm::make_solver(settings, lbm::Obstacles(settings))); }};
 }
 
-Case diffusion_case(const Grid& grid, Precision precision, diffusion::FaceKind faces) {
-  const bool held = faces == diffusion::FaceKind::value;
-  diffusion::Settings settings;
-  settings.grid = grid;
-  settings.precision = precision;
-  settings.initial_value = ripple(2, 1);
-  settings.faces.fill({faces, held ? 1 : 0});
-  settings.dt = diffusion::default_step(settings);
-  return {fmt::format("diffusion {} {}", held ? "held" : "closed", name_of(precision)),
+// Spheres of a sixteenth of the side on a skewed lattice, a third of the volume.
+std::vector<geometry::Shape> grains(const Grid& grid) {
+  std::vector<geometry::Sphere> spheres;
+  const double period = grid.length(0) / 14;
+  visit_cells({{}, {14, 14, 14}}, [&](const Index3& at) {
+    const auto [x, y, z] = grid.centre(at);
+    spheres.push_back(
+        {times({x + std::sin(y) / 3, y + std::sin(z) / 3, z + std::sin(x) / 3}, period),
+         grid.length(0) / 32});
+  });
+  return {{std::make_shared<const geometry::Packing>(spheres, grid)}};
+}
+
+Case diffusion_case(const Grid& grid, Precision precision, const std::string& kind) {
+  const bool is_implicit = kind == "implicit";
+  const bool is_labelled = is_implicit || kind == "labelled";
+  return {fmt::format("diffusion {} {}", kind, name_of(precision)),
           size_of(grid),
           static_cast<double>(grid.domain().size()),
-          static_cast<double>(2 * bytes_of(precision)),
+          is_implicit ? 0 : static_cast<double>(2 * bytes_of(precision) + (is_labelled ? 2 : 0)),
           "GCell/s",
           1e9,
-          [settings] { return stepping(diffusion::make_solver(settings)); }};
+          [=] {
+            diffusion::Settings settings;
+            settings.grid = grid;
+            settings.precision = precision;
+            settings.initial_value = ripple(2, 1);
+            if (kind == "held") settings.faces.fill({diffusion::FaceKind::value, 1});
+            if (is_labelled) {
+              settings.medium.materials.push_back({.conductivity = {9, 7, 5}, .capacity = 3});
+              settings.medium.labels = std::make_shared<const geometry::Labels>(grid, grains(grid));
+            }
+            settings.dt = diffusion::step_limits(settings).default_step();
+            if (is_implicit) {
+              settings.method = diffusion::Method::implicit_steps;
+              settings.faces[0] = {diffusion::FaceKind::value, 9};
+              settings.dt *= 1000;
+            }
+            return stepping(diffusion::make_solver(settings));
+          }};
 }
 
 Case pairs_case(std::int64_t count, Precision precision, bool matrix) {
@@ -150,11 +175,13 @@ std::vector<Case> solver_cases(bool small) {
     cases.push_back(flow_case("sphere", sphere_in_channel(flow_grid, precision)));
     cases.push_back(flow_case("cumulant", with_cumulant(periodic_box(flow_grid, precision))));
     cases.push_back(flow_case("periodic", periodic_box(plane, precision)));
-    cases.push_back(diffusion_case(diffusion_grid, precision, diffusion::FaceKind::flux));
-    cases.push_back(diffusion_case(diffusion_grid, precision, diffusion::FaceKind::value));
+    for (const char* kind : {"closed", "held", "labelled"})
+      cases.push_back(diffusion_case(diffusion_grid, precision, kind));
     cases.push_back(pairs_case(points, precision, true));
     cases.push_back(pairs_case(points, precision, false));
   }
+  cases.push_back(
+      diffusion_case(cube(pick_size(small, 16, 96, 256)), Precision::float64, "implicit"));
   return cases;
 }
 

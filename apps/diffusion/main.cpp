@@ -1,3 +1,4 @@
+#include "problem.hpp"
 #include "simulation.hpp"
 
 int main(int argc, char** argv) {
@@ -5,6 +6,7 @@ int main(int argc, char** argv) {
   return run::run_app({.name = "kernos-diffusion",
                        .summary = "Diffusion and heat conduction in 1D to 3D",
                        .has_snapshots = true,
-                       .declare_keys = run::with_keys(diffusion::make_simulation)},
+                       .declare_keys = run::with_keys(diffusion::make_simulation),
+                       .deck_for_data = diffusion::deck_for_image},
                       argc, argv);
 }

@@ -1,84 +1,115 @@
-// What a diffusion run says before it starts, and in its reports.
+// Puts a diffusion solver behind the shared driver.
 #include "simulation.hpp"
 
-#include "kernos/diffusion/probes.hpp"
-#include "kernos/diffusion/scheme.hpp"
+#include "description.hpp"
+#include "kernos/core/errors.hpp"
 #include "kernos/run/grid_text.hpp"
-#include "problem.hpp"
+#include "kernos/run/output_folder.hpp"
+#include "report.hpp"
 
 namespace kernos::diffusion {
 namespace {
 
-class Transient final : public run::Simulation {
+template <class ValueOf>
+FieldAccess byte_field(const std::string& name, ValueOf value_of) {
+  const auto read = [value_of](const Box& box, void* target) {
+    auto* next = static_cast<std::uint8_t*>(target);
+    visit_cells(box,
+                [&](const Index3& cell) { *next++ = static_cast<std::uint8_t>(value_of(cell)); });
+  };
+  return {name, Element::uint8, 1, read, {}};
+}
+
+class Diffusion final : public run::Simulation {
  public:
-  Transient(const deck::Deck& deck, Problem problem)
-      : deck_(deck), problem_(std::move(problem)), probes_(settings_, problem_.probes.points) {}
+  Diffusion(const deck::Deck& deck, Problem problem, const run::Context& context)
+      : deck_(deck),
+        problem_(std::move(problem)),
+        folder_(context.folder),
+        probes_(settings_, problem_.probes.points),
+        solves_(context.saved != nullptr ? context.saved->at("solves") : run::Json::object()) {}
 
   run::Plan plan(double memory_available) override {
-    run::Plan plan;
-    plan.steps = problem_.steps;
-    plan.steady = problem_.steady;
-    plan.memory = memory_needed(settings_);
+    run::Plan plan = describe(problem_);
     run::require_memory(deck_, "domain.cells", plan.memory, memory_available);
-    plan.work_per_step = static_cast<double>(settings_.grid.domain().size()) / 1e9;
-    plan.rate_unit = "GCell/s";
-    plan.grid = settings_.grid;
-    plan.dt = settings_.dt;
-    plan.derived = {{"dt", settings_.dt}};
-    plan.description = {run::describe(settings_.grid),
-                        fmt::format("dt {:.6g} ({}), ending at t = {:.6g}", settings_.dt,
-                                    settings_.raw_weights ? "raw weights"
-                                                          : fmt::format("stable up to {:.6g}",
-                                                                        stable_limit(settings_)),
-                                    static_cast<double>(plan.steps) * settings_.dt)};
     return plan;
   }
 
-  void start(std::int64_t step) override {
+  void start(std::int64_t step) override try {
     solver_ = make_solver(settings_);
     solver_->resume_at(step);
+  } catch (const Unbalanced& part) {
+    deck_.refuse(
+        "diffusion.mode",
+        fmt::format("has no solution, because the sources cannot balance: no value, convection or "
+                    "decay reaches the part that begins {}, and its sources and fluxes add up to "
+                    "{:.4g} ({:.2g} of their size); make them cancel, or give it a way out",
+                    run::describe(part.cell, settings_.grid), part.net,
+                    std::abs(part.net) / part.gross));
   }
 
-  void advance(std::int64_t steps) override { solver_->advance(steps); }
-  std::vector<FieldAccess> snapshot_fields() override { return {solver_->state()}; }
-  std::vector<FieldAccess> state_fields() override { return {solver_->state()}; }
-
-  // A chosen step depends on time.end, which a restart may change.
-  run::Json save() override { return {{"dt", settings_.dt}}; }
+  void advance(std::int64_t steps) override try {
+    solver_->advance(steps);
+    record_solve(problem_, *solver_, solves_);
+  } catch (const NotConverged& failure) {
+    const Convergence& reached = failure.reached;
+    throw std::runtime_error(fmt::format(
+        "the solve of step {} did not converge: after {} iterations {}", solver_->step() + 1,
+        reached.iterations,
+        std::isfinite(reached.net)
+            ? fmt::format("the residual is {:.2g} and the imbalance {:.2g}, against a tolerance of "
+                          "{:g}; raise diffusion.max_iterations",
+                          reached.residual, reached.imbalance, settings_.stopping.tolerance)
+            : "the field is not finite; check the deck's expressions"));
+  }
 
   run::Report report(bool with_sketch) override {
-    const Measurement measured = solver_->measure(with_sketch);
-    run::Report report;
-    report.sketch = measured.sketch;
-    report.columns = {{"time", static_cast<double>(solver_->step()) * settings_.dt},
-                      {"total", measured.total},
-                      {"min", measured.min},
-                      {"max", measured.max}};
-    report.results = {{"total", measured.total},
-                      {"min", measured.min},
-                      {"max", measured.max},
-                      {"probes", run::Json::object()}};
-    const std::vector<double> readings = probes_.read(*solver_);
-    for (std::size_t k = 0; k < readings.size(); ++k) {
-      const std::string& name = problem_.probes.names[k];
-      report.columns.push_back({name + ".value", readings[k]});
-      report.results["probes"][name]["value"] = readings[k];
+    return make_report(problem_, *solver_, probes_, solves_, with_sketch);
+  }
+
+  std::vector<FieldAccess> snapshot_fields() override {
+    std::vector fields{solver_->value()};
+    if (problem_.wants_flux) fields.push_back(solver_->flux());
+    if (settings_.medium.labels) {
+      fields.push_back(
+          byte_field("label", [this](const Index3& cell) { return settings_.medium.label(cell); }));
     }
-    if (measured.diverged_cell) {
-      report.divergence = fmt::format("{}, where the value is not finite; check {}",
-                                      run::describe(*measured.diverged_cell, settings_.grid),
-                                      settings_.raw_weights && solver_->step() > 0
-                                          ? "diffusion.weights"
-                                          : "initial.value and the boundaries' expressions");
+    return fields;
+  }
+
+  std::vector<FieldAccess> state_fields() override { return solver_->state(); }
+
+  // A chosen step depends on time.end, which a restart may change.
+  run::Json save() override { return {{"dt", settings_.dt}, {"solves", solves_}}; }
+
+  void finish(run::Json& /*results*/) override {
+    if (!problem_.slice) return;
+    run::SlicePicture picture = *problem_.slice;
+    picture.title = "steady value";
+    if (settings_.is_transient()) {
+      picture.title =
+          fmt::format("value at t = {:.5g}", static_cast<double>(solver_->step()) * settings_.dt);
+    } else if (settings_.method == Method::effective) {
+      picture.title =
+          fmt::format("value, falling along {}", "xyz"[settings_.effective_axes.back()]);
     }
-    return report;
+    const auto is_insulator = [this](const Index3& cell) {
+      double sum = 0;
+      for (int axis = 0; axis < settings_.grid.dimensions; ++axis)
+        sum += settings_.medium.conductivity(cell, axis);
+      return sum == 0 && !settings_.medium.is_uniform();
+    };
+    run::draw_slice(folder_.slice_picture(), picture, settings_.grid, solver_->value(),
+                    byte_field("insulator", is_insulator));
   }
 
  private:
   const deck::Deck& deck_;
   Problem problem_;
   const Settings& settings_ = problem_.settings;
+  run::OutputFolder folder_;
   Probes probes_;
+  run::Json solves_;
   std::unique_ptr<Solver> solver_;
 };
 
@@ -86,7 +117,7 @@ class Transient final : public run::Simulation {
 
 std::unique_ptr<run::Simulation> make_simulation(deck::Deck& deck, const Keys& keys,
                                                  const run::Context& context) {
-  return std::make_unique<Transient>(deck, read_problem(deck, keys, context));
+  return std::make_unique<Diffusion>(deck, read_problem(deck, keys, context), context);
 }
 
 }  // namespace kernos::diffusion

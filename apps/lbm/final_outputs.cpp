@@ -34,10 +34,6 @@ void draw_flow(const io::Path& path, const Problem& problem, run::SlicePicture p
       picture.title == "vorticity" ? solver.vorticity() : fields[picture.title == "speed" ? 0 : 1];
   picture.title += fmt::format(" at t = {:.5g}",
                                static_cast<double>(solver.step()) * Units(problem.settings).time);
-  if (grid.dimensions == 3) {
-    picture.title += fmt::format(", {} = {:.4g}", "xyz"[picture.normal],
-                                 grid.centre(picture.normal, picture.layer));
-  }
   run::draw_slice(path, picture, grid, field, fields[2]);
 }
 

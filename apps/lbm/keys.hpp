@@ -6,10 +6,6 @@
 namespace kernos::lbm {
 
 struct Keys {
-  template <class Value>
-  using Key = deck::Key<Value>;
-  using Range = deck::Range;
-
   deck::Schema& schema;
   deck::DomainKeys domain{schema};
 

@@ -37,16 +37,8 @@ std::vector<Line> read_lines(deck::Deck& deck, const OutputKeys& keys, const Gri
 }
 
 run::SlicePicture read_slice(deck::Deck& deck, const OutputKeys& keys, const Grid& grid) {
-  run::SlicePicture slice{deck.get(keys.slice_field), 2, 0, {}};
-  if (grid.dimensions == 3) {
-    const int normal = slice.normal = deck.get(keys.slice_normal)[0] - 'x';
-    const double middle = grid.origin[normal] + grid.length(normal) / 2;
-    const double depth = deck.find(keys.slice_at).value_or(middle) - grid.origin[normal];
-    if (depth < 0 || depth > grid.length(normal) * (1 + 1e-9))
-      deck.refuse(keys.slice_at.path, "lies outside the domain; move it in");
-    slice.layer =
-        std::min(static_cast<std::int64_t>(depth / grid.spacing[normal]), grid.cells[normal] - 1);
-  }
+  run::SlicePicture slice = keys.slice.read(deck, grid);
+  slice.title = deck.get(keys.slice_field);
   if (slice.title == "vorticity") slice.component = slice.normal;
   return slice;
 }

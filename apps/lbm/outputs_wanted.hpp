@@ -3,15 +3,14 @@
 
 #include "kernos/deck/grid_keys.hpp"
 #include "kernos/lbm/settings.hpp"
-#include "kernos/run/slice_picture.hpp"
+#include "kernos/run/slice_keys.hpp"
 
 namespace kernos::lbm {
 
-struct OutputKeys {
-  template <class Value>
-  using Key = deck::Key<Value>;
-  using Range = deck::Range;
+using deck::Key;
+using deck::Range;
 
+struct OutputKeys {
   deck::Schema& schema;
   Key<double> average_start = schema.number(
       {"average.start",
@@ -37,13 +36,7 @@ struct OutputKeys {
                                               "\"speed\"",
                                               Range::any,
                                               {"speed", "pressure", "vorticity"}});
-  Key<std::string> slice_normal = schema.text({"output.slice.normal",
-                                               "in 3D, the axis that it cuts",
-                                               "\"z\"",
-                                               Range::any,
-                                               {"x", "y", "z"}});
-  Key<double> slice_at =
-      schema.number({"output.slice.at", "where on that axis; the middle when absent"});
+  run::SliceKeys slice{schema};
 };
 
 struct Sampling {

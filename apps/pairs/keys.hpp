@@ -4,11 +4,10 @@
 
 namespace kernos::pairs {
 
-struct Keys {
-  template <class Value>
-  using Key = deck::Key<Value>;
-  using Range = deck::Range;
+using deck::Key;
+using deck::Range;
 
+struct Keys {
   deck::Schema& schema;
   Key<std::string> file = schema.path(
       {"points.file", "an `.xyz` file or a table of text such as CSV; or give `points.random`"});

@@ -22,13 +22,21 @@ kernos_library(lbm_host SOURCES lbm/links.cpp lbm/oscillation.cpp lbm/probes.cpp
 kernos_library(lbm KERNELS
   SOURCES lbm/solver.cpp lbm/solver_d2q9.cpp lbm/solver_d3q19.cpp lbm/solver_d3q27.cpp
   PUBLIC kernos_lbm_host kernos_runtime)
-kernos_library(diffusion_host SOURCES diffusion/probes.cpp diffusion/scheme.cpp PUBLIC kernos_core)
-kernos_library(diffusion KERNELS SOURCES diffusion/solver.cpp
-               PUBLIC kernos_diffusion_host kernos_runtime)
+kernos_library(diffusion_host
+  SOURCES diffusion/linear/dense_inverse.cpp diffusion/probes.cpp diffusion/time_step.cpp
+          diffusion/winding.cpp
+  PUBLIC kernos_geometry)
+kernos_library(diffusion KERNELS
+  SOURCES diffusion/effective_solver.cpp diffusion/explicit_solver.cpp diffusion/field_solver.cpp
+          diffusion/implicit_solver.cpp diffusion/linear/coarse_levels.cpp
+          diffusion/linear/conjugate_gradients.cpp diffusion/linear/multigrid.cpp
+          diffusion/linear/parts.cpp diffusion/solver.cpp diffusion/steady_solver.cpp
+  PUBLIC kernos_diffusion_host kernos_runtime)
 kernos_library(pairs KERNELS SOURCES pairs/solver.cpp PUBLIC kernos_runtime)
 
 kernos_library(io
-  SOURCES io/canvas.cpp io/checkpoint.cpp io/field_dataset.cpp io/files.cpp io/hdf5.cpp
+  SOURCES io/canvas.cpp io/cell_file.cpp io/checkpoint.cpp io/field_dataset.cpp io/files.cpp
+          io/hdf5.cpp
           io/history.cpp io/image.cpp io/matrix_file.cpp io/numbers.cpp io/plots.cpp io/png.cpp
           io/records.cpp io/slices.cpp io/snapshots.cpp io/stl.cpp io/table.cpp io/table_layout.cpp
           io/tiff.cpp io/xyz.cpp

@@ -43,3 +43,11 @@ def test_the_cube_cools_as_the_series_says(job):
 def test_random_points_have_robbins_mean(job):
     summary = run_example(job, "pairs", "random_points").summary()
     assert summary["distance"]["mean"] == pytest.approx(0.661707, rel=0.01)
+
+
+def test_the_heat_sink_passes_the_power_of_its_chip(job):
+    summary = run_example(job, "diffusion", "heat_sink").summary()
+    assert summary["faces"]["zmax"]["flow"] == pytest.approx(-5, rel=1e-7)
+    # The film and the paste in series, and under 2 degrees to spread through the metal.
+    in_series = 25 + 5 / (100 * 0.04**2) + 5 * 0.0006 / (3 * 0.01**2)
+    assert 0 < summary["probes"]["chip"]["value"] - in_series < 2

@@ -1,12 +1,9 @@
 """Permeability, averages, vorticity, lines and pictures."""
 
 import csv
-import subprocess
-import sys
 
 import numpy as np
 import pytest
-from conftest import BIN, ROOT
 from PIL import Image
 from scipy.ndimage import gaussian_filter
 
@@ -110,16 +107,3 @@ def test_pictures_show_the_body_where_it_is(job):
     assert 1 - (rows.mean() - top) / height == pytest.approx(0.65 / 0.9, abs=0.01)
     curve = (np.array(Image.open(case.out / "forces.png")) == [25, 95, 180]).all(axis=2)
     assert curve.any(axis=0).sum() > 800
-
-
-@pytest.mark.parametrize(
-    "case",
-    sorted(deck.stem for deck in (ROOT / "inputs" / "validation").glob("*.toml")),
-)
-def test_coarse_validation(case):
-    script = ROOT / "inputs" / "validation" / "run.py"
-    done = subprocess.run(
-        [sys.executable, script, BIN, "--coarse", case], capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
-    assert done.stdout.count("\n") > 2

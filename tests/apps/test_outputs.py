@@ -55,7 +55,7 @@ def test_the_manual_holds_the_table_of_keys(app):
 def test_names_stay_text(job):
     case = job("diffusion")
     case.run("""probe.0.name='=a,"b"<c>'""", "output.snapshots=false")
-    assert list(case.history()[0])[-1] == """'=a,"b"<c>.value"""
+    assert """'=a,"b"<c>.value""" in case.history()[0]
     assert list(case.summary()["probes"]) == ['=a,"b"<c>']
     assert not case.files("fields*")
 

@@ -30,6 +30,15 @@ Array<Value> allocate(const std::string& label, std::int64_t count) {
   return array;
 }
 
+template <class Value>
+Array<Value> allocate_zeros(const std::string& label, std::int64_t count) {
+  Array<Value> array = allocate<Value>(label, count);
+  Kokkos::parallel_for(
+      label, Kokkos::RangePolicy<Device, Kokkos::IndexType<std::int64_t>>(0, count),
+      KOKKOS_LAMBDA(std::int64_t k) { array(k) = Value{}; });
+  return array;
+}
+
 // Grows a scratch array when it must, since allocating on a GPU stalls it.
 template <class Value>
 void reserve(Array<Value>& array, const std::string& label, std::int64_t count) {
@@ -46,6 +55,13 @@ void copy_to_device(const Value* source, std::int64_t count, const Array<Value>&
 template <class Value>
 void copy_to_host(const Array<Value>& source, std::int64_t count, Value* target) {
   Kokkos::deep_copy(HostSpan<Value>(target, count), Array<Value>(source.data(), count));
+}
+
+template <class Value>
+std::vector<Value> to_host(const Array<Value>& array) {
+  std::vector<Value> values(array.size());
+  copy_to_host(array, std::ssize(values), values.data());
+  return values;
 }
 
 template <class Value>

@@ -27,7 +27,16 @@ KERNOS_INLINE Real multiply_add(Real a, Real b, Real c) {
 template <class Value>
 KERNOS_INLINE Value read_only(const Value& value) {
 #ifdef __CUDA_ARCH__
-  return __ldg(&value);
+  if constexpr (alignof(Value) < sizeof(int4)) {
+    return __ldg(&value);
+  } else {
+    Value copy;
+    for (std::size_t k = 0; k < sizeof(Value) / sizeof(int4); ++k) {
+      const int4 piece = __ldg(reinterpret_cast<const int4*>(&value) + k);
+      memcpy(reinterpret_cast<int4*>(&copy) + k, &piece, sizeof(int4));
+    }
+    return copy;
+  }
 #else
   return value;
 #endif
@@ -40,6 +49,14 @@ KERNOS_INLINE void prefetch(const void* address) {
 #else
   __builtin_prefetch(address);
   asm volatile("");  // or g++ drops a caller that does nothing else
+#endif
+}
+
+// Issues the plain loads above before any below. A GPU's compiler would spread them out to save
+// registers, and then wait for memory several times. The instruction only counts an event.
+KERNOS_INLINE void keep_loads_above() {
+#ifdef __CUDA_ARCH__
+  asm volatile("pmevent 1;" : : : "memory");
 #endif
 }
 

@@ -56,9 +56,16 @@ bool is_from_command_line(const toml::node& node) {
 
 }  // namespace
 
+std::string quoted(const std::string& text) {
+  std::ostringstream stream;
+  stream << toml::value(text);
+  return stream.str();
+}
+
 struct Deck::Contents {
   const Schema& schema;
   std::filesystem::path file;
+  bool is_implied;
   toml::table root{};
   std::set<std::string> read{};
 
@@ -74,7 +81,7 @@ struct Deck::Contents {
 
   std::string location(const toml::node& node) const {
     if (is_from_command_line(node)) return std::string(command_line_source);
-    if (!node.source().path) return file.string();
+    if (!node.source().path || is_implied) return file.string();
     return fmt::format("{}:{}", file.string(), node.source().begin.line);
   }
 
@@ -108,8 +115,8 @@ struct Deck::Contents {
 };
 
 Deck::Deck(const Schema& schema, const std::filesystem::path& file, const std::string& text,
-           const std::vector<std::string>& overrides)
-    : contents_(std::make_unique<Contents>(Contents{schema, file})) {
+           const std::vector<std::string>& overrides, bool is_implied)
+    : contents_(std::make_unique<Contents>(Contents{schema, file, is_implied})) {
   try {
     contents_->root = toml::parse(text, file.string());
   } catch (const toml::parse_error& error) {
@@ -124,6 +131,8 @@ Deck::Deck(const Schema& schema, const std::filesystem::path& file, const std::s
 }
 
 Deck::~Deck() = default;
+
+bool Deck::is_implied() const { return contents_->is_implied; }
 
 bool Deck::has(const std::string& path) const { return contents_->node_at(path) != nullptr; }
 
@@ -140,7 +149,7 @@ std::optional<Value> Deck::find(const Key<Value>& key) {
   const toml::node& node = *contents_->node_at(key.path);
   Value value = convert<Value>(node);
   if constexpr (std::is_same_v<Value, std::string>) {
-    if (declared.type == Type::path && !is_from_command_line(node)) {
+    if (declared.type == Type::path && !is_from_command_line(node) && !is_implied()) {
       value = (contents_->file.parent_path() / value).string();
     }
   }

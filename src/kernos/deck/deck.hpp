@@ -9,13 +9,20 @@
 
 namespace kernos::deck {
 
+// As a TOML string.
+std::string quoted(const std::string& text);
+
 class Deck {
  public:
+  // An implied deck is the app's own text, standing for `file`, which holds data. Its paths start
+  // from the working directory.
   Deck(const Schema& schema, const std::filesystem::path& file, const std::string& text,
-       const std::vector<std::string>& overrides = {});
+       const std::vector<std::string>& overrides = {}, bool is_implied = false);
   ~Deck();
   Deck(const Deck&) = delete;
   Deck& operator=(const Deck&) = delete;
+
+  bool is_implied() const;
 
   // Whether the key has a value so far.
   bool has(const std::string& path) const;

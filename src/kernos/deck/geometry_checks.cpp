@@ -15,19 +15,27 @@ std::string describe(const geometry::Block& block, int dimensions) {
                      fmt::join(block.high.begin(), block.high.begin() + dimensions, ", "));
 }
 
-double least_width(const geometry::Shape& shape, const Grid& grid) {
-  double width = std::numeric_limits<double>::infinity();
+// Infinite unless it is below a cell.
+double thin_width(const geometry::Shape& shape, const Grid& grid) {
+  constexpr double unlimited = std::numeric_limits<double>::infinity();
+  const auto if_below = [](double width, double spacing) {
+    return width < spacing * (1 - 1e-9) ? width : unlimited;
+  };
+  double width = unlimited;
   if (const auto* box = std::get_if<geometry::Block>(&shape.form)) {
     for (int axis = 0; axis < grid.dimensions; ++axis)
-      width = std::min(width, box->high[axis] - box->low[axis]);
-  } else if (const auto* sphere = std::get_if<geometry::Sphere>(&shape.form)) {
+      width = std::min(width, if_below(box->high[axis] - box->low[axis], grid.spacing[axis]));
+    return width;
+  }
+  if (const auto* sphere = std::get_if<geometry::Sphere>(&shape.form)) {
     width = 2 * sphere->radius;
   } else if (const auto* cylinder = std::get_if<geometry::Cylinder>(&shape.form)) {
     width = std::min(2 * cylinder->radius, cylinder->length);
   } else if (const auto* packing = std::get_if<Shared<geometry::Packing>>(&shape.form)) {
     width = 2 * std::ranges::min((*packing)->spheres(), {}, &geometry::Sphere::radius).radius;
   }
-  return width;
+  return if_below(width,
+                  *std::max_element(grid.spacing.begin(), grid.spacing.begin() + grid.dimensions));
 }
 
 }  // namespace
@@ -85,8 +93,8 @@ std::vector<std::string> find_thin_parts(const Deck& deck, const BodyList& bodie
       extent = fmt::format("under {:.2g}% of its surface, as near ({:.4g})",
                            100 * thin->share_of_area, fmt::join(thin->near, ", "));
     } else {
-      const double width = least_width(bodies.shapes[k], grid);
-      if (width >= grid.spacing[0] * (1 - 1e-9)) continue;
+      const double width = thin_width(bodies.shapes[k], grid);
+      if (std::isinf(width)) continue;
       extent = fmt::format("at {:.3g}", width);
     }
     warnings.push_back(fmt::format(

@@ -167,6 +167,12 @@ geometry::Voxels read_voxels(Deck& deck, const GeometryKeys& keys, std::size_t k
   }
   const auto count = std::ranges::count(mask.chosen, 1);
   const bool is_default = labels.empty() && range.empty();
+  if (is_default && deck.is_implied() && mask.values.size() > 2) {
+    deck.refuse(keys.labels[k].path,
+                fmt::format("is missing, and the image holds {}; choose what conducts, as in --set "
+                            "geometry.{}.labels={:g}",
+                            listed(mask.values), k, *mask.values.begin()));
+  }
   if (count == 0 || (is_default && count == std::ssize(mask.chosen))) {
     deck.refuse((range.empty() ? keys.labels : keys.range)[k].path,
                 fmt::format("{}selects {} voxel; the image holds {}",

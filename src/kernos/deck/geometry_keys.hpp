@@ -39,7 +39,8 @@ struct GeometryKeys {
       schema.numbers({"geometry.*.translate", "then it is moved", "[0, 0, 0]"});
 
   Key<std::vector<double>> labels = schema.numbers(
-      {"geometry.*.labels", "the values of an `image` that make the body; all but 0 when absent"});
+      {"geometry.*.labels", "the values of an `image` that make the body; all but 0 when absent"},
+      Type::one_or_more);
   Key<std::vector<double>> range =
       schema.numbers({"geometry.*.range", "or the least and the greatest such value"});
   Key<std::vector<std::int64_t>> offset = schema.integers(

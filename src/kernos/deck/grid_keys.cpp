@@ -122,16 +122,17 @@ ProbeList read_probes(Deck& deck, const ProbeKeys& keys, const Grid& grid) {
   return probes;
 }
 
-double peak_value(const Deck& deck, const std::string& path, const Formula& formula,
-                  const Grid& grid, std::optional<int> face, double end) {
-  if (formula.is_constant()) return formula({}, 0);
+ValueRange value_range(const Deck& deck, const std::string& path, const Formula& formula,
+                       const Grid& grid, std::optional<int> face, double end) {
+  if (formula.is_constant()) return {formula({}, 0), formula({}, 0)};
   Box samples;
   for (int axis = 0; axis < 3; ++axis)
     samples.high[axis] = std::min<std::int64_t>(grid.cells[axis], 33);
   if (face) samples.high[axis_of(*face)] = 1;
   const int moments = formula.varies_in_time() && end > 0 ? 67 : 1;
 
-  double peak = 0;
+  constexpr double unlimited = std::numeric_limits<double>::infinity();
+  ValueRange range{unlimited, -unlimited};
   visit_cells(samples, [&](Index3 cell) {
     for (int axis = 0; axis < 3; ++axis) {
       cell[axis] = (2 * cell[axis] + 1) * grid.cells[axis] / (2 * samples.high[axis]);
@@ -146,10 +147,16 @@ double peak_value(const Deck& deck, const std::string& path, const Formula& form
                     fmt::format("is not finite at ({:g}), t = {:g}; mend the expression",
                                 fmt::join(at.begin(), at.begin() + grid.dimensions, ", "), time));
       }
-      if (std::abs(value) > std::abs(peak)) peak = value;
+      range = {std::min(range.least, value), std::max(range.greatest, value)};
     }
   });
-  return peak;
+  return range;
+}
+
+double peak_value(const Deck& deck, const std::string& path, const Formula& formula,
+                  const Grid& grid, std::optional<int> face, double end) {
+  const ValueRange range = value_range(deck, path, formula, grid, face, end);
+  return -range.least > range.greatest ? range.least : range.greatest;
 }
 
 }  // namespace kernos::deck

@@ -62,8 +62,17 @@ VectorFormula read_vector(Deck& deck, const Key<std::vector<Formula>>& key, int 
 // The same, or one number for all.
 Vector3 read_per_axis(Deck& deck, const Key<std::vector<double>>& key, int dimensions);
 
-// Tries a formula on a face, or in the volume, at times up to `end`. Returns the value of
-// largest size, and refuses the key if it is not finite.
+struct ValueRange {
+  double least;
+  double greatest;
+};
+
+// Tries a formula on a face, or in the volume, at times up to `end`, and refuses the key if it is
+// not finite.
+ValueRange value_range(const Deck& deck, const std::string& path, const Formula& formula,
+                       const Grid& grid, std::optional<int> face, double end);
+
+// The same, for the value of largest size.
 double peak_value(const Deck& deck, const std::string& path, const Formula& formula,
                   const Grid& grid, std::optional<int> face, double end);
 

@@ -41,6 +41,7 @@ std::string type_name(const Declaration& key) {
                              "integers",
                              "numbers",
                              "number, or one per axis",
+                             "one number or more",
                              "`x`, `y`, `z` or numbers",
                              "formulas",
                              "texts"};

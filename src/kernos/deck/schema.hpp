@@ -19,8 +19,9 @@ enum class Type {
   formula,
   integers,
   numbers,
-  per_axis,   // one number for all axes, or one for each
-  direction,  // "x", "y", "z" or a vector
+  per_axis,     // one number for all axes, or one for each
+  one_or_more,  // numbers, or one without brackets
+  direction,    // "x", "y", "z" or a vector
   formulas,
   texts
 };

@@ -89,7 +89,8 @@ std::vector<Value> convert_list(const toml::node& node) {
 
 void check_value(const toml::node& node, const Declaration& key) {
   if (key.type == Type::direction && node.is_string()) return check_text(node, {"x", "y", "z"});
-  if (key.type < Type::integers || (key.type == Type::per_axis && !node.is_array())) {
+  const bool may_be_one = key.type == Type::per_axis || key.type == Type::one_or_more;
+  if (key.type < Type::integers || (may_be_one && !node.is_array())) {
     return check_scalar(node, key);
   }
   if (!node.is_array() || node.as_array()->empty()) refuse("a list of values in [brackets]", node);

@@ -3,76 +3,95 @@
 #pragma once
 
 #include "kernos/core/device_formula.hpp"
-#include "kernos/core/layout.hpp"
-#include "kernos/core/loops.hpp"
-#include "kernos/diffusion/scheme.hpp"
+#include "kernos/diffusion/device_medium.hpp"
 
 namespace kernos::diffusion {
 
-// The part that the step kernel captures. A cell gains rate * (given - feedback * value).
+// A cell gains rate * (given - feedback * value).
+template <class Real>
+struct alignas(2 * sizeof(Real)) FaceCell {
+  Real rate;
+  Real given;
+};
+
+// The part that kernels capture.
 template <class Real>
 struct FaceRules {
   unsigned driven = 0;
-  std::array<Real, face_count> rate{};
-  std::array<Real, face_count> feedback{};
-  std::array<Real*, face_count> given{};
-
-  KERNOS_INLINE Real add_gain(int face, Real target, Real value, Real change) const {
-    return multiply_add(rate[face], target - feedback[face] * value, change);
-  }
+  std::array<Real, face_count> feedback{};  // 0 for a given flux, else 1
+  std::array<const FaceCell<Real>*, face_count> cells{};
 };
 
-// Owns the tables of given values and keeps them up to date.
+// Owns the tables and keeps them up to date.
 template <class Real>
 class Faces {
  public:
-  explicit Faces(const Settings& settings) : grid_(settings.grid) {
-    const Stencil stencil = stencil_of(settings);
+  Faces(const Settings& settings, const Layout& layout, const MediumView<Real>& medium)
+      : grid_(settings.grid), layout_(layout), medium_(medium) {
     for (int face = 0; face < face_count; ++face) {
       if (!settings.is_driven(face) || !grid_.is_bounded(face)) continue;
       const Face& condition = settings.faces[face];
-      const bool held = condition.kind == FaceKind::value;
+      tables_[face] = {
+          condition.kind, DeviceFormula(condition.given), DeviceFormula(condition.transfer),
+          allocate<FaceCell<Real>>("kernos::diffusion::face_table", grid_.layer_on(face).size())};
       rules_.driven |= bit_of(face);
-      rules_.rate[face] = static_cast<Real>(
-          held ? 2 * stencil.weights[face]
-               : settings.dt / (settings.capacity * grid_.spacing[axis_of(face)]));
-      rules_.feedback[face] = held ? 1 : 0;
-      tables_[face] = allocate<Real>("kernos::diffusion::face_table", grid_.layer_on(face).size());
-      rules_.given[face] = tables_[face].data();
-      formulas_[face] = DeviceFormula(condition.given);
-      if (condition.given.varies_in_time()) varying_ |= bit_of(face);
+      rules_.feedback[face] = condition.kind == FaceKind::flux ? 0 : 1;
+      rules_.cells[face] = tables_[face].cells.data();
+      const bool rates_vary = condition.transfer.varies_in_time();
+      rates_vary_ = rates_vary_ || rates_vary;
+      if (rates_vary || condition.given.varies_in_time()) varying_ |= bit_of(face);
       fill_table(face, 0);
     }
   }
 
   const FaceRules<Real>& rules() const { return rules_; }
+  bool rates_vary_in_time() const { return rates_vary_; }
 
-  void prepare_step(double time) {
+  void set_time(double time) {
     for (int face = 0; face < face_count; ++face) {
       if ((varying_ & bit_of(face)) != 0) fill_table(face, time);
     }
   }
 
-  // Public only because nvcc wants that of a function with a kernel in it.
+  // These two are public only because nvcc wants that of a kernel's function and its types.
+  struct Table {
+    FaceKind kind = FaceKind::flux;
+    DeviceFormula given;
+    DeviceFormula transfer;
+    Array<FaceCell<Real>> cells;
+  };
+
   void fill_table(int face, double time) {
     const Grid grid = grid_;
+    const Layout layout = layout_;
+    const MediumView<Real> medium = medium_;
     const Box layer = grid.layer_on(face);
-    const DeviceFormula formula = formulas_[face];
-    const Array<Real> table = tables_[face];
+    const Table table = tables_[face];
     for_each_cell(
         "kernos::diffusion::fill_face_table", layer, KOKKOS_LAMBDA(const Index3& cell) {
           Vector3 at = grid.centre(cell);
           at[axis_of(face)] = grid.face_position(face);
-          table(layer.offset_of(cell)) = static_cast<Real>(formula(at, time));
+          const double spacing = grid.spacing[axis_of(face)];
+          const Place own = medium.place(layout.offset_of(cell));
+          double rate = 2 * static_cast<double>(medium.own_exchange(face, own));
+          if (table.kind == FaceKind::flux) rate = rate > 0 ? 1 / spacing : 0;
+          if (table.kind == FaceKind::convection) {
+            const double film = table.transfer(at, time) / spacing;
+            rate = film >= 0 ? in_series(rate, film) : std::numeric_limits<double>::quiet_NaN();
+          }
+          table.cells(layer.offset_of(cell)) = {static_cast<Real>(rate),
+                                                static_cast<Real>(table.given(at, time))};
         });
   }
 
  private:
   Grid grid_;
+  Layout layout_;
+  MediumView<Real> medium_;
   FaceRules<Real> rules_;
   unsigned varying_ = 0;
-  std::array<Array<Real>, face_count> tables_;
-  std::array<DeviceFormula, face_count> formulas_;
+  bool rates_vary_ = false;
+  std::array<Table, face_count> tables_;
 };
 
 }  // namespace kernos::diffusion

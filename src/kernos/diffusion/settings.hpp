@@ -1,20 +1,21 @@
-// A diffusion problem, in the user's units.
+// A diffusion problem, in the user's units:
+//   capacity du/dt = div(conductivity grad u) + source - decay capacity u
 #pragma once
 
-#include <optional>
-
-#include "kernos/core/formula.hpp"
-#include "kernos/core/grid.hpp"
 #include "kernos/core/precision.hpp"
+#include "kernos/diffusion/medium.hpp"
 
 namespace kernos::diffusion {
 
-enum class FaceKind { flux, value };
+enum class Method { explicit_steps, implicit_steps, steady, effective };
+
+enum class FaceKind { flux, value, convection };
 
 // Ignored on a periodic axis.
 struct Face {
   FaceKind kind = FaceKind::flux;
-  Formula given;  // the value, or the flux into the domain
+  Formula given{};     // the flux into the domain, the value, or the ambient value
+  Formula transfer{};  // convection's coefficient
 
   bool is_closed() const { return kind == FaceKind::flux && given.is_zero(); }
 };
@@ -25,20 +26,43 @@ struct Weights {
   std::array<double, face_count> neighbours{};
 };
 
+// When a linear solve ends.
+struct Stopping {
+  double tolerance = 1e-8;  // on both the residual and the imbalance
+  std::int64_t most_iterations = 500;
+};
+
 struct Settings {
   Grid grid;
-  Precision precision = Precision::float64;
-  Vector3 conductivity{1, 1, 1};  // the diffusivity when the capacity is 1
-  double capacity = 1;
-  double dt = 1;
-  std::optional<Weights> raw_weights;  // replace the material
-  Formula initial_value;
+  Precision precision = Precision::float64;  // linear solves take it for their output only
+  Method method = Method::explicit_steps;
+  Medium medium;
+  std::optional<Weights> raw_weights;  // replace a uniform medium in explicit steps
   std::array<Face, face_count> faces;
+  Formula initial_value;
+  geometry::Shared<CellValues> initial_field;  // in place of the initial value
+  double dt = 1;
+  Stopping stopping;
+  std::vector<int> effective_axes;  // one for each step
+
+  bool is_transient() const {
+    return method == Method::explicit_steps || method == Method::implicit_steps;
+  }
 
   // Whether anything crosses the face other than by wrapping around.
   bool is_driven(int face) const {
     return !grid.periodic[axis_of(face)] && !faces[face].is_closed();
   }
+
+  // Turns a conductivity into the exchange with a neighbour, per volume.
+  double exchange_factor(int axis) const {
+    return axis < grid.dimensions ? 1 / (grid.spacing[axis] * grid.spacing[axis]) : 0;
+  }
 };
+
+// The coefficient between a cell's centre and the surroundings, through half a cell and a film.
+KERNOS_INLINE double in_series(double half_cell, double film) {
+  return harmonic_mean(half_cell, film) / 2;
+}
 
 }  // namespace kernos::diffusion

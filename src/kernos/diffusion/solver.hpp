@@ -1,7 +1,9 @@
-// Explicit diffusion on a grid of one to three dimensions.
+// Diffusion on a grid of one to three dimensions.
 #pragma once
 
+#include <map>
 #include <memory>
+#include <stdexcept>
 #include <vector>
 
 #include "kernos/core/field_access.hpp"
@@ -10,33 +12,82 @@
 
 namespace kernos::diffusion {
 
-struct Measurement {
-  double total = 0;  // the value's integral over the domain
-  double min = 0;
-  double max = 0;
-  Sketch sketch{};                      // when asked for
-  std::optional<Index3> diverged_cell;  // the first that is not finite
+// How a linear solve ended.
+struct Convergence {
+  std::int64_t iterations = 0;
+  double residual = 0;   // in the preconditioner's norm, over the root of the field's dissipation
+  double imbalance = 0;  // |in - out| over their mean
+  double net = 0;        // in - out, per volume of a cell
 };
 
+// The answer of the medium to a unit gradient along one axis.
+struct Transport {
+  bool percolates = false;
+  double mean_conductivity = 0;  // over the volume
+  Vector3 conductivity{};        // a column of the effective tensor
+};
+
+struct Measurement {
+  double total = 0;   // the value's integral over the domain
+  double stored = 0;  // the same times the capacity, outside held regions
+  double min = 0;
+  double max = 0;
+  std::array<double, face_count> face_flows{};  // into the domain
+  std::map<int, double> held_flows;             // out of each held region, by label
+  Sketch sketch{};                              // when asked for
+  std::optional<Index3> diverged_cell;          // the first that is not finite
+};
+
+// Of the latest step.
+struct Outcome {
+  std::optional<Convergence> convergence;
+  std::optional<Transport> transport;
+};
+
+struct NotConverged : std::runtime_error {
+  Convergence reached;
+
+  explicit NotConverged(const Convergence& last)
+      : std::runtime_error("the linear solve did not converge"), reached(last) {}
+};
+
+// A part of a steady problem that gains or loses for ever.
+struct Unbalanced : std::runtime_error {
+  Index3 cell;   // in that part
+  double net;    // the sum of its sources and fluxes
+  double gross;  // and of their sizes
+
+  Unbalanced(const Index3& where, double sum, double sizes)
+      : std::runtime_error("the sources cannot balance"), cell(where), net(sum), gross(sizes) {}
+};
+
+// A step is one in time, the steady solve, or the solve for one effective axis.
 class Solver {
  public:
   virtual ~Solver() = default;
 
-  // May return before the device has finished.
+  // May return before the device has finished. Throws NotConverged.
   virtual void advance(std::int64_t steps) = 0;
   virtual std::int64_t step() const = 0;
+  virtual const Outcome& outcome() const = 0;
 
   virtual Measurement measure(bool with_sketch) const = 0;
   virtual std::vector<double> sample(const std::vector<Index3>& cells) = 0;
+  virtual FieldAccess value() const = 0;
+  virtual FieldAccess flux() const = 0;
 
-  // The value, which is the whole state. It reaches the ghosts too.
-  virtual FieldAccess state() = 0;
+  // The whole state, value first. It reaches the ghosts too.
+  virtual std::vector<FieldAccess> state() = 0;
   virtual void resume_at(std::int64_t step) = 0;
 };
 
+// Throws Unbalanced.
 std::unique_ptr<Solver> make_solver(const Settings& settings);
 
-// Device bytes between snapshots.
+// Device bytes between snapshots. The multigrid levels depend on the medium, and are estimated.
 double memory_needed(const Settings& settings);
+
+// Linear solves number their cells with 32 bits.
+inline constexpr std::int64_t most_cells_in_a_solve = 2'000'000'000;
 
 }  // namespace kernos::diffusion

@@ -1,25 +1,34 @@
 // The explicit 7-point step.
 #pragma once
 
-#include "kernos/diffusion/faces.hpp"
+#include "kernos/diffusion/stencil_table.hpp"
 
 namespace kernos::diffusion {
 
-// A thread takes a column of cells along the axis `Along` (y or z) and loads all before it
-// stores: the column shares its values, and a GPU gets enough loads in flight.
-template <class Real, int Along, bool HasDrivenFaces>
+// What a kernel adds to the exchange between cells. Each includes the one before.
+enum class Terms { none, faces, sources };
+
+// Where a kernel finds a cell's stencil.
+enum class Lookup { uniform, table, medium };
+
+// A thread takes a column of cells along the axis `Along` (y or z) and loads it
+// first: the column shares its values, and a GPU gets enough loads in flight.
+template <class Real, Lookup From, Terms Added, int Along>
 struct StepKernel {
+  static constexpr bool has_faces = Added != Terms::none;
   // Timed on an H100: deeper columns spend less on indices, until the registers run short.
-  static constexpr int gpu_depth = sizeof(Real) == 8 ? 4 : (HasDrivenFaces ? 8 : 16);
-  static constexpr int depth = on_gpu ? gpu_depth : 2;
+  static constexpr int gpu_depth =
+      sizeof(Real) == 8 || From == Lookup::medium ? 4 : (has_faces ? 8 : 16);
+  static constexpr int depth = on_gpu ? gpu_depth : (From == Lookup::uniform ? 2 : 1);
   static constexpr int across = 3 - Along;
 
   const Real* now;
   Real* next;
-  Layout layout;
-  std::array<Real, face_count> weights;
-  Real growth;
-  FaceRules<Real> faces;
+  ModelView<Real> model;
+  Stencil<Real> uniform;
+  const std::uint16_t* stencil_numbers;
+  const Stencil<Real>* stencils;
+  Real dt;
 
   struct Row {
     int across_index, first;
@@ -27,17 +36,22 @@ struct StepKernel {
   };
 
   Extents extents() const {
-    return {layout.axes[0].cells, layout.axes[across].cells,
-            divide_up(layout.axes[Along].cells, depth)};
+    const auto& axes = model.layout.axes;
+    return {axes[0].cells, axes[across].cells, divide_up(axes[Along].cells, depth)};
+  }
+
+  KERNOS_INLINE unsigned faces_beside(int across_index, int first, int count) const {
+    const auto& axes = model.layout.axes;
+    return axes[across].faces_at(across_index) | axes[Along].faces_at(first) |
+           axes[Along].faces_at(first + count - 1);
   }
 
   KERNOS_INLINE Row row(int across_index, int column) const {
-    const Axis& along = layout.axes[Along];
     const int first = column * depth;
-    const unsigned touched = layout.axes[across].faces_at(across_index) | along.faces_at(first) |
-                             along.faces_at(first + depth - 1);
-    const bool plain = is_whole(first) && (!HasDrivenFaces || (touched & faces.driven) == 0);
-    return {across_index, first, 1, plain ? layout.axes[0].cells - 1 : 0};
+    const bool plain =
+        is_whole(first) &&
+        (!has_faces || (faces_beside(across_index, first, depth) & model.faces.driven) == 0);
+    return {across_index, first, 1, plain ? model.layout.axes[0].cells - 1 : 0};
   }
 
   template <class Where>
@@ -45,16 +59,24 @@ struct StepKernel {
     if (Where::value || is_whole(in.first)) {
       update_column<depth>(x, in.across_index, in.first, where);
     } else {
-      for (int k = in.first; k < layout.axes[Along].cells; ++k) {
+      for (int k = in.first; k < model.layout.axes[Along].cells; ++k) {
         update_column<1>(x, in.across_index, k, where);
       }
     }
   }
 
-  KERNOS_INLINE bool is_whole(int first) const { return first + depth <= layout.axes[Along].cells; }
+  KERNOS_INLINE bool is_whole(int first) const {
+    return first + depth <= model.layout.axes[Along].cells;
+  }
+
+  KERNOS_INLINE Site site_in(int x, int across_index, int along_index) const {
+    return Along == 1 ? site_at(model.layout, x, along_index, across_index)
+                      : site_at(model.layout, x, across_index, along_index);
+  }
 
   template <int Count, class Where>
   KERNOS_INLINE void update_column(int x, int across_index, int first, Where /*where*/) const {
+    const Layout& layout = model.layout;
     const Axis& along = layout.axes[Along];
     const Axis& sideways = layout.axes[across];
     const std::int64_t start =
@@ -68,13 +90,18 @@ struct StepKernel {
     const Real* const base = now + start;
 
     std::array<Real, Count + 2> column{};
-    column[0] = read_only(base[along.down(first)]);
-    unroll<Count>([&](auto k) { column[k + 1] = read_only(base[k * stride]); });
+    std::array<int, Count> numbers{};
+    column[0] = base[along.down(first)];
+    unroll<Count>([&](auto k) {
+      column[k + 1] = base[k * stride];
+      if constexpr (From == Lookup::table) numbers[k] = (stencil_numbers + start)[k * stride];
+    });
     column[Count + 1] = (base + along.up(first + Count - 1))[(Count - 1) * stride];
+    keep_loads_above();
 
-    std::array<Real, Count> change{};
-    if constexpr (HasDrivenFaces && !Where::value) {
-      add_face_gains<Count>(x, across_index, first, column, change);
+    std::array<Real, Count> gains{};
+    if constexpr (has_faces && !Where::value) {
+      add_face_gains<Count>(x, across_index, first, column, gains);
     }
     unroll<Count>([&](auto k) {
       const Real value = column[k + 1];
@@ -84,31 +111,52 @@ struct StepKernel {
       neighbours[2 * across + 1] = read_only((base + ahead)[k * stride]);
       neighbours[2 * Along] = column[k];
       neighbours[2 * Along + 1] = column[k + 2];
-      change[k] = multiply_add(growth, value, change[k]);
-      unroll<face_count>([&](auto face) {
-        change[k] = multiply_add(weights[face], neighbours[face] - value, change[k]);
-      });
+      const auto step_with = [&](const Stencil<Real>& stencil) {
+        (next + start)[k * stride] =
+            stepped(stencil, start + k * stride, value, neighbours, gains[k]);
+      };
+      if constexpr (From == Lookup::uniform) {
+        step_with(uniform);
+      } else if constexpr (From == Lookup::medium) {
+        step_with(stencil_of(model.medium, site_in(x, across_index, first + k)));
+      } else if constexpr (on_gpu) {
+        step_with(read_only(stencils[numbers[k]]));
+      } else {
+        step_with(stencils[numbers[k]]);
+      }
     });
-    unroll<Count>([&](auto k) { (next + start)[k * stride] = column[k + 1] + change[k]; });
+  }
+
+  KERNOS_INLINE Real stepped(const Stencil<Real>& stencil, std::int64_t offset, Real value,
+                             const std::array<Real, face_count>& neighbours, Real gain) const {
+    unroll<face_count>([&](auto face) {
+      gain = multiply_add(stencil.exchanges[face], neighbours[face] - value, gain);
+    });
+    if constexpr (Added == Terms::sources) {
+      constexpr Storage known = From == Lookup::uniform ? Storage::uniform : Storage::labels;
+      gain += model.source(model.medium.template place<known>(offset));
+      const Real rate = multiply_add(stencil.inverse_capacity, gain, -stencil.decay * value);
+      return multiply_add(dt, rate, value);
+    } else {
+      return multiply_add(dt * stencil.inverse_capacity, gain, value);
+    }
   }
 
   template <int Count>
   KERNOS_INLINE void add_face_gains(int x, int across_index, int first,
                                     const std::array<Real, Count + 2>& column,
-                                    std::array<Real, Count>& change) const {
-    const Axis& along = layout.axes[Along];
-    const unsigned touched = layout.axes[0].faces_at(x) |
-                             layout.axes[across].faces_at(across_index) | along.faces_at(first) |
-                             along.faces_at(first + Count - 1);
-    if ((touched & faces.driven) == 0) return;
+                                    std::array<Real, Count>& gains) const {
+    const FaceRules<Real>& faces = model.faces;
+    const unsigned touched = faces.driven & (model.layout.axes[0].faces_at(x) |
+                                             faces_beside(across_index, first, Count));
+    if (touched == 0) return;
     unroll<face_count>([&](auto face) {
-      if ((touched & faces.driven & bit_of(face)) == 0) return;
+      if ((touched & bit_of(face)) == 0) return;
       unroll<Count>([&](auto k) {
         if constexpr (axis_of(face) != Along || k == (is_high(face) ? Count - 1 : 0)) {
-          const int y = Along == 1 ? first + k : across_index;
-          const int z = Along == 1 ? across_index : first + k;
-          const Real target = faces.given[face][layout.offset_on_face(axis_of(face), x, y, z)];
-          change[k] = faces.add_gain(face, target, column[k + 1], change[k]);
+          const FaceCell<Real> outside = model.on_face(site_in(x, across_index, first + k), face);
+          gains[k] = multiply_add(outside.rate,
+                                  outside.given - faces.feedback[face] * column[k + 1], gains[k]);
         }
       });
     });
@@ -116,27 +164,36 @@ struct StepKernel {
 };
 
 template <class Real>
-void explicit_step(const Real* now, Real* next, const Layout& layout, const Stencil& stencil,
-                   const FaceRules<Real>& faces) {
+void explicit_step(const Real* now, Real* next, const ModelView<Real>& model,
+                   const StencilTable<Real>& table, Real dt, bool has_sources_or_decay) {
   static const std::string label = "kernos::diffusion::step";
-  std::array<Real, face_count> weights{};
-  for (int face = 0; face < face_count; ++face) {
-    weights[face] = static_cast<Real>(stencil.weights[face]);
-  }
-  const auto run = [&]<int Along, bool HasDrivenFaces>() {
-    const StepKernel<Real, Along, HasDrivenFaces> kernel{
-        now, next, layout, weights, static_cast<Real>(stencil.growth), faces};
-    sweep(label, kernel.extents(), kernel,
-          kernel.depth == 16 ? GpuTile{256, 128} : GpuTile{128, 64}, 64);
-  };
+  const auto& axes = model.layout.axes;
   // Columns run along z unless there are too few planes, or their stride needs 64 bits.
-  const bool is_flat = layout.axes[2].cells < std::min(layout.axes[1].cells, 8) ||
-                       layout.axes[2].stride > most_cells_per_axis;
-  if (faces.driven != 0) {
-    is_flat ? run.template operator()<1, true>() : run.template operator()<2, true>();
-  } else {
-    is_flat ? run.template operator()<1, false>() : run.template operator()<2, false>();
-  }
+  const bool is_flat =
+      axes[2].cells < std::min(axes[1].cells, 8) || axes[2].stride > most_cells_per_axis;
+  const MediumView<Real>& medium = model.medium;
+  const Stencil<Real> uniform{medium.uniform_exchanges, medium.uniform.inverse_capacity,
+                              medium.uniform.decay};
+  const auto run_along = [&]<Lookup From, Terms Added, int Along>() {
+    const StepKernel<Real, From, Added, Along> kernel{
+        now, next, model, uniform, table.numbers.data(), table.stencils.data(), dt};
+    sweep(label, kernel.extents(), kernel,
+          GpuTile{From == Lookup::uniform && kernel.depth == 16 ? 256 : 128, 64}, 64);
+  };
+  const auto run = [&]<Lookup From, Terms Added>() {
+    is_flat ? run_along.template operator()<From, Added, 1>()
+            : run_along.template operator()<From, Added, 2>();
+  };
+  const auto run_with_fewest_terms = [&]<Lookup From>() {
+    if (has_sources_or_decay) return run.template operator()<From, Terms::sources>();
+    if (model.faces.driven != 0) return run.template operator()<From, Terms::faces>();
+    run.template operator()<From, Terms::none>();
+  };
+  if (model.medium.storage == Storage::uniform)
+    return run_with_fewest_terms.template operator()<Lookup::uniform>();
+  if (table.numbers.size() > 0) return run_with_fewest_terms.template operator()<Lookup::table>();
+  // Beside the medium's lookups, the further terms cost little.
+  run.template operator()<Lookup::medium, Terms::sources>();
 }
 
 }  // namespace kernos::diffusion

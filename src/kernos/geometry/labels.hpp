@@ -31,6 +31,7 @@ class Labels {
 
  private:
   void paint(const Grid& grid, const Shape& shape, std::uint8_t label);
+  void count(const Grid& grid);
 
   Box box_;
   std::vector<std::uint8_t> values_;

@@ -173,6 +173,16 @@ Dataset Hdf5File::open(const std::string& name) const {
   return Dataset(own(H5Dopen2(id(), name.c_str(), H5P_DEFAULT)));
 }
 
+Dataset Hdf5File::open_chosen(const DatasetChoice& choice) const {
+  const std::vector<std::string> held = names();
+  std::string name = choice.named;
+  if (name.empty()) name = held.size() == 1 && !has_dataset(choice.usual) ? held[0] : choice.usual;
+  if (has_dataset(name)) return open(name);
+  throw std::runtime_error(
+      fmt::format("{}: holds {}; set the dataset to the path of the one to read", file().string(),
+                  fmt::join(held, ", ")));
+}
+
 std::string Hdf5File::read_text(const std::string& name) const {
   const Dataset dataset = open(name);
   if (!dataset.shape().empty()) throw std::runtime_error("'" + name + "' is not text");

@@ -32,6 +32,7 @@ class Hdf5Object {
  protected:
   Hdf5Object own(std::int64_t id) const { return {id, file_}; }
   void check(std::int64_t status) const;
+  const Path& file() const { return file_; }
 
  private:
   void write_attribute(const std::string& name, std::int64_t type, const Shape& shape,
@@ -60,6 +61,12 @@ class Dataset : public Hdf5Object {
   Hdf5Object memory_type() const;
 };
 
+// The dataset that a user means: the one named, else the usual one, else the file's only one.
+struct DatasetChoice {
+  std::string named;
+  std::string usual{};
+};
+
 class Hdf5File : public Hdf5Object {
  public:
   enum class Mode { create, read, update };
@@ -69,6 +76,7 @@ class Hdf5File : public Hdf5Object {
   Dataset create_text(const std::string& name, const std::string& text) const;
   bool has_dataset(const std::string& name) const;
   Dataset open(const std::string& name) const;
+  Dataset open_chosen(const DatasetChoice& choice) const;
   std::string read_text(const std::string& name) const;
   std::vector<std::string> names() const;
   void flush() const;

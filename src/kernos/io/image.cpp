@@ -90,33 +90,45 @@ ImageFormat format_of(const Path& path) {
   return ending == ".h5" || ending == ".hdf5" ? ImageFormat::hdf5 : ImageFormat::raw;
 }
 
-Mask read_mask(const Path& path, const ImageOptions& options,
-               const std::function<bool(double)>& choose) {
-  Mask mask;
-  double last_value = std::nan("");
-  std::uint8_t last_choice = 0;
+Index3 visit_slices(const Path& path, const ImageOptions& options, const SliceVisitor& visit) {
+  Index3 size{};
   for (const Path& file :
        format_of(path) == ImageFormat::series ? series_files(path) : std::vector{path}) {
     read_slices(file, options, [&](const Slice& slice) {
-      if (mask.size[2] > 0 && (slice.width != mask.size[0] || slice.height != mask.size[1])) {
-        throw InputError(fmt::format(
-            "{}: slice {} is {} x {} pixels, but those before it are {} x {}", file.string(),
-            mask.size[2] + 1, slice.width, slice.height, mask.size[0], mask.size[1]));
+      if (size[2] > 0 && (slice.width != size[0] || slice.height != size[1])) {
+        throw InputError(
+            fmt::format("{}: slice {} is {} x {} pixels, but those before it are {} x {}",
+                        file.string(), size[2] + 1, slice.width, slice.height, size[0], size[1]));
       }
-      mask.size = {slice.width, slice.height, mask.size[2] + 1};
-      for (const double value : slice.values) {
-        if (value != last_value) {
-          if (std::isnan(value))
-            throw InputError(fmt::format("{}: slice {} holds NaN", file.string(), mask.size[2]));
-          if (mask.values.size() < Mask::most_values) mask.values.insert(value);
-          last_value = value;
-          last_choice = choose(value) ? 1 : 0;
-        }
-        mask.chosen.push_back(last_choice);
-      }
+      size = {slice.width, slice.height, size[2] + 1};
+      if (std::ranges::any_of(slice.values, [](double value) { return std::isnan(value); }))
+        throw InputError(fmt::format("{}: slice {} holds NaN", file.string(), size[2]));
+      visit(slice);
     });
   }
-  if (mask.size[2] == 0) throw InputError(path.string() + ": holds no slice");
+  if (size[2] == 0) throw InputError(path.string() + ": holds no slice");
+  return size;
+}
+
+Mask read_mask(const Path& path, const ImageOptions& options,
+               const std::function<bool(double)>& choose) {
+  Mask mask;
+  const auto decide = [&](double value) -> std::int8_t {
+    if (mask.values.size() < Mask::most_values) mask.values.insert(value);
+    return choose(value) ? 1 : 0;
+  };
+  // Most images hold small whole numbers, and each of those is decided once.
+  std::vector<std::int8_t> decided(Mask::most_values, -1);
+  mask.size = visit_slices(path, options, [&](const Slice& slice) {
+    mask.chosen.resize(mask.chosen.size() + slice.values.size());
+    std::ranges::transform(
+        slice.values, mask.chosen.end() - std::ssize(slice.values), [&](double value) {
+          const auto whole = static_cast<int>(std::clamp(value, 0.0, Mask::most_values - 1.0));
+          if (whole != value) return decide(value);
+          if (decided[whole] < 0) decided[whole] = decide(value);
+          return decided[whole];
+        });
+  });
   return mask;
 }
 

@@ -26,6 +26,9 @@ enum class ImageFormat { tiff, png, npy, hdf5, raw, series };
 // By the ending. A folder, or a name with a * for the number, is a series of slices.
 ImageFormat format_of(const Path& path);
 
+// Returns the image's size.
+Index3 visit_slices(const Path& path, const ImageOptions& options, const SliceVisitor& visit);
+
 Mask read_mask(const Path& path, const ImageOptions& options,
                const std::function<bool(double)>& choose);
 

@@ -125,15 +125,9 @@ void read_npy_slices(const Path& path, const SliceVisitor& visit) {
   }
 }
 
-void read_hdf5_slices(const Path& path, std::string dataset, const SliceVisitor& visit) try {
+void read_hdf5_slices(const Path& path, const std::string& dataset, const SliceVisitor& visit) try {
   const Hdf5File file(path, Hdf5File::Mode::read);
-  const std::vector<std::string> names = file.names();
-  if (dataset.empty() && names.size() == 1) dataset = names[0];
-  if (dataset.empty() || !file.has_dataset(dataset)) {
-    throw InputError(fmt::format("{}: holds {}; set the entry's dataset to the image's path in it",
-                                 path.string(), fmt::join(names, ", ")));
-  }
-  const Dataset image = file.open(dataset);
+  const Dataset image = file.open_chosen({dataset});
   const Index3 size = size_of(image.shape(), path);
   Slice slice(size[0], size[1], path);
   for (std::int64_t z = 0; z < size[2]; ++z) {

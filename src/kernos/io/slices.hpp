@@ -39,6 +39,6 @@ void read_png_slice(const Path& path, const SliceVisitor& visit);
 void read_npy_slices(const Path& path, const SliceVisitor& visit);
 
 // Without a name, the file must have just one dataset.
-void read_hdf5_slices(const Path& path, std::string dataset, const SliceVisitor& visit);
+void read_hdf5_slices(const Path& path, const std::string& dataset, const SliceVisitor& visit);
 
 }  // namespace kernos::io

@@ -116,6 +116,13 @@ class TiffReader {
         check(read(tiff, number++, tile.data(), std::ssize(tile)) > 0);
         const Box part{
             {}, {std::min(width, slice.width - left), std::min(height, slice.height - top), 1}};
+        if (bits == 8 && type.kind == 'u') {
+          for (std::int64_t row = 0; row < part.high[1]; ++row) {
+            std::copy_n(&tile[row * row_bytes], part.high[0],
+                        &slice.values[(top + row) * slice.width + left]);
+          }
+          continue;
+        }
         visit_cells(part, [&](const Index3& at) {
           const std::int64_t bit = at[0] * bits;
           const unsigned char* const sample = &tile[at[1] * row_bytes + bit / 8];

@@ -42,7 +42,9 @@ double start_runtime(std::optional<Runtime>& runtime, bool only_checking, Consol
 // Everything that can be wrong with the input shows before the first output is touched.
 ExitStatus run_deck(const App& app, const Keys& keys, const CommandLine& given) {
   Console console(given.quiet);
-  deck::Deck deck(keys.schema, given.deck, io::read_text(given.deck), given.overrides);
+  const auto implied = app.deck_for_data ? app.deck_for_data(given.deck) : std::nullopt;
+  deck::Deck deck(keys.schema, given.deck, implied ? *implied : io::read_text(given.deck),
+                  given.overrides, implied.has_value());
   const OutputFolder folder = keys.output.read_folder(deck, given);
   const Rhythm rhythm = keys.output.read_rhythm(deck);
   const Precision precision =
@@ -67,7 +69,8 @@ ExitStatus run_deck(const App& app, const Keys& keys, const CommandLine& given) 
   console.print(fmt::format("{} {}: {}{}, {} precision", app.name, version(), backend_name(),
                             runtime ? " on " + device_name() : "", name_of(precision)));
   for (const std::string& line : plan.description) console.print("  " + line);
-  console.print(fmt::format("  {} steps, {} of memory", plan.steps, io::format_bytes(plan.memory)));
+  console.print(fmt::format("  {}, {} of memory", plan.count_steps(plan.steps),
+                            io::format_bytes(plan.memory)));
   for (const std::string& warning : plan.warnings) console.warn(warning);
   if (given.check) return finished;
 

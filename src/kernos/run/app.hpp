@@ -21,6 +21,8 @@ struct App {
   std::string summary;
   bool has_snapshots;
   std::function<Builder(deck::Schema&)> declare_keys;
+  // The deck that a data file stands for, when one is given in its place.
+  std::function<std::optional<std::string>(const io::Path&)> deck_for_data{};
 };
 
 // For App::declare_keys: `Keys` declares them as it is built, and `make` reads them.

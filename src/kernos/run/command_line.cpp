@@ -16,7 +16,8 @@ std::optional<CommandLine> parse_command_line(const std::string& name, const std
   app.footer("Exit status: 0 finished, 1 failed, 2 bad input, 3 stopped early with a checkpoint.");
   app.set_version_flag("--version", name + " " + version() + " (" + backend_name() + ", Kokkos " +
                                         kokkos_version() + ")");
-  app.add_option("deck", given.deck, "The input deck")->type_name("FILE");
+  app.add_option("deck", given.deck, "The input deck, or a data file where the app takes one")
+      ->type_name("FILE");
   app.add_option("--set", given.overrides, "Set a key to a TOML value; KEY= removes it")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);

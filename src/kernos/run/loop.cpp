@@ -62,7 +62,9 @@ struct Loop {
   double stepping_seconds = 0;
   bool has_warned = false;
 
-  bool is_due(std::int64_t every) const { return every > 0 && step % every == 0; }
+  bool is_due(std::int64_t every) const {
+    return every > 0 && step % every == 0 && (step > 0 || !plan.steps_are_solves);
+  }
 
   double rate() const {
     return plan.work_per_step * static_cast<double>(step - first_step) / stepping_seconds;
@@ -99,14 +101,14 @@ struct Loop {
     for (const auto& [name, value, is_logged] : report.columns) {
       if (value && is_logged) line += fmt::format("  {} {:.6g}", name, *value);
     }
-    console.print(line);
+    console.print(report.line.value_or(line));
     recorder.add_report(step, report);
     if (report.warning && !std::exchange(has_warned, true)) console.warn(*report.warning);
   }
 
   void write_summary(std::string_view status, const Json& results) const {
     Json outcome{{"status", status}, {"steps", step}};
-    if (plan.grid) outcome["time"] = static_cast<double>(step) * plan.dt;
+    if (plan.grid && !plan.steps_are_solves) outcome["time"] = static_cast<double>(step) * plan.dt;
     if (plan.steady) outcome["steady"] = settling.is_steady();
     outcome["seconds"] = wall.seconds();
     outcome["rate"] = rate();
@@ -161,18 +163,19 @@ struct Loop {
     if (plan.steady && !settling.is_steady()) {
       console.warn("the run ended before it was steady; raise time.steps or time.end");
     }
-    console.print(
-        fmt::format("{} after {} steps in {:.3g} s{}; results are in {}",
-                    settling.is_steady() ? "steady" : "finished", step, wall.seconds(),
-                    step > first_step ? fmt::format(" at {:.4g} {}", rate(), plan.rate_unit) : "",
-                    recorder.folder().path().string()));
+    console.print(fmt::format(
+        "{} after {} in {:.3g} s{}; results are in {}",
+        settling.is_steady() ? "steady" : "finished", plan.count_steps(step), wall.seconds(),
+        step > first_step ? fmt::format(" at {:.4g} {}", rate(), plan.rate_unit) : "",
+        recorder.folder().path().string()));
   }
 };
 
 }  // namespace
 
-Ending run_loop(Simulation& simulation, const Plan& plan, const Rhythm& rhythm,
+Ending run_loop(Simulation& simulation, const Plan& plan, Rhythm rhythm,
                 const std::optional<Restart>& restart, Recorder& recorder, Console& console) {
+  if (plan.steps_are_solves) rhythm.report_every = 1;
   Loop loop{simulation, plan, rhythm, recorder, console, restart ? restart->step() : 0, {}};
   if (restart) loop.settling.restore(restart->state.at("loop"));
   std::optional<Ending> ending = loop.attend(restart.has_value());

@@ -16,7 +16,7 @@ struct Rhythm {
 enum class Ending { finished, stopped };
 
 // Throws if the run diverges, once the summary says so.
-Ending run_loop(Simulation& simulation, const Plan& plan, const Rhythm& rhythm,
+Ending run_loop(Simulation& simulation, const Plan& plan, Rhythm rhythm,
                 const std::optional<Restart>& restart, Recorder& recorder, Console& console);
 
 }  // namespace kernos::run

@@ -21,7 +21,11 @@ OutputKeys::OutputKeys(deck::Schema& schema, bool has_snapshots)
 }
 
 OutputFolder OutputKeys::read_folder(deck::Deck& deck, const CommandLine& given) const {
-  const std::string from_deck = deck.find(dir_).value_or("results" / io::Path(given.deck).stem());
+  // A series of slices goes by its folder.
+  io::Path input = given.deck;
+  if (!input.has_filename() || input.filename().string().find('*') != std::string::npos)
+    input = std::filesystem::absolute(input).lexically_normal().parent_path();
+  const std::string from_deck = deck.find(dir_).value_or("results" / input.stem());
   return OutputFolder(given.out.empty() ? from_deck : given.out);
 }
 

@@ -23,14 +23,22 @@ struct Plan {
   std::string rate_unit;
   std::optional<Grid> grid;  // of the fields, if there are any
   double dt = 0;
+  bool steps_are_solves = false;  // each is reported, and the state before the first is no result
   std::vector<std::string> description;
   std::vector<std::string> warnings;
   Json derived = Json::object();  // goes into the summary
+
+  std::string count_steps(std::int64_t count) const {
+    return std::to_string(count)
+        .append(steps_are_solves ? " solve" : " step")
+        .append(count == 1 ? "" : "s");
+  }
 };
 
 struct Report {
   std::vector<io::Column> columns;
-  Json results = Json::object();  // goes into the summary
+  std::optional<std::string> line;  // for the console, in place of the columns
+  Json results = Json::object();    // goes into the summary
   Sketch sketch{};
   std::optional<std::string> divergence;  // where the run went wrong, and what may help
   std::optional<std::string> warning;

@@ -1,5 +1,7 @@
 #include "kernos/run/slice_picture.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "kernos/io/plots.hpp"
@@ -38,6 +40,11 @@ void draw_slice(const io::Path& path, const SlicePicture& picture, const Grid& g
               static_cast<int>(columns),
               {},
               picture.component.has_value()};
+
+  if (grid.dimensions == 3) {
+    map.title += fmt::format(", {} = {:.4g}", "xyz"[picture.normal],
+                             grid.centre(picture.normal, picture.layer));
+  }
 
   Box plane = grid.domain();
   plane.low[picture.normal] = picture.layer;

@@ -1,0 +1,109 @@
+// What the methods share: the model, the field, and the ways to look at it.
+#pragma once
+
+#include "kernos/diffusion/measure.hpp"
+
+namespace kernos::diffusion {
+
+template <class Real>
+void read_box(const Array<Real>& array, const Layout& layout, const Box& box, void* target) {
+  gather_box<Real>(
+      box, 1,
+      KOKKOS_LAMBDA(const Index3& cell, Real* value) { *value = array(layout.offset_of(cell)); },
+      target);
+}
+
+template <class Real>
+class FieldSolver : public Solver {
+ public:
+  explicit FieldSolver(const Settings& settings)
+      : settings_(settings), model_(settings), now_(model_.initial_field(settings)) {}
+
+  void advance(std::int64_t steps) final {
+    for (std::int64_t k = 0; k < steps; ++k) {
+      take_step();
+      ++step_;
+    }
+  }
+
+  void resume_at(std::int64_t step) override {
+    step_ = step;
+    model_.set_time(time_at(step), now_);
+  }
+
+  std::int64_t step() const final { return step_; }
+  const Outcome& outcome() const final { return outcome_; }
+
+  Measurement measure(bool with_sketch) const final {
+    const Grid& grid = settings_.grid;
+    Measurement result = measure_field(field(), grid, with_sketch);
+    for (int face = 0; face < 2 * grid.dimensions; ++face)
+      result.face_flows[face] = flow_through(field(), grid, face);
+    for (int label = 0; label < std::ssize(settings_.medium.materials); ++label) {
+      if (settings_.medium.materials[label].held_value)
+        result.held_flows[label] = flow_out_of(field(), grid, label);
+    }
+    return result;
+  }
+
+  std::vector<double> sample(const std::vector<Index3>& cells) final {
+    return sampler_.read(cells, field());
+  }
+
+  FieldAccess value() const final {
+    return output("value", 1, [this](const Box& box, void* target) {
+      is_single() ? read_values<float>(field(), box, target)
+                  : read_values<double>(field(), box, target);
+    });
+  }
+
+  FieldAccess flux() const final {
+    return output("flux", 3, [this](const Box& box, void* target) {
+      is_single() ? read_fluxes<float>(field(), settings_.grid.spacing, box, target)
+                  : read_fluxes<double>(field(), settings_.grid.spacing, box, target);
+    });
+  }
+
+  std::vector<FieldAccess> state() override { return {access("value", now_)}; }
+
+ protected:
+  // From step_ to the next.
+  virtual void take_step() = 0;
+
+  virtual FieldView<Real> field() const { return {model_.view(), now_.data()}; }
+
+  double time_at(std::int64_t step) const { return static_cast<double>(step) * settings_.dt; }
+
+  // Follows the member, whatever array it holds by then.
+  FieldAccess access(const std::string& name, const Array<Real>& member) const {
+    const Layout layout = model_.layout();
+    return {name, element_of<Real>(), 1,
+            [&member, layout](const Box& box, void* to) { read_box(member, layout, box, to); },
+            [&member, layout](const Box& box, const void* from) {
+              write_box(member, layout, box, from);
+            }};
+  }
+
+  Settings settings_;
+  Model<Real> model_;
+  Array<Real> now_;
+  Outcome outcome_;
+  std::int64_t step_ = 0;
+
+ private:
+  bool is_single() const { return settings_.precision == Precision::float32; }
+
+  FieldAccess output(const std::string& name, int components,
+                     std::function<void(const Box&, void*)> read) const {
+    return {
+        name, is_single() ? Element::float32 : Element::float64, components, std::move(read), {}};
+  }
+
+  CellSampler<double> sampler_;
+};
+
+// Compiled once, in field_solver.cpp.
+extern template class FieldSolver<float>;
+extern template class FieldSolver<double>;
+
+}  // namespace kernos::diffusion

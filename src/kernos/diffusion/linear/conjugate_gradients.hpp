@@ -1,0 +1,29 @@
+#pragma once
+
+#include "kernos/diffusion/linear/multigrid.hpp"
+#include "kernos/diffusion/solver.hpp"
+
+namespace kernos::diffusion {
+
+// The field and the residual are in double precision. The directions need not be: any direction
+// is valid, as long as both are updated with the same one.
+class ConjugateGradients {
+ public:
+  // Serves any equation with the same rates and shift.
+  explicit ConjugateGradients(const Equation& equation);
+
+  // Improves the field until both the residual and the imbalance are small, or down to what its
+  // rounding allows. Throws NotConverged otherwise.
+  Convergence solve(const Equation& equation, double* field, const Stopping& stopping) const;
+
+  struct Vectors {
+    Array<double> residual, product;
+    Array<float> correction, direction;
+  };
+
+ private:
+  Multigrid multigrid_;  // first, so that its scratch is gone before the vectors come
+  Vectors vectors_;
+};
+
+}  // namespace kernos::diffusion

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+namespace kernos::diffusion {
+
+// A small network: symmetric weights between nodes, row by row, and what each node absorbs.
+struct DenseNetwork {
+  std::vector<double> weights;
+  std::vector<double> absorptions;
+};
+
+// The inverse of its matrix. In each part that absorbs nothing, the last node is held at 0.
+std::vector<double> dense_inverse(DenseNetwork network);
+
+}  // namespace kernos::diffusion

@@ -1,0 +1,109 @@
+// What reports and snapshots derive from the stored field.
+#pragma once
+
+#include "kernos/core/reduce.hpp"
+#include "kernos/diffusion/model.hpp"
+#include "kernos/diffusion/solver.hpp"
+
+namespace kernos::diffusion {
+
+// The field in the user's units: start + scale * (the stored field + the model's ramp).
+template <class Real>
+struct FieldView {
+  ModelView<Real> model;
+  const Real* stored;
+  double start = 0;
+  double scale = 1;
+
+  KERNOS_INLINE double operator()(const Index3& cell) const {
+    auto value = static_cast<double>(stored[model.layout.offset_of(cell)]);
+    if (model.fall[0] + model.fall[1] + model.fall[2] == 0) return value;
+    for (int axis = 0; axis < 3; ++axis)
+      value -= model.fall[axis] * (static_cast<double>(cell[axis]) + 0.5);
+    return start + scale * value;
+  }
+
+  // Per volume.
+  KERNOS_INLINE double inflow(const Index3& cell, int face) const {
+    return scale * model.link(site_at(model.layout, cell), face, stored).inflow();
+  }
+};
+
+template <class Real>
+Measurement measure_field(const FieldView<Real>& field, const Grid& grid, bool with_sketch) {
+  using Result = Tally<2 + sketch_size, 3>;
+  const Box domain = grid.domain();
+  const auto total = tally_cells<Result>(
+      "kernos::diffusion::measure", grid.owned, KOKKOS_LAMBDA(const Index3& cell, Result& tally) {
+        const MediumView<Real>& medium = field.model.medium;
+        const double value = field(cell);
+        tally.sum[0] += value;
+        tally.sum[1] +=
+            value *
+            static_cast<double>(medium.capacity(medium.place(field.model.layout.offset_of(cell))));
+        tally.raise(0, -value);
+        tally.raise(1, value);
+        if (!std::isfinite(value)) tally.raise(2, -static_cast<double>(domain.offset_of(cell)));
+        if (with_sketch) add_to_sketch(&tally.sum[2], domain.offset_of(cell), std::array{value});
+      });
+
+  Measurement result;
+  result.total = total.sum[0] * grid.cell_volume();
+  result.stored = total.sum[1] * grid.cell_volume();
+  result.min = -total.maximum[0];
+  result.max = total.maximum[1];
+  std::copy_n(&total.sum[2], sketch_size, result.sketch.begin());
+  if (std::isfinite(total.maximum[2])) {
+    result.diverged_cell = domain.cell_at(static_cast<std::int64_t>(-total.maximum[2]));
+  }
+  return result;
+}
+
+template <class Real>
+double flow_through(const FieldView<Real>& field, const Grid& grid, int face) {
+  if (!grid.periodic[axis_of(face)] && (field.model.faces.driven & bit_of(face)) == 0) return 0;
+  const auto total = tally_cells<Tally<1>>(
+      "kernos::diffusion::face_flow", grid.layer_on(face),
+      KOKKOS_LAMBDA(const Index3& cell, Tally<1>& tally) {
+        tally.sum[0] += field.inflow(cell, face);
+      });
+  return total.sum[0] * grid.cell_volume();
+}
+
+template <class Real>
+double flow_out_of(const FieldView<Real>& field, const Grid& grid, int label) {
+  const auto total = tally_cells<Tally<1>>(
+      "kernos::diffusion::held_flow", grid.owned,
+      KOKKOS_LAMBDA(const Index3& cell, Tally<1>& tally) {
+        if (field.model.medium.place(field.model.layout.offset_of(cell)).label != label) return;
+        unroll<face_count>([&](auto face) { tally.sum[0] -= field.inflow(cell, face); });
+      });
+  return total.sum[0] * grid.cell_volume();
+}
+
+template <class Output, class Real>
+void read_values(const FieldView<Real>& field, const Box& box, void* target) {
+  gather_box<Output>(
+      box, 1,
+      KOKKOS_LAMBDA(const Index3& cell, Output* value) {
+        *value = static_cast<Output>(field(cell));
+      },
+      target);
+}
+
+// The mean of what crosses a cell's two faces on each axis.
+template <class Output, class Real>
+void read_fluxes(const FieldView<Real>& field, const Vector3& spacing, const Box& box,
+                 void* target) {
+  gather_box<Output>(
+      box, 3,
+      KOKKOS_LAMBDA(const Index3& cell, Output* flux) {
+        unroll<3>([&](auto axis) {
+          const double through = field.inflow(cell, 2 * axis) - field.inflow(cell, 2 * axis + 1);
+          flux[axis] = static_cast<Output>(through * spacing[axis] / 2);
+        });
+      },
+      target);
+}
+
+}  // namespace kernos::diffusion
