@@ -7,7 +7,9 @@ endfunction()
 kernos_app(lbm description.cpp final_outputs.cpp main.cpp outputs_wanted.cpp permeability.cpp
            problem.cpp reference.cpp report.cpp simulation.cpp window.cpp)
 kernos_app(diffusion description.cpp main.cpp materials.cpp problem.cpp report.cpp simulation.cpp)
-kernos_app(pairs main.cpp point_source.cpp simulation.cpp)
+kernos_app(pairs cell_choice.cpp frame_source.cpp histogram_files.cpp histogram_task.cpp main.cpp
+           matrix_task.cpp neighbour_task.cpp sample_source.cpp simulation.cpp statistics_task.cpp
+           survey.cpp)
 
 add_library(kernos_bench_baselines STATIC bench/baselines.cpp)
 target_link_libraries(kernos_bench_baselines PUBLIC kernos_runtime)

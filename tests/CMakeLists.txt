@@ -11,9 +11,9 @@ add_executable(kernos-tests
   diffusion/effective_test.cpp diffusion/explicit_test.cpp diffusion/implicit_test.cpp
   diffusion/reference.cpp diffusion/steady_test.cpp
   geometry/labels_test.cpp geometry/mesh_test.cpp
-  io/checkpoint_test.cpp io/points_test.cpp
+  io/checkpoint_test.cpp io/frames_test.cpp io/table_test.cpp
   lbm/physics_test.cpp lbm/reference.cpp lbm/solver_test.cpp
-  pairs/solver_test.cpp)
+  pairs/histogram_test.cpp pairs/neighbours_test.cpp pairs/reference.cpp pairs/solver_test.cpp)
 target_include_directories(kernos-tests PRIVATE .)
 target_link_libraries(kernos-tests PRIVATE kernos_kernel_tests kernos_deck kernos_io kernos_lbm
                       kernos_diffusion kernos_pairs fmt::fmt GTest::gmock)

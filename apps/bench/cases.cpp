@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <numbers>
+
 #include "kernos/core/runtime.hpp"
 #include "kernos/diffusion/solver.hpp"
 #include "kernos/diffusion/time_step.hpp"
@@ -123,22 +125,49 @@ Case diffusion_case(const Grid& grid, Precision precision, const std::string& ki
           }};
 }
 
-Case pairs_case(std::int64_t count, Precision precision, bool matrix) {
-  return {fmt::format("pairs {} {}", matrix ? "matrix" : "statistics", name_of(precision)),
+// Calls work(solver, sample) on points that are loaded once.
+template <class Use>
+Work with_points(std::int64_t count, Precision precision, bool is_periodic, Use work) {
+  const auto sample =
+      std::make_shared<pairs::Sample>(pairs::Sample{pairs::random_points(count, 1)});
+  sample->lattice.rank = is_periodic ? 3 : 0;
+  const std::shared_ptr<pairs::Solver> solver = pairs::make_solver(precision);
+  solver->load(*sample);
+  return [=](std::int64_t times) {
+    for (std::int64_t k = 0; k < times; ++k) work(*solver, *sample);
+  };
+}
+
+Case pairs_case(std::int64_t count, Precision precision, const std::string& kind) {
+  const auto work = [=](pairs::Solver& solver, const pairs::Sample& sample) {
+    if (kind == "matrix") return solver.compute_matrix(sample.pairs(), {0, count});
+    if (kind == "statistics") return void(solver.statistics({0, count}));
+    solver.histogram({.count = 200, .high = kind == "histogram" ? std::numbers::sqrt3 : 0.5},
+                     {0, count});
+  };
+  return {fmt::format("pairs {} {}", kind, name_of(precision)),
           std::to_string(count),
-          static_cast<double>(pairs::pair_count(count)),
-          matrix ? static_cast<double>(bytes_of(precision)) : 0,
+          static_cast<double>(pairs::PairSet::within(count).size()),
+          kind == "matrix" ? static_cast<double>(bytes_of(precision)) : 0,
           "Gpair/s",
           1e9,
-          [=]() -> Work {
-            const std::shared_ptr<pairs::Solver> solver = pairs::make_solver(precision);
-            solver->load(pairs::random_points(count, 1));
-            return [=](std::int64_t times) {
-              for (std::int64_t k = 0; k < times; ++k) {
-                matrix ? solver->compute_matrix({0, count}) : void(solver->statistics({0, count}));
-              }
-            };
-          }};
+          [=] { return with_points(count, precision, kind == "periodic", work); }};
+}
+
+// Each time from the host's memory, with a new cell list, and 100 neighbours for each point.
+Case near_case(std::int64_t count, Precision precision) {
+  const double range = std::cbrt(100 / (4 * std::numbers::pi / 3 * static_cast<double>(count)));
+  const auto work = [=](pairs::Solver& solver, const pairs::Sample& sample) {
+    solver.load(sample);
+    solver.near_histogram({.count = 200, .high = range}, 0, 1);
+  };
+  return {fmt::format("pairs near {}", name_of(precision)),
+          std::to_string(count),
+          static_cast<double>(count),
+          0,
+          "Mpoint/s",
+          1e6,
+          [=] { return with_points(count, precision, true, work); }};
 }
 
 std::int64_t pick_size(bool small, std::int64_t for_small, std::int64_t for_cpu,
@@ -177,8 +206,11 @@ std::vector<Case> solver_cases(bool small) {
     cases.push_back(flow_case("periodic", periodic_box(plane, precision)));
     for (const char* kind : {"closed", "held", "labelled"})
       cases.push_back(diffusion_case(diffusion_grid, precision, kind));
-    cases.push_back(pairs_case(points, precision, true));
-    cases.push_back(pairs_case(points, precision, false));
+    for (const char* kind : {"matrix", "statistics"})
+      cases.push_back(pairs_case(points, precision, kind));
+    for (const char* kind : {"histogram", "periodic"})
+      cases.push_back(pairs_case(pick_size(small, 300, 24000, 262'144), precision, kind));
+    cases.push_back(near_case(pick_size(small, 3000, 1'000'000, 10'000'000), precision));
   }
   cases.push_back(
       diffusion_case(cube(pick_size(small, 16, 96, 256)), Precision::float64, "implicit"));

@@ -49,7 +49,7 @@ void draw_forces(const run::OutputFolder& folder, const Problem& problem) {
         panel.curves.push_back({body, columns.at(io::csv_text(body + "." + panel.title))});
     }
   }
-  io::plot_curves(folder.force_picture(), {"time", columns.at("time")}, panels);
+  io::plot_curves(folder.force_picture(), {"time", columns.at("time")}, panels, 0.2);
 }
 
 }  // namespace

@@ -7,34 +7,87 @@ namespace kernos::pairs {
 using deck::Key;
 using deck::Range;
 
-struct Keys {
+// The same for both sets of points.
+struct FileKeys {
   deck::Schema& schema;
-  Key<std::string> file = schema.path(
-      {"points.file", "an `.xyz` file or a table of text such as CSV; or give `points.random`"});
+  std::string table;
+  std::string meaning;
+  Key<std::string> file = schema.path({table + ".file", meaning});
   Key<std::vector<std::string>> columns = schema.texts(
-      {"points.columns",
+      {table + ".columns",
        "a table's coordinates, by name or number from 1; when absent x, y and z, or else every "
        "column of numbers"});
   Key<bool> skip_missing = schema.boolean(
-      {"points.skip_missing", "leave out a table's rows that lack a coordinate", "false"});
-  Key<std::string> decimal = schema.text({"points.decimal",
+      {table + ".skip_missing", "leave out a table's rows that lack a coordinate", "false"});
+  Key<std::string> decimal = schema.text({table + ".decimal",
                                           "a table's decimal mark; detected when absent",
                                           "",
                                           Range::any,
                                           {".", ","}});
-  Key<bool> periodic =
-      schema.boolean({"points.periodic",
-                      "`false` accepts an XYZ file that has a `Lattice`, and ignores its cell"});
+  Key<std::string> dataset =
+      schema.text({table + ".dataset", "the array in an HDF5 file that holds several"});
+};
+
+struct Keys {
+  deck::Schema& schema;
+  FileKeys points{schema, "points", "a trajectory, an array or a table; or give `points.random`"};
+  Key<std::string> species = schema.text({"points.species", "a table's column of species"});
   Key<std::int64_t> random = schema.integer(
       {"points.random", "this many points, uniform in the unit cube", "", Range::not_negative});
   Key<std::int64_t> seed = schema.integer({"points.seed", "chooses the random points", "1"});
+  Key<std::int64_t> start =
+      schema.integer({"points.start", "the first frame, from 0", "0", Range::not_negative});
+  Key<std::int64_t> stop =
+      schema.integer({"points.stop", "stop before this frame", "", Range::positive});
+  Key<std::int64_t> stride =
+      schema.integer({"points.stride", "take every so many frames", "1", Range::positive});
+  Key<std::vector<double>> box = schema.numbers(
+      {"points.box",
+       "the cell, in place of the file's: its lengths, those and three angles, or its vectors"},
+      deck::Type::rows);
+  Key<std::vector<bool>> periodic = schema.booleans(
+      {"points.periodic", "whether the cell's vectors are periods; as the file says when absent"});
+  FileKeys other{schema, "other", "a second set; pairs then run from the first set to it"};
 
-  Key<std::string> metric =
-      schema.text({"pairs.metric", "the distance", "\"euclidean\"", Range::any, {"euclidean"}});
-  Key<bool> matrix = schema.boolean(
-      {"pairs.matrix", "write every distance to `pairs.h5`, in SciPy's order", "false"});
-  Key<bool> statistics =
-      schema.boolean({"pairs.statistics", "report the least, greatest and mean distance", "true"});
+  Key<std::string> metric = schema.text({"pairs.metric",
+                                         "the distance, as in SciPy",
+                                         "\"euclidean\"",
+                                         Range::any,
+                                         {"euclidean", "sqeuclidean", "cityblock", "chebyshev",
+                                          "minkowski", "cosine", "correlation"}});
+  Key<double> power = schema.number({"pairs.p", "Minkowski's power", "", Range::positive});
+  Key<bool> matrix =
+      schema.boolean({"pairs.matrix", "write every distance to `pairs.h5`", "false"});
+  Key<std::string> layout = schema.text({"pairs.layout",
+                                         "of one set's matrix",
+                                         "\"condensed\"",
+                                         Range::any,
+                                         {"condensed", "square"}});
+  Key<bool> statistics = schema.boolean(
+      {"pairs.statistics",
+       "find the closest and farthest pair and the mean distance; when absent, unless a histogram "
+       "or neighbours are asked for"});
+
+  Key<std::int64_t> bins =
+      schema.integer({"histogram.bins", "the number of equal bins", "200", Range::positive});
+  Key<std::vector<double>> range = schema.numbers(
+      {"histogram.range",
+       "their [low, high), or just the high end; when absent, all that g(r) or the points allow",
+       "", Range::not_negative},
+      deck::Type::one_or_more);
+  Key<bool> rdf = schema.boolean(
+      {"histogram.rdf", "give g(r); when absent, if the cell is periodic in every direction"});
+  Key<bool> by_species = schema.boolean(
+      {"histogram.species",
+       "also count each pair of species; when absent, only with no deck and 2 to 8 species"});
+
+  Key<double> cutoff =
+      schema.number({"neighbors.cutoff", "find all pairs up to and including this distance", "",
+                     Range::not_negative});
+  Key<bool> list = schema.boolean(
+      {"neighbors.list", "write those pairs, and not just each point's count", "true"});
+  Key<std::int64_t> nearest = schema.integer(
+      {"neighbors.k", "or find this many nearest to each point", "", Range::positive});
 };
 
 }  // namespace kernos::pairs

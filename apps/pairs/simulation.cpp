@@ -1,209 +1,188 @@
-// A pairs run. One step is one band of one frame's triangle.
+// A pairs run: for each frame, each task in turn, piece by piece.
 #include "simulation.hpp"
 
 #include <fmt/format.h>
 
-#include "kernos/io/matrix_file.hpp"
-#include "kernos/pairs/solver.hpp"
-#include "kernos/run/output_folder.hpp"
-#include "point_source.hpp"
+#include "kernos/io/numbers.hpp"
+#include "task.hpp"
 
 namespace kernos::pairs {
 namespace {
 
 using run::Json;
 
-double disk_available(io::Path folder) {
-  folder = std::filesystem::absolute(folder);
-  while (!std::filesystem::exists(folder)) folder = folder.parent_path();
-  return static_cast<double>(std::filesystem::space(folder).available);
+Metric read_metric(deck::Deck& deck, const Keys& keys) {
+  const std::vector<std::string>& names = keys.schema.find(keys.metric.path)->choices;
+  Metric metric{
+      static_cast<MetricKind>(std::ranges::find(names, deck.get(keys.metric)) - names.begin())};
+  if (metric.kind == MetricKind::minkowski) metric.power = deck.get(keys.power);
+  return metric;
 }
 
-class AllPairs final : public run::Simulation {
+Job make_job(deck::Deck& deck, const Keys& keys, const run::Context& context) {
+  const Metric metric = read_metric(deck, keys);
+  return {deck, context.precision, metric, run::OutputFolder(context.folder), {deck, keys, metric}};
+}
+
+class Pairs final : public run::Simulation {
  public:
-  AllPairs(deck::Deck& deck, const Keys& keys, run::Context context)
-      : deck_(deck),
-        context_(std::move(context)),
-        source_(deck, keys),
-        wants_matrix_(deck.get(keys.matrix)),
-        wants_statistics_(deck.get(keys.statistics)) {
-    deck.get(keys.metric);
-    if (!wants_matrix_ && !wants_statistics_) {
-      deck.refuse(keys.statistics.path, "leaves nothing to compute; set pairs.matrix = true");
+  Pairs(deck::Deck& deck, const Keys& keys, run::Context context)
+      : context_(std::move(context)), job_(make_job(deck, keys, context_)) {
+    for (const auto make :
+         {make_statistics_task, make_matrix_task, make_histogram_task, make_neighbour_task}) {
+      if (std::unique_ptr<Task> task = make(deck, keys, job_)) tasks_.push_back(std::move(task));
+    }
+    if (tasks_.empty()) {
+      deck.refuse(keys.statistics.path,
+                  "leaves nothing to compute; ask for a matrix, a histogram or neighbours");
     }
   }
 
   run::Plan plan(double memory_available) override {
-    survey_ = source_.survey(context_.precision, memory_available);
-    const std::int64_t largest = std::ranges::max(survey_.frame_sizes);
-    if (largest > most_points)
-      deck_.refuse(source_.key(), fmt::format("is above {} points", most_points));
-    for (const std::int64_t size : survey_.frame_sizes) {
-      frame_start_.push_back(frame_start_.back() + pair_count(size));
-    }
-    const auto value_bytes = static_cast<double>(bytes_of(context_.precision));
-    const auto pairs = static_cast<double>(frame_start_.back());
-    if (context_.saved != nullptr) {
-      check_restart(*context_.saved);
-    } else if (wants_matrix_) {
-      require_disk(pairs * value_bytes);
-    }
-
+    const Survey& survey = job_.survey =
+        survey_frames(job_.deck, job_.source, job_.metric, job_.precision, [&] {
+          for (const auto& task : tasks_) task->look_at_frame();
+        });
+    pair_starts_ = survey.starts([](const PairSet& frame) { return frame.size(); });
+    const std::size_t frames = survey.frames.size();
     run::Plan plan;
-    const std::int64_t band = std::min(pair_count(largest), std::max(band_pairs(), largest));
-    plan.memory = value_bytes * static_cast<double>(std::max(survey_.dimensions, 3) * largest +
-                                                    (wants_matrix_ ? band : 0));
-    run::require_memory(deck_, source_.key(), plan.memory, memory_available);
-    for (Place place; place.frame < survey_.frame_sizes.size(); move_on(place)) ++plan.steps;
-    plan.work_per_step = pairs / 1e9 / static_cast<double>(plan.steps);
-    plan.rate_unit = "Gpair/s";
-    const std::size_t frames = survey_.frame_sizes.size();
-    plan.derived = {{"points", largest}, {"frames", frames}, {"dimensions", survey_.dimensions}};
+    plan.derived = {
+        {"points", survey.most_rows()}, {"frames", frames}, {"dimensions", survey.dimensions}};
+    if (job_.source.has_two_sets()) plan.derived["other_points"] = survey.frames[0].columns(0);
     plan.description = {
         fmt::format("{}{} points in {}D, {}",
-                    frames > 1 ? fmt::format("{} frames of up to ", frames) : "", largest,
-                    survey_.dimensions, survey_.description),
-        fmt::format(
-            "{} pairs{}", frame_start_.back(),
-            wants_matrix_ ? ", " + io::format_bytes(pairs * value_bytes) + " on disk" : "")};
+                    frames > 1 ? fmt::format("{} frames of up to ", frames) : "",
+                    survey.most_rows(), survey.dimensions, job_.source.description()),
+        fmt::format("{} pairs, {}", pair_starts_.back(),
+                    job_.source.sample().lattice.rank > 0 ? "by their nearest images"
+                                                          : "with no periodic cell")};
+    plan.memory = static_cast<double>(8 + bytes_of(job_.precision)) *
+                  std::max(survey.dimensions, 3) * survey.most_points();
+    double disk = 0;
+    for (const auto& task : tasks_) disk += task->plan(plan);
+    run::require_memory(job_.deck, job_.source.key(), plan.memory, memory_available);
+    context_.saved != nullptr ? check_restart(*context_.saved) : require_disk(disk);
+    if (disk > 0) plan.description.push_back(io::format_bytes(disk) + " on disk");
+
+    for (Place place; place.frame < frames; move_on(place)) ++plan.steps;
+    plan.work_per_step =
+        static_cast<double>(pair_starts_.back()) / 1e9 / static_cast<double>(plan.steps);
+    plan.rate_unit = "Gpair/s";
     return plan;
   }
 
   void start(std::int64_t /*step*/) override {
+    job_.solver = make_solver(job_.precision, job_.metric);
     const Json* const saved = context_.saved;
-    solver_ = make_solver(context_.precision);
     if (saved == nullptr) return;
-    place_ = {saved->at("frame"), saved->at("row")};
-    if (saved->at("count") > 0) {
-      statistics_ = {saved->at("count"), saved->at("sum"), saved->at("min"), saved->at("max")};
-    }
+    place_ = {saved->at("frame"), saved->at("task"), saved->at("done")};
+    for (const auto& task : tasks_) task->restore(saved->at(task->name()));
   }
 
   void open_outputs() override {
-    if (!wants_matrix_) return;
-    const bool single = context_.precision == Precision::float32;
-    if (context_.saved != nullptr) {
-      matrix_ = std::make_unique<io::MatrixFile>(matrix_path());
-    } else {
-      matrix_ = std::make_unique<io::MatrixFile>(
-          matrix_path(), single ? Element::float32 : Element::float64, frame_start_);
+    if (!writes_as_it_goes()) return;
+    const bool goes_on = context_.saved != nullptr;
+    job_.file = std::make_unique<io::GrowingFile>(job_.folder.pairs(), goes_on);
+    for (const auto& task : tasks_) {
+      if (!goes_on) task->lay_out();
     }
   }
 
   void advance(std::int64_t steps) override {
     for (std::int64_t k = 0; k < steps; ++k, move_on(place_)) {
-      if (std::exchange(loaded_frame_, place_.frame) != place_.frame) {
-        solver_->load(source_.frame(place_.frame));
-      }
-      const Band rows = band_at(place_);
-      if (wants_statistics_) statistics_.add(solver_->statistics(rows));
-      if (!matrix_) continue;
-      const std::int64_t count = pair_count(survey_.frame_sizes[place_.frame], rows);
-      band_.resize(count * bytes_of(context_.precision));
-      solver_->compute_matrix(rows);
-      solver_->read_matrix(band_.data());
-      matrix_->write(pairs_done(), count, band_.data());
+      if (std::exchange(loaded_frame_, place_.frame) != place_.frame)
+        job_.solver->load(job_.source.sample_at(static_cast<std::int64_t>(place_.frame)));
+      tasks_[place_.task]->run(place_.frame, piece_at(place_));
     }
   }
 
   run::Report report(bool /*with_sketch*/) override {
     run::Report report;
-    report.columns = {{"pairs", static_cast<double>(pairs_done())}};
-    report.results = {{"pairs", pairs_done()}};
-    if (!wants_statistics_) return report;
-    const double mean = statistics_.sum / static_cast<double>(statistics_.count);
-    for (const auto& [name, value] :
-         {std::pair("min", statistics_.min), {"max", statistics_.max}, {"mean", mean}}) {
-      const auto known = statistics_.count > 0 ? std::optional(value) : std::nullopt;
-      report.columns.push_back({name, known});
-      report.results["distance"][name] = run::or_null(known);
-    }
+    report.columns = {{"frames", static_cast<double>(place_.frame)},
+                      {"pairs", static_cast<double>(pair_starts_[place_.frame])}};
+    report.results = {{"pairs", pair_starts_[place_.frame]}};
+    for (const auto& task : tasks_) task->report(report);
     return report;
   }
 
   Json save() override {
-    if (matrix_) matrix_->flush();
-    return {{"fingerprint", survey_.fingerprint},
-            {"frame", place_.frame},
-            {"row", place_.row},
-            {"count", statistics_.count},
-            {"sum", statistics_.sum},
-            {"min", statistics_.min},
-            {"max", statistics_.max}};
+    if (job_.file) job_.file->sync();
+    Json saved{{"fingerprint", job_.survey.fingerprint},
+               {"frame", place_.frame},
+               {"task", place_.task},
+               {"done", place_.done}};
+    for (const auto& task : tasks_) saved[task->name()] = task->save();
+    return saved;
   }
 
   void finish(Json& /*results*/) override {
-    if (matrix_) matrix_->finish();
+    for (const auto& task : tasks_) task->finish();
+    if (job_.file) job_.file->finish();
   }
 
  private:
   struct Place {
     std::size_t frame = 0;
-    std::int64_t row = 0;
+    std::size_t task = 0;
+    std::int64_t done = 0;
   };
 
-  // The same on every backend, so that a checkpoint can move between them.
-  std::int64_t band_pairs() const { return wants_matrix_ ? 1 << 23 : 1 << 30; }
-
-  Band band_at(const Place& place) const {
-    const std::int64_t size = survey_.frame_sizes[place.frame];
-    return size == 0 ? Band{} : band_from(size, place.row, band_pairs());
+  Band piece_at(const Place& place) const {
+    const Task& task = *tasks_[place.task];
+    return task.end_of(place.frame) == 0 ? Band{} : task.piece_from(place.frame, place.done);
   }
 
   void move_on(Place& place) const {
-    place.row = band_at(place).last;
-    if (place.row == survey_.frame_sizes[place.frame]) place = {place.frame + 1, 0};
+    place.done = piece_at(place).last;
+    if (place.done == tasks_[place.task]->end_of(place.frame))
+      place = {place.frame, place.task + 1, 0};
+    if (place.task == tasks_.size()) place = {place.frame + 1, 0, 0};
   }
 
-  std::int64_t pairs_done() const {
-    return frame_start_[place_.frame] +
-           (place_.row > 0 ? row_start(survey_.frame_sizes[place_.frame], place_.row) : 0);
-  }
-
-  io::Path matrix_path() const { return run::OutputFolder(context_.folder).pairs(); }
+  bool writes_as_it_goes() const { return std::ranges::any_of(tasks_, &Task::writes_as_it_goes); }
 
   void require_disk(double bytes) const {
-    const double available = disk_available(context_.folder);
+    const double available = io::disk_available(job_.folder.path());
     if (bytes <= available) return;
-    deck_.refuse(
-        "pairs.matrix",
-        fmt::format("needs {} of disk, but {} is available; use fewer points, another --out, "
-                    "or statistics alone",
-                    io::format_bytes(bytes), io::format_bytes(available)));
+    job_.deck.refuse(job_.source.key(),
+                     fmt::format("needs {} of disk, but {} is available; use fewer points, another "
+                                 "--out, or a histogram in place of a matrix",
+                                 io::format_bytes(bytes), io::format_bytes(available)));
   }
 
   void check_restart(const Json& saved) const {
-    if (saved.at("fingerprint") != survey_.fingerprint) {
-      deck_.refuse(source_.key(), "gives other points than the checkpoint's run had; start afresh");
-    }
-    if (wants_matrix_ && !(context_.continues_folder && io::MatrixFile::exists(matrix_path()))) {
-      deck_.refuse("pairs.matrix",
-                   "can only go on in the folder that holds the checkpoint and the "
-                   "matrix so far; check --out");
+    if (saved.at("fingerprint") != job_.survey.fingerprint)
+      job_.deck.refuse(job_.source.key(),
+                       "gives other points than the checkpoint's run had; start afresh");
+    if (writes_as_it_goes() &&
+        !(context_.continues_folder && io::GrowingFile::exists(job_.folder.pairs()))) {
+      job_.deck.refuse(job_.source.key(),
+                       "can only go on in the folder that holds the checkpoint and pairs.h5 so "
+                       "far; check --out");
     }
   }
 
-  const deck::Deck& deck_;
   run::Context context_;
-  PointSource source_;
-  bool wants_matrix_;
-  bool wants_statistics_;
-  Survey survey_;
-  std::vector<std::int64_t> frame_start_{0};
-
-  std::unique_ptr<Solver> solver_;
-  std::unique_ptr<io::MatrixFile> matrix_;
-  std::vector<std::byte> band_;
+  Job job_;
+  std::vector<std::unique_ptr<Task>> tasks_;
+  std::vector<std::int64_t> pair_starts_;
   std::optional<std::size_t> loaded_frame_;
   Place place_;
-  Statistics statistics_;
 };
 
 }  // namespace
 
 std::unique_ptr<run::Simulation> make_simulation(deck::Deck& deck, const Keys& keys,
                                                  const run::Context& context) {
-  return std::make_unique<AllPairs>(deck, keys, context);
+  return std::make_unique<Pairs>(deck, keys, context);
+}
+
+std::optional<std::string> deck_for_points(const io::Path& file) {
+  const std::string ending = io::lower_case(file.extension().string());
+  const bool is_data = ending.empty() ? std::filesystem::is_regular_file(file) &&
+                                            io::frame_format_of(file) == io::FrameFormat::lammps
+                                      : ending != ".toml";
+  return is_data ? std::optional("points.file = " + deck::quoted(file.string())) : std::nullopt;
 }
 
 }  // namespace kernos::pairs

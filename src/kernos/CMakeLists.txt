@@ -9,8 +9,8 @@ function(kernos_library name)
   endif()
 endfunction()
 
-kernos_library(core SOURCES core/host_memory.cpp core/interpolation.cpp core/layout.cpp
-               core/spelling.cpp)
+kernos_library(core SOURCES core/frame.cpp core/host_memory.cpp core/interpolation.cpp
+               core/layout.cpp core/spelling.cpp)
 kernos_library(runtime KERNELS SOURCES core/runtime.cpp PUBLIC kernos_core)
 kernos_library(geometry
   SOURCES geometry/block_tree.cpp geometry/labels.cpp geometry/mesh.cpp geometry/packing.cpp
@@ -32,14 +32,22 @@ kernos_library(diffusion KERNELS
           diffusion/linear/conjugate_gradients.cpp diffusion/linear/multigrid.cpp
           diffusion/linear/parts.cpp diffusion/solver.cpp diffusion/steady_solver.cpp
   PUBLIC kernos_diffusion_host kernos_runtime)
-kernos_library(pairs KERNELS SOURCES pairs/solver.cpp PUBLIC kernos_runtime)
+kernos_library(pairs_host SOURCES pairs/cell_grid.cpp pairs/lattice.cpp pairs/radial.cpp
+               PUBLIC kernos_core)
+kernos_library(pairs KERNELS
+  SOURCES pairs/cell_list.cpp pairs/histogram.cpp pairs/matrix.cpp pairs/near_histogram.cpp
+          pairs/neighbours.cpp pairs/solver.cpp pairs/summarise.cpp
+  PUBLIC kernos_pairs_host kernos_runtime)
+# Lets loops with a choice in them vectorise. No result changes, as nothing reads the flags.
+target_compile_options(kernos_pairs PRIVATE -fno-trapping-math)
 
 kernos_library(io
   SOURCES io/canvas.cpp io/cell_file.cpp io/checkpoint.cpp io/field_dataset.cpp io/files.cpp
-          io/hdf5.cpp
-          io/history.cpp io/image.cpp io/matrix_file.cpp io/numbers.cpp io/plots.cpp io/png.cpp
-          io/records.cpp io/slices.cpp io/snapshots.cpp io/stl.cpp io/table.cpp io/table_layout.cpp
-          io/tiff.cpp io/xyz.cpp
+          io/growing_file.cpp io/hdf5.cpp io/history.cpp io/image.cpp io/npy.cpp io/numbers.cpp
+          io/plots.cpp io/png.cpp io/point_index.cpp io/records.cpp io/slices.cpp io/snapshots.cpp
+          io/stl.cpp io/table.cpp io/table_layout.cpp io/tiff.cpp
+          io/frames/arrays.cpp io/frames/gro.cpp io/frames/lammps.cpp io/frames/lines.cpp
+          io/frames/pdb.cpp io/frames/reader.cpp io/frames/xyz.cpp
   PUBLIC kernos_core PRIVATE HDF5::HDF5 PNG::PNG TIFF::TIFF fmt::fmt)
 kernos_library(deck
   SOURCES deck/deck.cpp deck/expression.cpp deck/geometry_checks.cpp deck/geometry_files.cpp

@@ -76,7 +76,9 @@ class Job:
 
     def last(self, pattern="fields_*.h5"):
         with h5py.File(self.files(pattern)[-1]) as file:
-            return {name: file[name][()] for name in file}
+            names = []
+            file.visit(names.append)
+            return {n: file[n][()] for n in names if isinstance(file[n], h5py.Dataset)}
 
     def contents(self):
         return {file.name: file.read_bytes() for file in self.files("*")}

@@ -51,3 +51,9 @@ def test_the_heat_sink_passes_the_power_of_its_chip(job):
     # The film and the paste in series, and under 2 degrees to spread through the metal.
     in_series = 25 + 5 / (100 * 0.04**2) + 5 * 0.0006 / (3 * 0.01**2)
     assert 0 < summary["probes"]["chip"]["value"] - in_series < 2
+
+
+def test_the_ideal_gas_has_no_structure(job):
+    case = run_example(job, "pairs", "ideal_gas")
+    assert case.summary()["neighbors"]["mean_count"] == pytest.approx(104.72, rel=2e-3)
+    assert case.last("pairs.h5")["histogram/rdf"][10:] == pytest.approx(np.ones(40), abs=0.02)

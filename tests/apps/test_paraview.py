@@ -12,9 +12,9 @@ from paraview import servermanager, simple
 from vtkmodules.util.numpy_support import vtk_to_numpy
 
 
-def read_series(case):
+def read_series(case, index="fields.xmf2"):
     """Yields the time, the points' x, y and z, and the arrays."""
-    reader = simple.OpenDataFile(str(case.out / "fields.xmf2"))
+    reader = simple.OpenDataFile(str(case.out / index))
     for time in list(reader.TimestepValues):
         reader.UpdatePipeline(time)
         mesh = servermanager.Fetch(reader)
@@ -71,3 +71,19 @@ def test_a_flow_with_a_body(job, dimensions, precision):
     assert first["velocity"] == pytest.approx(wanted, abs=1e-8)
     assert time == pytest.approx(2 * 0.1 * 0.5**2 / 0.1)
     assert np.array_equal(last["pressure"], case.last()["pressure"].ravel())
+
+
+@pytest.mark.parametrize(("wanted", "array"), [("cutoff=0.3", "counts"), ("k=2", "radius")])
+def test_points_with_their_neighbours(job, wanted, array):
+    frames = [np.random.default_rng(size).random((size, 3)) + 1e6 for size in (30, 17)]
+    case = job("pairs", "points.file = 'p.xyz'")
+    with open(case.deck.with_name("p.xyz"), "w") as file:
+        for frame in frames:
+            np.savetxt(file, frame, "C %.17g %.17g %.17g", header=f"{len(frame)}\n", comments="")
+    case.run(f"neighbors.{wanted}")
+    stored = np.split(case.last("pairs.h5")[f"neighbors/{array}"], [30])
+    series = list(read_series(case, "points.xmf2"))
+    assert [time for time, _, _ in series] == [0, 1]
+    for (_, points, arrays), frame, values in zip(series, frames, stored, strict=True):
+        assert np.array_equal(points.T, frame)
+        assert np.array_equal(arrays[array], values)

@@ -162,6 +162,7 @@ template std::optional<double> Deck::find(const Key<double>&);
 template std::optional<std::string> Deck::find(const Key<std::string>&);
 template std::optional<Formula> Deck::find(const Key<Formula>&);
 template std::optional<std::vector<std::int64_t>> Deck::find(const Key<std::vector<std::int64_t>>&);
+template std::optional<std::vector<bool>> Deck::find(const Key<std::vector<bool>>&);
 template std::optional<std::vector<double>> Deck::find(const Key<std::vector<double>>&);
 template std::optional<std::vector<Formula>> Deck::find(const Key<std::vector<Formula>>&);
 template std::optional<std::vector<std::string>> Deck::find(const Key<std::vector<std::string>>&);

@@ -6,11 +6,11 @@
 
 #include "kernos/core/errors.hpp"
 #include "kernos/deck/geometry_checks.hpp"
+#include "kernos/io/frames/reader.hpp"
 #include "kernos/io/image.hpp"
 #include "kernos/io/numbers.hpp"
 #include "kernos/io/stl.hpp"
 #include "kernos/io/table.hpp"
-#include "kernos/io/xyz.hpp"
 
 namespace kernos::deck {
 namespace {
@@ -30,7 +30,7 @@ io::Table read_centres(const io::Path& path) {
   if (io::lower_case(path.extension().string()) != ".xyz") {
     return io::read_table(path, {{}, false, {}, {"r", "radius", "d", "diameter"}});
   }
-  return {io::XyzReader(path).next().value_or(io::Frame{}).points, {"x", "y", "z"}};
+  return {io::open_frames(path)->next().value_or(Frame{}).points, {"x", "y", "z"}};
 }
 
 Index3 read_index(Deck& deck, const Key<std::vector<std::int64_t>>& key, std::int64_t third) {
@@ -81,7 +81,7 @@ std::string listed(const std::set<double>& values) {
 
 geometry::Packing read_packing(Deck& deck, const GeometryKeys& keys, std::size_t k,
                                const Grid& grid) {
-  const auto [points, columns, skipped] = read_file(deck, keys.file[k], read_centres);
+  const auto [points, columns, skipped, species] = read_file(deck, keys.file[k], read_centres);
   const std::optional<double> radius = deck.find(keys.radius[k]);
   const std::string last = io::lower_case(columns.back());
   const bool has_sizes = points.dimensions == grid.dimensions + 1 && !last.starts_with('z');

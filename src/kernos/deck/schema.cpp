@@ -43,6 +43,8 @@ std::string type_name(const Declaration& key) {
                              "number, or one per axis",
                              "one number or more",
                              "`x`, `y`, `z` or numbers",
+                             "numbers, or rows of them",
+                             "true or false, or one per axis",
                              "formulas",
                              "texts"};
   constexpr std::array ranges{"", " > 0", " >= 0"};

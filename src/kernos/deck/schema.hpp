@@ -22,6 +22,8 @@ enum class Type {
   per_axis,     // one number for all axes, or one for each
   one_or_more,  // numbers, or one without brackets
   direction,    // "x", "y", "z" or a vector
+  rows,         // numbers, or lists of them, which are run together
+  booleans,     // or one without brackets
   formulas,
   texts
 };
@@ -63,6 +65,7 @@ class Schema {
   Key<std::vector<double>> numbers(Declaration key, Type type = Type::numbers) {
     return {add(std::move(key), type)};
   }
+  Key<std::vector<bool>> booleans(Declaration key) { return {add(std::move(key), Type::booleans)}; }
   Key<std::vector<Formula>> formulas(Declaration key) {
     return {add(std::move(key), Type::formulas)};
   }

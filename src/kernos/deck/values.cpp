@@ -62,6 +62,7 @@ void check_formula(const toml::node& node) {
 void check_scalar(const toml::node& node, const Declaration& key) {
   switch (key.type) {
     case Type::boolean:
+    case Type::booleans:
       if (!node.is_boolean()) refuse("true or false", node);
       return;
     case Type::integer:
@@ -81,7 +82,10 @@ template <class Value>
 std::vector<Value> convert_list(const toml::node& node) {
   if (!node.is_array()) return {convert<Value>(node)};
   std::vector<Value> values;
-  for (const toml::node& entry : *node.as_array()) values.push_back(convert<Value>(entry));
+  for (const toml::node& entry : *node.as_array()) {
+    const std::vector<Value> part = convert_list<Value>(entry);
+    values.insert(values.end(), part.begin(), part.end());
+  }
   return values;
 }
 
@@ -89,12 +93,21 @@ std::vector<Value> convert_list(const toml::node& node) {
 
 void check_value(const toml::node& node, const Declaration& key) {
   if (key.type == Type::direction && node.is_string()) return check_text(node, {"x", "y", "z"});
-  const bool may_be_one = key.type == Type::per_axis || key.type == Type::one_or_more;
+  const bool may_be_one =
+      key.type == Type::per_axis || key.type == Type::one_or_more || key.type == Type::booleans;
   if (key.type < Type::integers || (may_be_one && !node.is_array())) {
     return check_scalar(node, key);
   }
   if (!node.is_array() || node.as_array()->empty()) refuse("a list of values in [brackets]", node);
-  for (const toml::node& entry : *node.as_array()) check_scalar(entry, key);
+  for (const toml::node& entry : *node.as_array()) {
+    const toml::array* const row = entry.as_array();
+    if (key.type != Type::rows || !node.as_array()->is_homogeneous(toml::node_type::array)) {
+      check_scalar(entry, key);
+      continue;
+    }
+    if (row->size() != node.as_array()->size()) refuse("as many rows as each has numbers", node);
+    for (const toml::node& number : *row) check_scalar(number, key);
+  }
 }
 
 template <>
@@ -120,6 +133,11 @@ std::string convert(const toml::node& node) {
 template <>
 Formula convert(const toml::node& node) {
   return node.is_string() ? compile_expression(node.as_string()->get()) : Formula(number_in(node));
+}
+
+template <>
+std::vector<bool> convert(const toml::node& node) {
+  return convert_list<bool>(node);
 }
 
 template <>

@@ -20,6 +20,8 @@ struct StepKernel {
   static constexpr int gpu_depth =
       sizeof(Real) == 8 || From == Lookup::medium ? 4 : (has_faces ? 8 : 16);
   static constexpr int depth = on_gpu ? gpu_depth : (From == Lookup::uniform ? 2 : 1);
+  // Faster too, unless the table's stencils need the registers.
+  static constexpr bool stores_last = From == Lookup::uniform || has_faces;
   static constexpr int across = 3 - Along;
 
   const Real* now;
@@ -103,6 +105,7 @@ struct StepKernel {
     if constexpr (has_faces && !Where::value) {
       add_face_gains<Count>(x, across_index, first, column, gains);
     }
+    std::array<Real, Count> results{};
     unroll<Count>([&](auto k) {
       const Real value = column[k + 1];
       std::array<Real, face_count> neighbours{read_only((base + west)[k * stride]),
@@ -112,8 +115,8 @@ struct StepKernel {
       neighbours[2 * Along] = column[k];
       neighbours[2 * Along + 1] = column[k + 2];
       const auto step_with = [&](const Stencil<Real>& stencil) {
-        (next + start)[k * stride] =
-            stepped(stencil, start + k * stride, value, neighbours, gains[k]);
+        results[k] = stepped(stencil, start + k * stride, value, neighbours, gains[k]);
+        if (!stores_last) (next + start)[k * stride] = results[k];
       };
       if constexpr (From == Lookup::uniform) {
         step_with(uniform);
@@ -125,6 +128,7 @@ struct StepKernel {
         step_with(stencils[numbers[k]]);
       }
     });
+    if (stores_last) unroll<Count>([&](auto k) { (next + start)[k * stride] = results[k]; });
   }
 
   KERNOS_INLINE Real stepped(const Stencil<Real>& stencil, std::int64_t offset, Real value,

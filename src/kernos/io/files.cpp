@@ -7,7 +7,6 @@
 
 #include <array>
 #include <cstring>
-#include <sstream>
 
 #include "kernos/core/errors.hpp"
 
@@ -40,14 +39,25 @@ std::ifstream open_input(const Path& path) {
   return file;
 }
 
+std::vector<unsigned char> read_bytes(std::ifstream& file, std::int64_t count) {
+  std::vector<unsigned char> bytes(count);
+  file.read(reinterpret_cast<char*>(bytes.data()), count);
+  return bytes;
+}
+
 std::string read_text(const Path& path) {
-  std::ostringstream bytes;
-  bytes << open_input(path).rdbuf();
-  std::string text = std::move(bytes).str();
+  std::ifstream file = open_input(path);
+  std::string text;
+  // A pipe has no size to go by.
+  if (std::filesystem::is_regular_file(path)) text.reserve(std::filesystem::file_size(path));
+  for (std::array<char, 1 << 16> piece{}; file.read(piece.data(), piece.size()).gcount() > 0;)
+    text.append(piece.data(), file.gcount());
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) text = from_utf16(text, path);
 
-  std::size_t kept = 0;
-  for (std::size_t k = text.starts_with("\xef\xbb\xbf") ? 3 : 0; k < text.size(); ++k) {
+  if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
+
+  std::size_t kept = std::min(text.find('\r'), text.size());
+  for (std::size_t k = kept; k < text.size(); ++k) {
     if (text[k] == '\r' && text[k + 1] == '\n') continue;
     text[kept++] = text[k] == '\r' ? '\n' : text[k];
   }
@@ -84,6 +94,12 @@ void replace_text(const Path& path, std::string_view text) {
 void check_written(std::ostream& stream, const Path& path) {
   if (stream) return;
   throw std::runtime_error(fmt::format("cannot write {}: {}", path.string(), std::strerror(errno)));
+}
+
+double disk_available(Path folder) {
+  folder = std::filesystem::absolute(folder);
+  while (!std::filesystem::exists(folder)) folder = folder.parent_path();
+  return static_cast<double>(std::filesystem::space(folder).available);
 }
 
 std::string format_bytes(double bytes) {

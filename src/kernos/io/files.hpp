@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <fstream>
 #include <string>
+#include <vector>
 
 namespace kernos::io {
 
@@ -10,6 +11,9 @@ using Path = std::filesystem::path;
 
 // These two throw an InputError that names the file and the cause.
 std::ifstream open_input(const Path& path);
+
+// Zeros where the file has ended.
+std::vector<unsigned char> read_bytes(std::ifstream& file, std::int64_t count);
 
 // As UTF-8 with no byte-order mark and with \n between lines.
 std::string read_text(const Path& path);
@@ -27,6 +31,9 @@ void replace_text(const Path& path, std::string_view text);
 
 // Throws, with the system's reason, if the stream has failed.
 void check_written(std::ostream& stream, const Path& path);
+
+// In bytes, for a folder that need not exist yet.
+double disk_available(Path folder);
 
 // Such as "1.5 GiB".
 std::string format_bytes(double bytes);

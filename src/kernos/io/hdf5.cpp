@@ -140,6 +140,16 @@ void Dataset::write(const Shape& start, const Shape& count, const void* values) 
                  selection(start, count).id(), H5P_DEFAULT, values));
 }
 
+void Dataset::write_last_rows(std::int64_t first, std::int64_t count, const void* values) const {
+  Shape extents = shape();
+  extents[0] = first + count;
+  check(H5Dset_extent(id(), sizes(extents).data()));
+  Shape start(extents.size());
+  start[0] = first;
+  extents[0] = count;
+  if (count > 0) write(start, extents, values);
+}
+
 void Dataset::read(const Shape& start, const Shape& count, void* values) const {
   check(H5Dread(id(), memory_type().id(), own(make_space(count)).id(), selection(start, count).id(),
                 H5P_DEFAULT, values));
@@ -152,14 +162,36 @@ void Dataset::read_numbers(const Shape& start, const Shape& count, double* value
 
 Hdf5File::Hdf5File(const Path& path, Mode mode) : Hdf5Object(open_file(path, mode)) {}
 
+Dataset Hdf5File::create(const std::string& name, std::int64_t type, std::int64_t space,
+                         std::int64_t properties) const {
+  if (has_dataset(name)) check(H5Ldelete(id(), name.c_str(), H5P_DEFAULT));
+  const Hdf5Object links = own(H5Pcreate(H5P_LINK_CREATE));
+  check(H5Pset_create_intermediate_group(links.id(), 1));
+  return Dataset(
+      own(H5Dcreate2(id(), name.c_str(), type, space, links.id(), properties, H5P_DEFAULT)));
+}
+
 Dataset Hdf5File::create(const std::string& name, Element element, const Shape& shape) const {
-  return Dataset(own(H5Dcreate2(id(), name.c_str(), type_of(element), own(make_space(shape)).id(),
-                                H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT)));
+  return create(name, type_of(element), own(make_space(shape)).id(), H5P_DEFAULT);
+}
+
+Dataset Hdf5File::create_growing(const std::string& name, Element element, const Shape& row) const {
+  std::vector<hsize_t> extents = sizes(row);
+  extents.insert(extents.begin(), 0);
+  std::vector<hsize_t> limits = extents;
+  std::vector<hsize_t> chunk = extents;
+  limits[0] = H5S_UNLIMITED;
+  chunk[0] = 1 << 15;
+  const auto rank = static_cast<int>(extents.size());
+  const Hdf5Object properties = own(H5Pcreate(H5P_DATASET_CREATE));
+  check(H5Pset_chunk(properties.id(), rank, chunk.data()));
+  return create(name, type_of(element),
+                own(H5Screate_simple(rank, extents.data(), limits.data())).id(), properties.id());
 }
 
 Dataset Hdf5File::create_text(const std::string& name, const std::string& text) const {
-  Dataset dataset(own(H5Dcreate2(id(), name.c_str(), own(make_text_type(text)).id(),
-                                 own(make_space({})).id(), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT)));
+  Dataset dataset =
+      create(name, own(make_text_type(text)).id(), own(make_space({})).id(), H5P_DEFAULT);
   dataset.write({}, {}, text.c_str());
   return dataset;
 }

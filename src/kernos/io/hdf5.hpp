@@ -53,6 +53,9 @@ class Dataset : public Hdf5Object {
   void write(const Shape& start, const Shape& count, const void* values) const;
   void read(const Shape& start, const Shape& count, void* values) const;
 
+  // Writes whole rows of a dataset that can grow, and makes it end with them.
+  void write_last_rows(std::int64_t first, std::int64_t count, const void* values) const;
+
   // Converts from any type of number.
   void read_numbers(const Shape& start, const Shape& count, double* values) const;
 
@@ -72,7 +75,9 @@ class Hdf5File : public Hdf5Object {
   enum class Mode { create, read, update };
   Hdf5File(const Path& path, Mode mode);
 
+  // These make the groups on the way, and replace a dataset that is there.
   Dataset create(const std::string& name, Element element, const Shape& shape) const;
+  Dataset create_growing(const std::string& name, Element element, const Shape& row) const;
   Dataset create_text(const std::string& name, const std::string& text) const;
   bool has_dataset(const std::string& name) const;
   Dataset open(const std::string& name) const;
@@ -80,6 +85,15 @@ class Hdf5File : public Hdf5Object {
   std::string read_text(const std::string& name) const;
   std::vector<std::string> names() const;
   void flush() const;
+
+  template <class Value>
+  void write(const std::string& name, const Shape& shape, const std::vector<Value>& values) const {
+    create(name, element_of<Value>(), shape).write(Shape(shape.size()), shape, values.data());
+  }
+
+ private:
+  Dataset create(const std::string& name, std::int64_t type, std::int64_t space,
+                 std::int64_t properties) const;
 };
 
 }  // namespace kernos::io

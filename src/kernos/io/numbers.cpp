@@ -1,6 +1,7 @@
 #include "kernos/io/numbers.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cstdlib>
 
@@ -26,6 +27,11 @@ std::optional<double> parse_number(std::string_view text, char decimal_mark) {
     if (const auto value = parse_plain(text)) return value;
   } else if (text.find('.') != std::string_view::npos) {
     return std::nullopt;
+  }
+  // Decimal commas come by the million, so they are spared the string below.
+  if (std::array<char, 32> plain{}; decimal_mark != '.' && text.size() <= plain.size()) {
+    std::ranges::replace_copy(text, plain.begin(), decimal_mark, '.');
+    if (const auto value = parse_plain({plain.data(), text.size()})) return value;
   }
   constexpr std::string_view typeset_minus = "\xe2\x88\x92";
   std::string plain(text.starts_with('+') && !text.starts_with("+-") ? text.substr(1) : text);

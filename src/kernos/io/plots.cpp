@@ -144,7 +144,8 @@ void plot_map(const Path& path, const Map& map) {
   canvas.save(path);
 }
 
-void plot_curves(const Path& path, const Curve& abscissa, const std::vector<Panel>& panels) {
+void plot_curves(const Path& path, const Curve& abscissa, const std::vector<Panel>& panels,
+                 double start_up) {
   constexpr int width = 1000;
   constexpr int height = 240;
   constexpr int pitch = top_margin + height + bottom_margin;
@@ -154,8 +155,9 @@ void plot_curves(const Path& path, const Curve& abscissa, const std::vector<Pane
   for (const Panel& panel : panels) {
     std::vector<double> late;
     for (const Curve& curve : panel.curves) {
-      late.insert(late.end(), curve.values.begin() + std::ssize(curve.values) / 5,
-                  curve.values.end());
+      const auto skipped =
+          static_cast<std::ptrdiff_t>(start_up * static_cast<double>(curve.values.size()));
+      late.insert(late.end(), curve.values.begin() + skipped, curve.values.end());
     }
     frame.up = range_of(late, 0.1);
     canvas.text(frame.left, frame.top - top_margin / 2, panel.title, Align::left);

@@ -34,8 +34,9 @@ struct Panel {
   std::vector<Curve> curves;
 };
 
-// One panel below the other. Their scales leave out the first fifth, where a start-up would dwarf
-// the rest.
-void plot_curves(const Path& path, const Curve& abscissa, const std::vector<Panel>& panels);
+// One panel below the other. Their scales leave out that first share of the values, where a
+// start-up would dwarf the rest.
+void plot_curves(const Path& path, const Curve& abscissa, const std::vector<Panel>& panels,
+                 double start_up);
 
 }  // namespace kernos::io

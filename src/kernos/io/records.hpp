@@ -13,6 +13,10 @@ struct Record {
   std::vector<std::string_view> fields;  // trimmed and unquoted, without empty ones at the end
 };
 
+inline std::string_view field_of(const Record& record, std::size_t column) {
+  return column < record.fields.size() ? record.fields[column] : "";
+}
+
 class RecordReader {
  public:
   // A space as the delimiter stands for any run of blanks.

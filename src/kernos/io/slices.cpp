@@ -4,11 +4,10 @@
 #include <fmt/format.h>
 
 #include <bit>
-#include <regex>
 
 #include "kernos/core/errors.hpp"
 #include "kernos/core/host_memory.hpp"
-#include "kernos/io/hdf5.hpp"
+#include "kernos/io/npy.hpp"
 
 namespace kernos::io {
 namespace {
@@ -36,12 +35,6 @@ std::ifstream open_samples(const Path& path, std::int64_t offset, const Index3& 
   }
   file.seekg(offset);
   return file;
-}
-
-std::vector<unsigned char> take(std::ifstream& file, std::int64_t count) {
-  std::vector<unsigned char> bytes(count);
-  file.read(reinterpret_cast<char*>(bytes.data()), count);
-  return bytes;
 }
 
 }  // namespace
@@ -77,7 +70,8 @@ void read_raw_slices(const Path& path, std::int64_t offset, const Index3& size, 
   std::ifstream file = open_samples(path, offset, size, type);
   Slice slice(size[0], size[1], path);
   for (std::int64_t z = 0; z < size[2]; ++z) {
-    const std::vector<unsigned char> bytes = take(file, std::ssize(slice.values) * type.bytes);
+    const std::vector<unsigned char> bytes =
+        read_bytes(file, std::ssize(slice.values) * type.bytes);
     for (std::size_t k = 0; k < slice.values.size(); ++k)
       slice.values[k] = type.decode(&bytes[k * type.bytes]);
     visit(slice);
@@ -85,37 +79,13 @@ void read_raw_slices(const Path& path, std::int64_t offset, const Index3& size, 
 }
 
 void read_npy_slices(const Path& path, const SliceVisitor& visit) {
-  std::ifstream file = open_input(path);
-  const std::vector<unsigned char> magic = take(file, 8);
-  const SampleType length_type{'u', magic[6] == 1 ? 2 : 4};
-  const auto length =
-      static_cast<std::int64_t>(length_type.decode(take(file, length_type.bytes).data()));
-  const std::vector<unsigned char> bytes = take(file, std::min<std::int64_t>(length, 1024));
-  const std::string header(bytes.begin(), bytes.end());
-  std::smatch kind;
-  std::smatch extents;
-  std::regex_search(header, kind, std::regex(R"('descr': *'([<>|=])([buif])(\d)')"));
-  std::regex_search(header, extents, std::regex(R"('shape': *\(([\d, ]*)\))"));
-  const SampleType type = kind.empty() ? SampleType{'?'}
-                                       : SampleType{kind[2] == "b" ? 'u' : kind.str(2)[0],
-                                                    std::stoi(kind[3]), kind[1] == ">"};
-  if (std::string(magic.begin(), magic.begin() + 6) != "\x93NUMPY" || extents.empty() ||
-      !type.is_supported()) {
-    throw InputError(path.string() +
-                     ": is not a NumPy array of booleans, integers, float32 or float64");
-  }
-  Shape shape;
-  std::istringstream list(std::regex_replace(extents.str(1), std::regex(","), " "));
-  for (std::int64_t extent = 0; list >> extent;) shape.push_back(extent);
+  const auto [shape, type, is_fortran_order, offset] = read_npy_header(path);
   const Index3 size = size_of(shape, path);
-  const std::int64_t offset = 8 + length_type.bytes + length;
-  if (header.find("'fortran_order': True") == std::string::npos) {
-    return read_raw_slices(path, offset, size, type, visit);
-  }
+  if (!is_fortran_order) return read_raw_slices(path, offset, size, type, visit);
 
-  file = open_samples(path, offset, size, type);
+  std::ifstream file = open_samples(path, offset, size, type);
   Slice slice(size[0], size[1], path);
-  const std::vector<unsigned char> all = take(file, size[0] * size[1] * size[2] * type.bytes);
+  const std::vector<unsigned char> all = read_bytes(file, size[0] * size[1] * size[2] * type.bytes);
   for (std::int64_t z = 0; z < size[2]; ++z) {
     for (std::int64_t k = 0; k < std::ssize(slice.values); ++k) {
       slice.values[k] =

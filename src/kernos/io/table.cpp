@@ -29,14 +29,16 @@ void visit_rows(RecordReader reader, const TableLayout& layout, const Visit& vis
   }
 }
 
-char detect_decimal_mark(const RecordReader& reader, char delimiter, const TableLayout& layout,
+char detect_decimal_mark(std::string_view text, char delimiter, const TableLayout& layout,
                          const std::string& file) {
+  // A comma in a field needs quotes around it, or another delimiter.
+  if (text.find(delimiter == ',' ? '"' : ',') == std::string_view::npos) return '.';
   std::int64_t points = 0;
   std::int64_t commas = 0;
   std::string doubt;
-  visit_rows(reader, layout, [&](const Record& record) {
+  visit_rows({text, delimiter}, layout, [&](const Record& record) {
     for (const std::size_t column : layout.columns) {
-      const std::string_view field = column < record.fields.size() ? record.fields[column] : "";
+      const std::string_view field = field_of(record, column);
       points += field.find('.') != std::string_view::npos ? 1 : 0;
       if (field.find(',') == std::string_view::npos) continue;
       // Semicolons separate fields where commas mark decimals.
@@ -56,7 +58,8 @@ char detect_decimal_mark(const RecordReader& reader, char delimiter, const Table
 
 bool is_summary_label(std::string_view field) {
   constexpr std::array labels{"total", "totals", "grand total", "sum", "mean", "average"};
-  return field.size() < 12 && std::ranges::count(labels, lower_case(field)) > 0;
+  return !field.empty() && field[0] >= 'A' && field.size() < 12 &&
+         std::ranges::count(labels, lower_case(field)) > 0;
 }
 
 }  // namespace
@@ -69,9 +72,14 @@ Table read_table(const Path& path, const TableOptions& options) {
   }
   const char delimiter = detect_delimiter(text);
   const RecordReader reader(text, delimiter);
-  const TableLayout layout = find_layout(reader, file, options.columns, options.also);
+  TableLayout layout = find_layout(reader, file, options.columns, options.also);
+  std::optional<std::size_t> species;
+  if (!options.species.empty()) {
+    species = find_layout(reader, file, {options.species}, {}).columns[0];
+    layout.leave_out(*species);
+  }
   const char mark = options.decimal_mark ? *options.decimal_mark
-                                         : detect_decimal_mark(reader, delimiter, layout, file);
+                                         : detect_decimal_mark(text, delimiter, layout, file);
 
   Table table{{static_cast<int>(layout.columns.size()), {}}, layout.names};
   std::vector<double>& coordinates = table.points.coordinates;
@@ -89,7 +97,7 @@ Table read_table(const Path& path, const TableOptions& options) {
     const std::size_t size_before = coordinates.size();
     for (std::size_t k = 0; k < layout.columns.size(); ++k) {
       const std::size_t column = layout.columns[k];
-      const std::string_view field = column < record.fields.size() ? record.fields[column] : "";
+      const std::string_view field = field_of(record, column);
       if (const auto value = parse_number(field, mark); value && std::isfinite(*value)) {
         coordinates.push_back(*value);
         continue;
@@ -103,10 +111,13 @@ Table read_table(const Path& path, const TableOptions& options) {
           "{}:{}: column {} holds '{}', not a finite number; {}", file, record.line,
           layout.names[k], field,
           is_missing(field)
-              ? "mend the row, or for kernos-pairs set points.skip_missing = true"
+              ? (options.keys.empty()
+                     ? "mend the row"
+                     : fmt::format("mend the row, or set {}.skip_missing = true", options.keys))
               : fmt::format("write it plainly, with '{}' for decimals and no thousands separators",
                             mark)));
     }
+    if (species) table.species.add(field_of(record, *species));
   });
   return table;
 }

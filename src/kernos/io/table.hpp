@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "kernos/core/points.hpp"
+#include "kernos/core/frame.hpp"
 #include "kernos/io/files.hpp"
 
 namespace kernos::io {
@@ -13,12 +13,15 @@ struct TableOptions {
   bool skip_missing = false;
   std::optional<char> decimal_mark;
   std::vector<std::string> also{};  // taken after x, y and z when those are chosen by default
+  std::string keys{};     // the deck's table of these options, for messages; empty if it has none
+  std::string species{};  // a column, by name or number
 };
 
 struct Table {
   Points points;
   std::vector<std::string> columns;
   std::int64_t skipped_rows = 0;
+  Species species{};
 };
 
 Table read_table(const Path& path, const TableOptions& options);

@@ -16,10 +16,6 @@ namespace {
 using Columns = std::vector<std::size_t>;
 using Names = std::vector<std::string>;
 
-std::string_view field_of(const Record& record, std::size_t column) {
-  return column < record.fields.size() ? record.fields[column] : "";
-}
-
 bool is_word(std::string_view field) {
   return !is_missing(field) && !looks_like_number(field) && !is_run_of_numbers(field);
 }
@@ -78,8 +74,8 @@ Columns choose_wanted(const Names& header, const Names& wanted, const std::strin
       columns.push_back(static_cast<std::size_t>(number) - 1);
     } else {
       const auto guess = nearest_word(name, header);
-      throw InputError(fmt::format("{}: points.columns names '{}', but the columns are {}{}", file,
-                                   name, fmt::join(header, ", "),
+      throw InputError(fmt::format("{}: the deck names the column '{}', but the columns are {}{}",
+                                   file, name, fmt::join(header, ", "),
                                    guess ? "; did you mean '" + *guess + "'?" : ""));
     }
   }
@@ -107,6 +103,13 @@ Columns choose_by_default(const Names& header, Columns numeric, const Names& als
 }
 
 }  // namespace
+
+void TableLayout::leave_out(std::size_t column) {
+  const auto place = std::ranges::find(columns, column) - columns.begin();
+  if (place == std::ssize(columns) || columns.size() == 1) return;
+  columns.erase(columns.begin() + place);
+  names.erase(names.begin() + place);
+}
 
 bool is_missing(std::string_view field) {
   constexpr std::array words{"", "na", "n/a", "#n/a", "nan", "-nan", "null", "none", "-", "?"};

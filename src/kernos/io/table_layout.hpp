@@ -12,6 +12,9 @@ struct TableLayout {
   std::size_t width = 0;        // no row may have more fields
   std::vector<std::size_t> columns;
   std::vector<std::string> names;
+
+  // Unless it is the only one.
+  void leave_out(std::size_t column);
 };
 
 // `file` is for messages. `wanted` and `also` are as in TableOptions.

@@ -1,33 +1,63 @@
-// Euclidean distances between the points of one set, a band of the triangle at a time.
+// Distances between the points of one sample, a piece at a time.
 #pragma once
 
 #include <memory>
 
-#include "kernos/core/points.hpp"
 #include "kernos/core/precision.hpp"
+#include "kernos/pairs/settings.hpp"
 #include "kernos/pairs/statistics.hpp"
-#include "kernos/pairs/triangle.hpp"
 
 namespace kernos::pairs {
+
+// A second set's points are numbered from 0 again, here and in lists.
+using Pair = std::array<std::int64_t, 2>;
+
+// In the order of Bins.
+using Counts = std::vector<std::int64_t>;
+
+struct NeighbourCounts {
+  std::vector<int> of_points;
+  std::vector<int> in_rows;  // the pairs that each row of the PairSet has
+};
+
+// Row after row.
+struct NeighbourList {
+  std::vector<int> points;
+  std::vector<double> distances;
+};
 
 class Solver {
  public:
   virtual ~Solver() = default;
 
-  virtual void load(const Points& points) = 0;
+  // The sample must stay as it is until the next one.
+  virtual void load(const Sample& sample) = 0;
 
   virtual Statistics statistics(Band rows) const = 0;
 
-  // Fills that part of the condensed matrix on the device. May return before it has finished.
-  virtual void compute_matrix(Band rows) = 0;
+  // The first pair that has it.
+  virtual Pair pair_with(const Extreme& extreme) const = 0;
+
+  // Fills that part of the matrix on the device. May return before it has finished.
+  virtual void compute_matrix(const PairSet& pairs, Band rows) = 0;
 
   // Copies the part last computed, in the solver's precision.
   virtual void read_matrix(void* target) const = 0;
+
+  virtual Counts histogram(const Bins& bins, Band rows) const = 0;
+
+  // By a cell list. Its pieces add up to exactly the same.
+  virtual Counts near_histogram(const Bins& bins, int piece, int pieces) = 0;
+
+  // Up to and including the cutoff. A row's neighbours rise by number; `row_starts` begins with 0.
+  virtual NeighbourCounts count_within(double cutoff) = 0;
+  virtual NeighbourList list_within(double cutoff, Band rows,
+                                    const std::vector<std::int64_t>& row_starts) = 0;
+
+  // For each row, nearest first, and equals by number. There must be that many.
+  virtual NeighbourList nearest(int count) const = 0;
 };
 
-std::unique_ptr<Solver> make_solver(Precision precision);
-
-// Whether squared distances across these points neither overflow nor vanish in that precision.
-bool is_representable(const Points& points, Precision precision);
+std::unique_ptr<Solver> make_solver(Precision precision, const Metric& metric = {});
 
 }  // namespace kernos::pairs

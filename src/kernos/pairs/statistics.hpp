@@ -1,22 +1,29 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <limits>
 
 namespace kernos::pairs {
 
-struct Statistics {
-  std::int64_t count = 0;
-  double sum = 0;
-  double min = std::numeric_limits<double>::infinity();
-  double max = -std::numeric_limits<double>::infinity();
+// A distance, and a row at or shortly before the first pair that has it.
+struct Extreme {
+  double distance;
+  int row = 0;
+};
 
-  void add(const Statistics& part) {
-    count += part.count;
+struct Statistics {
+  double sum = 0;
+  Extreme min{std::numeric_limits<double>::infinity()};
+  Extreme max{-std::numeric_limits<double>::infinity()};
+
+  constexpr void join(const Statistics& part) {
     sum += part.sum;
-    min = std::min(min, part.min);
-    max = std::max(max, part.max);
+    if (part.min.distance < min.distance ||
+        (part.min.distance == min.distance && part.min.row < min.row))
+      min = part.min;
+    if (part.max.distance > max.distance ||
+        (part.max.distance == max.distance && part.max.row < max.row))
+      max = part.max;
   }
 };
 

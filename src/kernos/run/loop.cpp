@@ -99,7 +99,8 @@ struct Loop {
   void record(const Report& report) {
     std::string line = fmt::format("step {}", step);
     for (const auto& [name, value, is_logged] : report.columns) {
-      if (value && is_logged) line += fmt::format("  {} {:.6g}", name, *value);
+      if (value && is_logged)
+        line += fmt::format("  {} {:.{}g}", name, *value, *value == std::round(*value) ? 15 : 6);
     }
     console.print(report.line.value_or(line));
     recorder.add_report(step, report);
@@ -149,7 +150,10 @@ struct Loop {
     if (saving) recorder.add_checkpoint(step, settling.save());
     if (!finished && !stopping) return std::nullopt;
 
-    if (finished) simulation.finish(report.results);
+    if (finished) {
+      simulation.finish(report.results);
+      for (const std::string& line : report.conclusions) console.print(line);
+    }
     write_summary(finished ? "finished" : "stopped", report.results);
     announce(finished);
     return finished ? Ending::finished : Ending::stopped;

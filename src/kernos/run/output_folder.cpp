@@ -26,11 +26,17 @@ std::map<std::int64_t, io::Path> OutputFolder::numbered_files(const std::string&
   return files;
 }
 
+std::vector<io::Path> OutputFolder::written_at_the_end() const {
+  return {summary(),     lines(),           slice_picture(),    force_picture(),
+          point_index(), histogram_table(), histogram_picture()};
+}
+
 std::vector<io::Path> OutputFolder::results() const {
+  std::vector<io::Path> named = written_at_the_end();
+  named.insert(named.end(), {history(), index(), pairs()});
   std::vector<io::Path> files;
   std::error_code missing_is_empty;
-  for (const io::Path& file :
-       {summary(), history(), index(), pairs(), lines(), slice_picture(), force_picture()}) {
+  for (const io::Path& file : named) {
     for (const io::Path& name : {file, io::partial_name(file)}) {
       if (fs::exists(name, missing_is_empty)) files.push_back(name);
     }
@@ -58,8 +64,7 @@ void OutputFolder::remove_results() const {
 }
 
 void OutputFolder::rewind_to(std::int64_t step) const {
-  for (const io::Path& file : {summary(), lines(), slice_picture(), force_picture()})
-    fs::remove(file);
+  for (const io::Path& file : written_at_the_end()) fs::remove(file);
   for (const char* stem : {"fields", "checkpoint"}) {
     for (const auto& [written_at, file] : numbered_files(stem)) {
       if (written_at > step) fs::remove(file);

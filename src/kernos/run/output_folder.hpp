@@ -17,6 +17,9 @@ class OutputFolder {
   io::Path history() const { return path_ / "history.csv"; }
   io::Path index() const { return path_ / "fields.xmf2"; }
   io::Path pairs() const { return path_ / "pairs.h5"; }
+  io::Path point_index() const { return path_ / "points.xmf2"; }
+  io::Path histogram_table() const { return path_ / "histogram.csv"; }
+  io::Path histogram_picture() const { return path_ / "histogram.png"; }
   io::Path lines() const { return path_ / "lines.csv"; }
   io::Path slice_picture() const { return path_ / "slice.png"; }
   io::Path force_picture() const { return path_ / "forces.png"; }
@@ -40,6 +43,7 @@ class OutputFolder {
   io::Path numbered(std::string_view stem, std::int64_t step) const;
   std::map<std::int64_t, io::Path> numbered_files(const std::string& stem,
                                                   std::string_view ending = ".h5") const;
+  std::vector<io::Path> written_at_the_end() const;
   std::vector<io::Path> results() const;
 
   io::Path path_;

@@ -37,8 +37,9 @@ struct Plan {
 
 struct Report {
   std::vector<io::Column> columns;
-  std::optional<std::string> line;  // for the console, in place of the columns
-  Json results = Json::object();    // goes into the summary
+  std::optional<std::string> line;       // for the console, in place of the columns
+  std::vector<std::string> conclusions;  // printed if the run ends with this report
+  Json results = Json::object();         // goes into the summary
   Sketch sketch{};
   std::optional<std::string> divergence;  // where the run went wrong, and what may help
   std::optional<std::string> warning;

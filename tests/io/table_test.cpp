@@ -1,7 +1,6 @@
 #include <gmock/gmock.h>
 
 #include "kernos/io/table.hpp"
-#include "kernos/io/xyz.hpp"
 #include "support.hpp"
 
 namespace kernos::io {
@@ -51,7 +50,7 @@ TEST(Table, TakesColumnsByNameOrNumber) {
 TEST(Table, NamesTheLineOfABadValue) {
   EXPECT_THAT(table_error("x,y\n1,2\n3,NaN\n"), HasSubstr("p.csv:3: column y holds 'NaN'"));
   EXPECT_THAT(table_error("x,y\nNA,NA\n1,2\n"), HasSubstr("p.csv:2:"));
-  EXPECT_THAT(table_error("x,y\n1,2\n3\n"), HasSubstr("points.skip_missing"));
+  EXPECT_THAT(table_error("x,y\n1,2\n3\n"), HasSubstr("p.csv:3: column y holds ''"));
   EXPECT_THAT(table_error("x,y\n1,2\n3,1e999\n"), HasSubstr("p.csv:3:"));
   EXPECT_THAT(table_error("x,y\n1,2\n3,4,5\n"), HasSubstr("3 fields"));
   EXPECT_THAT(table_error("x;y\n1,5;2\n3.5;4\n"), HasSubstr("p.csv:3:"));
@@ -63,37 +62,6 @@ TEST(Table, NamesTheLineOfABadValue) {
 
 TEST(Table, SkipsIncompleteRowsWhenAsked) {
   EXPECT_EQ(table_of("x,y\n1,NA\n3,4\n,6\n", {{}, true, {}}), (std::vector{3.0, 4.0}));
-}
-
-std::vector<Frame> frames_of(std::string_view text) {
-  const test::TemporaryFolder folder;
-  XyzReader reader(folder.write("p.xyz", text));
-  std::vector<Frame> frames;
-  while (auto frame = reader.next()) frames.push_back(*frame);
-  return frames;
-}
-
-TEST(Xyz, ReadsFramesOfDifferentSizesAndColumns) {
-  const auto frames = frames_of(
-      "2\r\n\r\nO 1 2 3\r\nH\t4\t5\t6\t7\r\n0\nempty\n"
-      "1\nLattice=\"1 0 0 0 1 0 0 0 1\" Properties=id:I:1:species:S:1:pos:R:3\n9 C 7 8 9\n\n");
-  ASSERT_EQ(frames.size(), 3U);
-  EXPECT_EQ(frames[0].points.coordinates, (std::vector<double>{1, 2, 3, 4, 5, 6}));
-  EXPECT_EQ(frames[1].points.size(), 0);
-  EXPECT_EQ(frames[2].points.coordinates, (std::vector<double>{7, 8, 9}));
-  EXPECT_FALSE(frames[0].has_cell);
-  EXPECT_TRUE(frames[2].has_cell);
-}
-
-TEST(Xyz, NamesTheLineOfAFault) {
-  const auto error = [](std::string_view text) {
-    return test::input_error_of([&] { frames_of(text); });
-  };
-  EXPECT_THAT(error("1000000000000\n\nO 1 2 3\n"), HasSubstr("p.xyz:3: the file ends after 1 of"));
-  EXPECT_THAT(error("1\n\nO 1 2 3\nO 4 5 6\n"),
-              HasSubstr("p.xyz:4: expected a frame's atom count"));
-  EXPECT_THAT(error("2\n\nO 1 2 3\n2\n\n"), HasSubstr("p.xyz:4: expected an element"));
-  EXPECT_THAT(error("1\n\nO 1 nan 3\n"), HasSubstr("p.xyz:3: the coordinate 'nan'"));
 }
 
 }  // namespace

@@ -1,0 +1,58 @@
+// How many points of each species the frames hold, and in what volume: what g(r) is measured
+// against.
+#pragma once
+
+#include <map>
+
+#include "kernos/pairs/radial.hpp"
+
+namespace kernos::pairs {
+
+class Census {
+ public:
+  static constexpr std::size_t most_species = 64;
+
+  void add(const Sample& sample, const Species& species) {
+    const PairSet pairs = sample.pairs();
+    const double volume = sample.lattice.volume();
+    all_.is_one_group = !sample.first_set;
+    all_.add_frame(pairs.rows, pairs.points - pairs.column_base(), volume);
+    lacks_species_ = lacks_species_ || std::ssize(species.of_points) != pairs.points;
+
+    std::vector<double> counts(species.names.size());
+    for (const int own : species.of_points) ++counts[own];
+    for (std::size_t a = 0; a < counts.size() && centres_.size() <= most_species; ++a) {
+      centres_[species.names[a]] += counts[a];
+      for (std::size_t b = 0; b < counts.size(); ++b) {
+        Population& population = by_species_[{species.names[a], species.names[b]}];
+        population.is_one_group = a == b;
+        population.add_frame(counts[a], counts[b], volume);
+      }
+    }
+  }
+
+  // In order; none if some point has no species. One more than most_species stands for any more.
+  std::vector<std::string> species() const {
+    std::vector<std::string> names;
+    for (const auto& [name, count] : centres_) {
+      if (!lacks_species_) names.push_back(name);
+    }
+    return names;
+  }
+
+  const Population& of_all() const { return all_; }
+
+  // The first species counts in every frame, also in those that lack the second.
+  Population between(const std::string& a, const std::string& b) const {
+    const auto known = by_species_.find({a, b});
+    return {centres_.at(a), known == by_species_.end() ? 0 : known->second.pair_density, a == b};
+  }
+
+ private:
+  Population all_;
+  bool lacks_species_ = false;
+  std::map<std::string, double> centres_;
+  std::map<std::pair<std::string, std::string>, Population> by_species_;
+};
+
+}  // namespace kernos::pairs

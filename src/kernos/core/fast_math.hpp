@@ -1,0 +1,42 @@
+// Arithmetic whose general form makes a GPU branch, for arguments that need no branch.
+#pragma once
+
+#include <limits>
+
+#include "kernos/core/portable.hpp"
+
+namespace kernos {
+
+// std::sqrt of a finite sum of squares, to the bit, unless that is above 0 but below 1e-30.
+template <class Real>
+KERNOS_INLINE Real root_of_squares(Real squares) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<Real, float>) {
+    float inverse = 0;
+    asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(fmaxf(squares, 0x1p-126F)));
+    const float root = squares * inverse;
+    return fmaf(fmaf(-root, root, squares), 0.5F * inverse, root);
+  }
+#endif
+  return std::sqrt(squares);
+}
+
+// The whole part, or 0 for a negative number. A number from `most` on gives `most` or more.
+KERNOS_INLINE int whole_part(float number, [[maybe_unused]] int most) {
+#ifdef __CUDA_ARCH__
+  return __float2int_rz(fmaxf(number, 0));
+#else
+  const float from_zero = number > 0 ? number : 0;
+  const auto limit = static_cast<float>(most);
+  return static_cast<int>(from_zero < limit ? from_zero : limit);
+#endif
+}
+
+// The whole number nearest to a * b, below 2^22 or 2^51. Adding rounds faster than converting.
+template <class Real>
+KERNOS_INLINE Real nearest_whole(Real a, Real b) {
+  constexpr Real shift = Real{1.5} / std::numeric_limits<Real>::epsilon();
+  return multiply_add(a, b, shift) - shift;
+}
+
+}  // namespace kernos

@@ -1,0 +1,127 @@
+// Counts distances into bins. Each team counts in 32 bits in its scratch memory, and then adds to
+// the 64-bit totals.
+#pragma once
+
+#include "kernos/pairs/device_points.hpp"
+#include "kernos/pairs/solver.hpp"
+
+namespace kernos::pairs {
+
+using Total = unsigned long long;  // NOLINT(*-runtime-int): the type that GPUs add atomically
+
+inline constexpr int team_size = on_gpu ? 128 : 1;
+
+// A plain binner has one histogram, which fits in scratch.
+template <class Real, bool IsPlain>
+struct Binner {
+  Bins bins;
+  Real low;
+  Real scale;
+  double step;
+  const std::uint8_t* species;  // null without
+  Total* totals;
+  unsigned* scratch = nullptr;  // null if it would be too large
+
+  // Past the last bin only in single precision.
+  KERNOS_INLINE int slot_of(Real distance) const {
+    if constexpr (std::is_same_v<Real, float>) {
+      return whole_part(multiply_add(distance - low, scale, 1.0F), bins.slots());
+    } else {
+      // The nearest edge itself decides.
+      const double edge = nearest_whole(distance - low, scale);
+      const double slot = edge + (distance >= edge * step + low ? 1 : 0);
+      const double from_zero = slot > 0 ? slot : 0;
+      const double last = bins.count;
+      return static_cast<int>(from_zero < last ? from_zero : last);
+    }
+  }
+
+  // Of a point with a run that begins at `first`, where counts(k) holds.
+  template <std::size_t Count, class Counted>
+  KERNOS_INLINE void add(const std::array<Real, Count>& distances, int own, int first,
+                         const Counted& counts) const {
+    const auto place_of = [&](int k, int slot) {
+      if (IsPlain || species == nullptr) return slot;
+      return slot + Bins::histogram_of(species[own], (species + first)[k]) * bins.slots();
+    };
+    const auto is_inside = [&](int k, int slot) {
+      return counts(k) & (sizeof(Real) == 4 ? slot < bins.slots()
+                                            : distances[k] < static_cast<Real>(bins.high));
+    };
+    if (!IsPlain && scratch == nullptr) {
+      for (int k = 0; k < int{Count}; ++k) {
+        const int slot = slot_of(distances[k]);
+        if (is_inside(k, slot)) Kokkos::atomic_add(&totals[place_of(k, slot)], Total{1});
+      }
+    } else if constexpr (on_gpu) {
+      unroll<Count>([&](auto k) {
+        const int slot = slot_of(distances[k]);
+        if (is_inside(k, slot)) Kokkos::atomic_add(&scratch[place_of(k, slot)], 1U);
+      });
+    } else {
+      // What is left out is counted too, each lane apart, which is faster than a branch.
+      const int size = IsPlain ? bins.slots() : bins.size();
+      std::array<int, Count> places;  // NOLINT(*-member-init): written before read
+      for (int k = 0; k < int{Count}; ++k) places[k] = slot_of(distances[k]);
+      for (int k = 0; k < int{Count}; ++k) {
+        const int place = place_of(k, places[k]);
+        places[k] = is_inside(k, places[k]) ? place : size + k;
+      }
+      for (const int place : places) ++scratch[place];
+    }
+  }
+};
+
+template <class Binner, class Work>
+struct BinningTeam {
+  using Policy = Kokkos::TeamPolicy<Device>;
+  Binner binner;
+  Work work;
+  int counters;  // in scratch
+
+  KERNOS_INLINE void operator()(const Policy::member_type& team) const {
+    if (work.is_empty(team.league_rank())) return;
+    Binner own = binner;
+    unsigned* const scratch = static_cast<unsigned*>(
+        team.team_shmem().get_shmem((counters + longest_run) * sizeof(unsigned)));
+    own.scratch = counters > 0 ? scratch : nullptr;
+    for (int k = team.team_rank(); k < counters; k += team_size) scratch[k] = 0;
+    team.team_barrier();
+    work(team.league_rank(), team.team_rank(), own);
+    team.team_barrier();
+    for (int k = team.team_rank(); k < counters; k += team_size) {
+      if (scratch[k] != 0) Kokkos::atomic_add(&binner.totals[k], Total{scratch[k]});
+    }
+  }
+};
+
+// Calls work(team, thread, binner) unless work.is_empty(team). No team may count 2^32 pairs.
+template <class Real, class Work>
+Counts count_in_teams(const std::string& label, const Bins& bins, const std::uint8_t* species,
+                      std::int64_t teams, const Work& work) {
+  constexpr int most_counters = 7680;
+  const Array<Total> totals = allocate_zeros<Total>("kernos::pairs::counts", bins.size());
+  const int counters = bins.size() <= most_counters ? bins.size() : 0;
+  // In single precision a hair more, so that a distance on an edge falls into the bin above.
+  const double scale = bins.count / (bins.high - bins.low) * (sizeof(Real) == 4 ? 1 + 0x1p-23 : 1);
+  const auto launch = [&]<bool IsPlain>() {
+    const Binner<Real, IsPlain> binner{bins,
+                                       static_cast<Real>(bins.low),
+                                       static_cast<Real>(scale),
+                                       (bins.high - bins.low) / bins.count,
+                                       bins.species > 1 ? species : nullptr,
+                                       totals.data()};
+    Kokkos::TeamPolicy<Device> policy(static_cast<int>(teams), team_size);
+    policy.set_scratch_size(0, Kokkos::PerTeam((counters + longest_run + 8) * sizeof(unsigned)));
+    Kokkos::parallel_for(label, policy,
+                         BinningTeam<Binner<Real, IsPlain>, Work>{binner, work, counters});
+  };
+  if (teams > 0) {
+    bins.species == 1 && counters > 0 ? launch.template operator()<true>()
+                                      : launch.template operator()<false>();
+  }
+  const std::vector<Total> counts = to_host(totals);
+  return {counts.begin(), counts.end()};
+}
+
+}  // namespace kernos::pairs

@@ -1,0 +1,87 @@
+#include "kernos/pairs/cell_list.hpp"
+
+#include "kernos/core/scan.hpp"
+
+namespace kernos::pairs {
+namespace {
+
+template <class Real>
+KERNOS_INLINE Home home_of(const CellGrid& grid, const Real* point, std::int64_t stride) {
+  // Up to here a double resolves far less than the cells' margin. Points beyond share a cell.
+  constexpr double furthest = 0x1p40;
+  Vector3 chosen{};
+  unroll<3>([&](auto k) { chosen[k] = static_cast<double>(point[grid.coordinates[k] * stride]); });
+  std::int64_t bucket = 0;
+  unsigned faces = 0;
+  unroll<3>([&](auto k) {
+    const CellAxis& axis = grid.axes[k];
+    const double position = std::min(std::max(dot(chosen, axis.direction), -furthest), +furthest);
+    auto index = static_cast<std::int64_t>(std::floor(position));
+    if (axis.period > 0) {
+      index %= axis.period;
+      if (index < 0) index += axis.period;
+      faces |= ((index == 0 ? 1U : 0U) | (index == axis.period - 1 ? 2U : 0U)) << (2 * k);
+    }
+    bucket += index % grid.buckets * axis.stride;
+  });
+  bucket %= grid.buckets;
+  return {static_cast<int>(bucket < 0 ? bucket + grid.buckets : bucket), faces};
+}
+
+}  // namespace
+
+template <class Real>
+void sort_into_cells(const Sample& sample, const DevicePoints<Real>& points, double range,
+                     CellList<Real>& cells) {
+  const CellGrid grid =
+      plan_cells(sample, points.metric, range, std::numeric_limits<Real>::epsilon());
+  const bool has_species = !sample.species.empty();
+  const int count = points.count();
+  cells.range = range;
+  cells.grid = grid;
+  cells.sorted = {points.metric,     points.lattice,           points.pairs,
+                  points.dimensions, cells.sorted.coordinates, cells.sorted.species};
+  cells.sorted.make_room(has_species);
+  reserve(cells.starts, "kernos::pairs::bucket_starts", grid.buckets + 1);
+  reserve(cells.numbers, "kernos::pairs::numbers", points.stride());
+  reserve(cells.places, "kernos::pairs::places", count);
+  reserve(cells.homes, "kernos::pairs::homes", count);
+
+  const Array<int> starts(cells.starts.data(), grid.buckets + 1);
+  const Real* const coordinates = points.coordinates.data();
+  const std::int64_t stride = points.stride();
+  int* const places = cells.places.data();
+  Kokkos::deep_copy(starts, 0);
+  for_each_index(
+      "kernos::pairs::count_buckets", count, KOKKOS_LAMBDA(std::int64_t k) {
+        places[k] =
+            Kokkos::atomic_fetch_add(&starts(home_of(grid, coordinates + k, stride).bucket), 1);
+      });
+  exclusive_scan(starts);
+
+  int* const numbers = cells.numbers.data();
+  for_each_index(
+      "kernos::pairs::place_points", stride, KOKKOS_LAMBDA(std::int64_t k) {
+        if (k < count) places[k] += starts(home_of(grid, coordinates + k, stride).bucket);
+        numbers[k < count ? places[k] : k] = static_cast<int>(k);
+      });
+
+  Real* const sorted = cells.sorted.coordinates.data();
+  Home* const homes = cells.homes.data();
+  const int stored_axes = points.stored_axes();
+  const std::uint8_t* const species = points.species.data();
+  std::uint8_t* const sorted_species = cells.sorted.species.data();
+  for_each_index(
+      "kernos::pairs::gather_points", stride, KOKKOS_LAMBDA(std::int64_t k) {
+        for (int axis = 0; axis < stored_axes; ++axis)
+          sorted[axis * stride + k] = coordinates[axis * stride + numbers[k]];
+        if (has_species) sorted_species[k] = species[numbers[k]];
+        if (k < count) homes[k] = home_of(grid, sorted + k, stride);
+      });
+}
+
+template void sort_into_cells(const Sample&, const DevicePoints<float>&, double, CellList<float>&);
+template void sort_into_cells(const Sample&, const DevicePoints<double>&, double,
+                              CellList<double>&);
+
+}  // namespace kernos::pairs

@@ -1,0 +1,34 @@
+// The solver's kernels. Each group is compiled in a file of its own, for both precisions.
+#pragma once
+
+#include "kernos/pairs/cell_list.hpp"
+#include "kernos/pairs/solver.hpp"
+
+namespace kernos::pairs {
+
+template <class Real>
+void fill_matrix(const DevicePoints<Real>& points, const PairSet& pairs, Band rows, Real* band);
+
+template <class Real>
+Statistics summarise(const DevicePoints<Real>& points, Band rows);
+
+template <class Real>
+Pair locate(const DevicePoints<Real>& points, const Extreme& extreme);
+
+template <class Real>
+Counts count_all_pairs(const DevicePoints<Real>& points, const Bins& bins, Band rows);
+
+template <class Real>
+Counts count_near_pairs(const CellList<Real>& cells, const Bins& bins, int piece, int pieces);
+
+template <class Real>
+NeighbourCounts count_neighbours(const CellList<Real>& cells);
+
+template <class Real>
+NeighbourList list_neighbours(const CellList<Real>& cells, Band rows,
+                              const std::vector<std::int64_t>& row_starts);
+
+template <class Real>
+NeighbourList find_nearest(const Sample& sample, const DevicePoints<Real>& points, int count);
+
+}  // namespace kernos::pairs

@@ -1,0 +1,194 @@
+// Neighbours within a cutoff, and the nearest ones.
+#include "kernos/core/reduce.hpp"
+#include "kernos/pairs/kernels.hpp"
+
+namespace kernos::pairs {
+namespace {
+
+// Calls visit(number, distance) for a sorted point's partners up to the range.
+template <class Space, class Visit>
+KERNOS_INLINE void visit_within(const Space& space, const CellView& cells, int own,
+                                typename Space::Real range, const Visit& visit) {
+  constexpr int run_length = on_gpu ? 1 : 8;
+  const auto point = space.load(own);
+  cells.visit_candidates(own, false, [&](int first, int last) {
+    for (; first < last; first += run_length) {
+      const auto distances =
+          space.template distances<run_length>(point, space.template load_run<run_length>(first));
+      for (int k = 0; k < std::min(+run_length, last - first); ++k) {
+        if (distances[k] <= range && cells.are_paired(cells.numbers[own], cells.numbers[first + k]))
+          visit(cells.numbers[first + k], static_cast<double>(distances[k]));
+      }
+    }
+  });
+}
+
+struct Found {
+  Array<int> points;
+  Array<double> distances;
+
+  explicit Found(std::int64_t count)
+      : points(allocate<int>("kernos::pairs::neighbours", count)),
+        distances(allocate<double>("kernos::pairs::neighbour_distances", count)) {}
+
+  KERNOS_INLINE void set(std::int64_t place, int point, double distance) const {
+    points(place) = point;
+    distances(place) = distance;
+  }
+
+  // Moves entries up by `gap` from `place` down to `begin`, until the new one is in order.
+  template <class IsAfter>
+  KERNOS_INLINE void insert(std::int64_t begin, std::int64_t place, std::int64_t gap, int point,
+                            double distance, const IsAfter& is_after) const {
+    for (; place - gap >= begin && is_after(place - gap); place -= gap)
+      set(place, points(place - gap), distances(place - gap));
+    set(place, point, distance);
+  }
+
+  // Shell's method, which needs no further memory.
+  KERNOS_INLINE void sort_by_point(std::int64_t begin, std::int64_t end) const {
+    for (std::int64_t gap = end - begin; gap > 1;) {
+      gap = gap / 3 + 1;
+      for (std::int64_t k = begin + gap; k < end; ++k) {
+        const int point = points(k);
+        insert(begin, k, gap, point, distances(k),
+               [&](std::int64_t other) { return points(other) > point; });
+      }
+    }
+  }
+
+  NeighbourList list() const { return {to_host(points), to_host(distances)}; }
+};
+
+template <class Space>
+NeighbourCounts count_in(const Space& space, const CellView& cells, double cutoff) {
+  const auto range = static_cast<typename Space::Real>(cutoff);
+  const Array<int> of_points = allocate<int>("kernos::pairs::neighbour_counts", cells.pairs.points);
+  const Array<int> in_rows = allocate<int>("kernos::pairs::row_counts", cells.pairs.rows);
+  for_each_index(
+      "kernos::pairs::count_neighbours", cells.pairs.points, KOKKOS_LAMBDA(std::int64_t own) {
+        const int number = cells.numbers[own];
+        int all = 0;
+        int later = 0;
+        visit_within(space, cells, static_cast<int>(own), range,
+                     [&](int other, double /*distance*/) {
+                       ++all;
+                       later += other > number ? 1 : 0;
+                     });
+        of_points(number) = all;
+        if (number < cells.pairs.rows) in_rows(number) = later;
+      });
+  return {to_host(of_points), to_host(in_rows)};
+}
+
+template <class Space>
+NeighbourList list_in(const Space& space, const CellView& cells, double cutoff, const int* places,
+                      Band rows, const std::vector<std::int64_t>& row_starts) {
+  const auto range = static_cast<typename Space::Real>(cutoff);
+  const Array<std::int64_t> starts = to_device("kernos::pairs::row_starts", row_starts);
+  const Found found(row_starts.back());
+  for_each_index(
+      "kernos::pairs::list_neighbours", rows.last - rows.first, KOKKOS_LAMBDA(std::int64_t k) {
+        const std::int64_t row = rows.first + k;
+        std::int64_t next = starts(k);
+        visit_within(space, cells, places[row], range, [&](int other, double distance) {
+          if (other > row) found.set(next++, other - cells.pairs.column_base(), distance);
+        });
+        found.sort_by_point(starts(k), next);
+      });
+  return found.list();
+}
+
+// Finishes the rows that have enough neighbours in range. Returns how many are left.
+template <class Space>
+double search_nearest(const Space& space, const CellView& cells, double cutoff, int count,
+                      const Found& found, const Array<bool>& is_done) {
+  const auto range = static_cast<typename Space::Real>(cutoff);
+  for_each_index(
+      "kernos::pairs::search_nearest", cells.pairs.points, KOKKOS_LAMBDA(std::int64_t own) {
+        const int row = cells.numbers[own];
+        if (row >= cells.pairs.rows || is_done(row)) return;
+        const std::int64_t begin = std::int64_t{row} * count;
+        int size = 0;
+        visit_within(space, cells, static_cast<int>(own), range, [&](int other, double distance) {
+          const int point = other - cells.pairs.column_base();
+          const auto is_after = [&](std::int64_t k) {
+            return found.distances(k) > distance ||
+                   (found.distances(k) == distance && found.points(k) > point);
+          };
+          if (size == count && !is_after(begin + count - 1)) return;
+          size = std::min(size + 1, count);
+          found.insert(begin, begin + size - 1, 1, point, distance, is_after);
+        });
+        is_done(row) = size == count;
+      });
+  const auto left = tally_indices<Tally<1>>(
+      "kernos::pairs::count_unfinished", cells.pairs.rows,
+      KOKKOS_LAMBDA(std::int64_t row, Tally<1> & tally) { tally.sum[0] += is_done(row) ? 0 : 1; });
+  return left.sum[0];
+}
+
+// The mean number of points in a point's bucket.
+double crowding_of(const CellView& cells) {
+  const auto total = tally_indices<Tally<1>>(
+      "kernos::pairs::crowding", cells.grid.buckets,
+      KOKKOS_LAMBDA(std::int64_t k, Tally<1> & tally) {
+        const double size = cells.starts[k + 1] - cells.starts[k];
+        tally.sum[0] += size * size;
+      });
+  return total.sum[0] / cells.pairs.points;
+}
+
+}  // namespace
+
+template <class Real>
+NeighbourCounts count_neighbours(const CellList<Real>& cells) {
+  const auto count = [&](const auto& space) { return count_in(space, cells.view(), cells.range); };
+  return with_space(cells.sorted, count, cells.range);
+}
+
+template <class Real>
+NeighbourList list_neighbours(const CellList<Real>& cells, Band rows,
+                              const std::vector<std::int64_t>& row_starts) {
+  const auto list = [&](const auto& space) {
+    return list_in(space, cells.view(), cells.range, cells.places.data(), rows, row_starts);
+  };
+  return with_space(cells.sorted, list, cells.range);
+}
+
+// The range starts small enough for the densest cluster, and grows for the rows that are left.
+template <class Real>
+NeighbourList find_nearest(const Sample& sample, const DevicePoints<Real>& points, int count) {
+  constexpr double everything = std::numeric_limits<double>::infinity();
+  constexpr double few_rows = 32;
+  const Found found(std::int64_t{points.pairs.rows} * count);
+  const Array<bool> is_done = allocate_zeros<bool>("kernos::pairs::is_done", points.pairs.rows);
+  CellList<Real> cells;
+  // Cells in three of many dimensions exclude too little.
+  double range = points.dimensions > 5 ? everything : guess_distance(sample, points.metric, count);
+  sort_into_cells(sample, points, range, cells);
+  for (int k = 0; k < 16 && range < everything && crowding_of(cells.view()) > 4.0 * count + 16; ++k)
+    sort_into_cells(sample, points, range /= 3, cells);
+
+  const auto search = [&](const auto& space) {
+    return search_nearest(space, cells.view(), range, count, found, is_done);
+  };
+  for (double before = points.pairs.rows;;) {
+    const double left = with_space(cells.sorted, search, range);
+    if (left == 0 || range == everything) return found.list();
+    range = left <= few_rows || range == 0 ? everything : range * (left == before ? 4 : 2);
+    before = left;
+    sort_into_cells(sample, points, range, cells);
+  }
+}
+
+template NeighbourCounts count_neighbours(const CellList<float>&);
+template NeighbourCounts count_neighbours(const CellList<double>&);
+template NeighbourList list_neighbours(const CellList<float>&, Band,
+                                       const std::vector<std::int64_t>&);
+template NeighbourList list_neighbours(const CellList<double>&, Band,
+                                       const std::vector<std::int64_t>&);
+template NeighbourList find_nearest(const Sample&, const DevicePoints<float>&, int);
+template NeighbourList find_nearest(const Sample&, const DevicePoints<double>&, int);
+
+}  // namespace kernos::pairs

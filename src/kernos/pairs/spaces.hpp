@@ -1,0 +1,188 @@
+// Points on the device, one array for each axis, with a way to measure between them. Distances come
+// from the differences themselves: expanding the square would be faster with matrix units, but
+// cancels for close points. Every kernel gets the same bits for a pair, in either order.
+#pragma once
+
+#include "kernos/core/fast_math.hpp"
+#include "kernos/core/loops.hpp"
+#include "kernos/pairs/settings.hpp"
+
+namespace kernos::pairs {
+
+// A run of points may reach this far past the last one.
+inline constexpr int longest_run = 32;
+
+template <class Real>
+using Triple = std::array<Real, 3>;
+
+template <class Real>
+KERNOS_INLINE Real dot_of(const Triple<Real>& a, const Triple<Real>& b) {
+  return multiply_add(a[2], b[2], multiply_add(a[1], b[1], a[0] * b[0]));
+}
+
+// These three give the squared length of a difference's nearest image.
+template <class Real>
+struct NoImages {
+  KERNOS_INLINE Real operator()(const Triple<Real>& apart) const { return dot_of(apart, apart); }
+};
+
+template <class Real>
+struct BoxImages {
+  Triple<Real> lengths{};  // both 0 on an open axis
+  Triple<Real> inverse_lengths{};
+
+  KERNOS_INLINE Real wrap(Real apart, int axis) const {
+    return multiply_add(-lengths[axis], nearest_whole(apart, inverse_lengths[axis]), apart);
+  }
+  KERNOS_INLINE Real operator()(const Triple<Real>& apart) const {
+    const Triple<Real> near{wrap(apart[0], 0), wrap(apart[1], 1), wrap(apart[2], 2)};
+    return dot_of(near, near);
+  }
+};
+
+// In a Minkowski-reduced basis the nearest image is one of the 27 around the rounded one (Nguyen
+// and Stehlé). Within half the cell's least width it is the rounded one.
+template <class Real, bool Searches>
+struct TiltedImages {
+  std::array<Triple<Real>, 3> periods{};
+  std::array<Triple<Real>, 3> duals{};
+  std::array<Triple<Real>, 13> shifts{};  // one of each opposite pair
+
+  KERNOS_INLINE static Triple<Real> less(const Triple<Real>& a, Real count, const Triple<Real>& b) {
+    return {multiply_add(-count, b[0], a[0]), multiply_add(-count, b[1], a[1]),
+            multiply_add(-count, b[2], a[2])};
+  }
+
+  KERNOS_INLINE Real operator()(const Triple<Real>& apart) const {
+    Triple<Real> near = apart;
+    unroll<3>([&](auto k) {
+      near = less(near, nearest_whole(dot_of(apart, duals[k]), Real{1}), periods[k]);
+    });
+    Real least = dot_of(near, near);
+    unroll<Searches ? 13 : 0>([&](auto k) {
+      const Triple<Real> other = less(near, dot_of(near, shifts[k]) > 0 ? 1 : -1, shifts[k]);
+      const Real square = dot_of(other, other);
+      least = square < least ? square : least;
+    });
+    return least;
+  }
+};
+
+// Euclidean, in up to three dimensions, padded with zeros. Kernels keep its points in registers.
+template <class Value, class Images>
+struct Spatial {
+  using Real = Value;
+  using Point = Triple<Real>;
+  template <int Count>
+  using Run = std::array<std::array<Real, Count>, 3>;
+  static constexpr bool has_points_in_registers = true;
+
+  const Real* coordinates;
+  std::int64_t stride;
+  Images images;
+
+  KERNOS_INLINE Point load(int index) const {
+    return {coordinates[index], coordinates[stride + index], coordinates[2 * stride + index]};
+  }
+
+  template <int Count>
+  KERNOS_INLINE Run<Count> load_run(int first) const {
+    Run<Count> run;  // NOLINT(*-member-init): written before read
+    unroll<3>([&](auto axis) {
+      const Real* const values = coordinates + axis * stride + first;
+      for (int k = 0; k < Count; ++k) run[axis][k] = values[k];
+    });
+    return run;
+  }
+
+  KERNOS_INLINE Real distance(const Point& a, const Point& b) const {
+    return root_of_squares(images({a[0] - b[0], a[1] - b[1], a[2] - b[2]}));
+  }
+
+  template <int Count>
+  KERNOS_INLINE std::array<Real, Count> distances(const Point& point, const Run<Count>& run) const {
+    std::array<Real, Count> result;  // NOLINT(*-member-init): written before read
+    KERNOS_VECTORISE
+    for (int k = 0; k < Count; ++k) result[k] = distance(point, {run[0][k], run[1][k], run[2][k]});
+    return result;
+  }
+};
+
+// Any metric in any number of dimensions. Points stay in memory.
+template <class Value>
+struct General {
+  using Real = Value;
+  using Point = int;
+  template <int Count>
+  using Run = int;
+  static constexpr bool has_points_in_registers = false;
+
+  const Real* coordinates;
+  std::int64_t stride;
+  int dimensions;
+  Metric metric;
+  BoxImages<Real> box;
+
+  KERNOS_INLINE Point load(int index) const { return index; }
+
+  template <int Count>
+  KERNOS_INLINE int load_run(int first) const {
+    return first;
+  }
+
+  KERNOS_INLINE Real distance(int a, int b) const { return distances<1>(a, b)[0]; }
+
+  // Folds add(k, total, size of the difference) over the axes.
+  template <int Count, class Add>
+  KERNOS_INLINE std::array<Real, Count> fold(int point, int first, const Add& add) const {
+    std::array<Real, Count> totals{};
+    for (int axis = 0; axis < dimensions; ++axis) {
+      const Real* const values = coordinates + axis * stride;
+      const Real own = values[point];
+      const BoxImages<Real> along{
+          {axis == 0 ? box.lengths[0] : (axis == 1 ? box.lengths[1] : box.lengths[2])},
+          {axis == 0 ? box.inverse_lengths[0]
+                     : (axis == 1 ? box.inverse_lengths[1] : box.inverse_lengths[2])}};
+      KERNOS_VECTORISE
+      for (int k = 0; k < Count; ++k)
+        totals[k] = add(k, totals[k], std::abs(along.wrap(own - (values + first)[k], 0)));
+    }
+    return totals;
+  }
+
+  template <int Count>
+  KERNOS_INLINE std::array<Real, Count> distances(int point, int first) const {
+    using enum MetricKind;
+    if (metric.kind == cityblock)
+      return fold<Count>(point, first, [](int /*k*/, Real sum, Real size) { return sum + size; });
+    if (metric.kind == chebyshev || metric.kind == minkowski) {
+      const auto largest = fold<Count>(
+          point, first, [](int /*k*/, Real most, Real size) { return size > most ? size : most; });
+      return metric.kind == chebyshev ? largest : powered<Count>(point, first, largest);
+    }
+    auto result = fold<Count>(
+        point, first, [](int /*k*/, Real sum, Real size) { return multiply_add(size, size, sum); });
+    const Real factor = metric.is_angular() ? Real{0.5} : 1;
+    for (Real& sum : result) sum = metric.kind == euclidean ? std::sqrt(sum) : factor * sum;
+    return result;
+  }
+
+  // In units of the largest difference, so that no power overflows.
+  template <int Count>
+  KERNOS_INLINE std::array<Real, Count> powered(int point, int first,
+                                                const std::array<Real, Count>& largest) const {
+    const auto power = static_cast<Real>(metric.power);
+    auto result = fold<Count>(point, first, [&](int k, Real sum, Real size) {
+      return size == 0 ? sum : sum + raised(size / largest[k], power);
+    });
+    for (int k = 0; k < Count; ++k) result[k] = largest[k] * raised(result[k], 1 / power);
+    return result;
+  }
+
+  // Out of line, because a GPU's pow is long and each kernel would hold dozens.
+  KOKKOS_FUNCTION __attribute__((noinline)) static Real raised(Real base, Real power) {
+    return std::pow(base, power);
+  }
+};
+
+}  // namespace kernos::pairs

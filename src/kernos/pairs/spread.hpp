@@ -1,0 +1,30 @@
+// Where most points lie, judged from a few of them, so that an outlier has no say.
+#pragma once
+
+#include "kernos/core/hash.hpp"
+#include "kernos/pairs/settings.hpp"
+
+namespace kernos::pairs {
+
+struct Spread {
+  double median = 0;
+  double width = 0;
+};
+
+// Of coordinate_of(point).
+template <class CoordinateOf>
+Spread spread_of(const Points& points, const CoordinateOf& coordinate_of) {
+  constexpr std::int64_t most = 400;
+  const std::int64_t count = points.size();
+  if (count == 0) return {};
+  std::vector<double> values;
+  for (std::int64_t k = 0; k < std::min(count, most); ++k) {
+    const auto drawn = static_cast<std::int64_t>(count <= most ? k : random_bits(1, k) % count);
+    values.push_back(coordinate_of(&points.coordinates[drawn * points.dimensions]));
+  }
+  std::ranges::sort(values);
+  const std::size_t tail = values.size() / 100;
+  return {values[values.size() / 2], 1.05 * (values[values.size() - 1 - tail] - values[tail])};
+}
+
+}  // namespace kernos::pairs
