@@ -34,8 +34,8 @@ def freud_pairs(points: NDArray[np.float64], side: float, reach: float) -> int:
 
 
 def mdanalysis_pairs(points: NDArray[np.float64], side: float, reach: float) -> int:
-    """Each pair once, which is half the work of its InterRDF."""
-    _, distances = self_capped_distance(points, reach, box=[side] * 3 + [90] * 3)
+    """Each pair once and by its grid: less work than InterRDF, and its fastest search."""
+    _, distances = self_capped_distance(points, reach, box=[side] * 3 + [90] * 3, method="nsgrid")
     return int(np.histogram(distances, BINS, (0, reach))[0].sum())
 
 

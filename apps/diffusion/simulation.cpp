@@ -1,8 +1,10 @@
 // Puts a diffusion solver behind the shared driver.
 #include "simulation.hpp"
 
+#include <bit>
+
 #include "description.hpp"
-#include "kernos/core/errors.hpp"
+#include "kernos/core/hash.hpp"
 #include "kernos/run/grid_text.hpp"
 #include "kernos/run/output_folder.hpp"
 #include "report.hpp"
@@ -20,6 +22,20 @@ FieldAccess byte_field(const std::string& name, ValueOf value_of) {
   return {name, Element::uint8, 1, read, {}};
 }
 
+// Tells whether a geometry's or a material's file has changed under a restart.
+std::uint64_t fingerprint_of(const Medium& medium) {
+  std::uint64_t sum = 0;
+  if (medium.labels) {
+    const std::vector<std::uint8_t>& labels = medium.labels->values();
+    for (std::size_t k = 0; k < labels.size(); ++k) sum += random_bits(labels[k], k);
+  }
+  for (const auto& field : {medium.conductivity_field, medium.capacity_field}) {
+    for (std::size_t k = 0; field && k < field->values.size(); ++k)
+      sum += random_bits(std::bit_cast<std::uint64_t>(field->values[k]), k);
+  }
+  return sum;
+}
+
 class Diffusion final : public run::Simulation {
  public:
   Diffusion(const deck::Deck& deck, Problem problem, const run::Context& context)
@@ -27,7 +43,12 @@ class Diffusion final : public run::Simulation {
         problem_(std::move(problem)),
         folder_(context.folder),
         probes_(settings_, problem_.probes.points),
-        solves_(context.saved != nullptr ? context.saved->at("solves") : run::Json::object()) {}
+        solves_(context.saved != nullptr ? context.saved->at("solves") : run::Json::object()) {
+    if (context.saved == nullptr || context.saved->at("medium") == fingerprint_of(settings_.medium))
+      return;
+    deck.refuse(settings_.medium.labels ? "geometry" : "material",
+                "differs from that of the checkpoint's run; restore its files or start afresh");
+  }
 
   run::Plan plan(double memory_available) override {
     run::Plan plan = describe(problem_);
@@ -64,7 +85,16 @@ class Diffusion final : public run::Simulation {
   }
 
   run::Report report(bool with_sketch) override {
-    return make_report(problem_, *solver_, probes_, solves_, with_sketch);
+    run::Report report = make_report(problem_, *solver_, probes_, solves_, with_sketch);
+    const std::optional<Convergence>& ending = solver_->outcome().convergence;
+    if (!settings_.is_transient() && ending &&
+        ending->imbalance > 100 * settings_.stopping.tolerance) {
+      report.warning = fmt::format(
+          "rounding kept the imbalance at {:.2g}, so the flows are no better than that; the "
+          "tolerance, the contrast or the values' offset is extreme",
+          ending->imbalance);
+    }
+    return report;
   }
 
   std::vector<FieldAccess> snapshot_fields() override {
@@ -80,7 +110,10 @@ class Diffusion final : public run::Simulation {
   std::vector<FieldAccess> state_fields() override { return solver_->state(); }
 
   // A chosen step depends on time.end, which a restart may change.
-  run::Json save() override { return {{"dt", settings_.dt}, {"solves", solves_}}; }
+  run::Json save() override {
+    return {
+        {"dt", settings_.dt}, {"solves", solves_}, {"medium", fingerprint_of(settings_.medium)}};
+  }
 
   void finish(run::Json& /*results*/) override {
     if (!problem_.slice) return;

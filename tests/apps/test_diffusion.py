@@ -221,3 +221,11 @@ def test_an_effective_run_goes_on_with_its_next_axis(job):
     case.files("checkpoint_*")[-1].unlink()
     case.run(*arguments, "--restart")
     assert (case.summary()["effective"], case.history()) == whole
+
+
+def test_a_restart_refuses_a_changed_field(job):
+    case = job("diffusion", "domain.cells = [4, 3]\nmaterial.diffusivity_file = 'k.npy'")
+    np.save(case.deck.with_name("k.npy"), np.ones((3, 4)))
+    case.run("time.steps=2", "output.checkpoint_every=1")
+    np.save(case.deck.with_name("k.npy"), np.eye(3, 4))
+    assert "differs from" in case.run("time.steps=4", "--restart", status=2).stderr

@@ -42,6 +42,7 @@ class PdbReader final : public FrameReader {
   }
 
   void read_atom(Frame& frame) const {
+    if (lines_.text()[0] <= ' ') lines_.refuse("the atom is indented, which shifts its columns");
     if (lines_.text().size() < 54)
       lines_.refuse("the atom is cut short; x y z fill columns 31 to 54");
     for (int k = 0; k < 3; ++k)
