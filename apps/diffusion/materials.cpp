@@ -92,7 +92,7 @@ class MaterialReader {
   void read_numbers(Region& region, const MaterialKeys& keys, const Entry& entry) {
     Material& material = region.material;
     for (const bool is_thermal : {false, true}) {
-      const auto key = entry(is_thermal ? keys.conductivity : keys.diffusivity);
+      const auto& key = entry(is_thermal ? keys.conductivity : keys.diffusivity);
       if (!deck_.has(key.path)) continue;
       material.conductivity = deck::read_per_axis(deck_, key, settings_.grid.dimensions);
       material.takes_conductivity_field = false;

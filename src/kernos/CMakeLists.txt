@@ -55,9 +55,9 @@ kernos_library(deck
           deck/values.cpp
   PUBLIC kernos_geometry PRIVATE kernos_io fmt::fmt muparser::muparser tomlplusplus::tomlplusplus)
 kernos_library(run
-  SOURCES run/app.cpp run/command_line.cpp run/console.cpp run/loop.cpp run/output_folder.cpp
-          run/output_keys.cpp run/recorder.cpp run/restart.cpp run/slice_picture.cpp
-          run/stop_signals.cpp
+  SOURCES run/app.cpp run/command_line.cpp run/console.cpp run/folder_lock.cpp run/loop.cpp
+          run/output_folder.cpp run/output_keys.cpp run/recorder.cpp run/restart.cpp
+          run/slice_picture.cpp run/stop_requests.cpp
   PUBLIC kernos_deck kernos_io kernos_runtime fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE CLI11::CLI11)
 set_source_files_properties(run/command_line.cpp PROPERTIES

@@ -37,26 +37,58 @@ def test_a_restart_continues_bit_for_bit(job, app, step, precision):
 
 
 def interrupt(case, arguments, number):
-    """Sends the signal once the run has written a report after its first."""
+    """Sends the signal, or else makes the stop file, once the run has its second report."""
     history = case.out / "history.csv"
     with subprocess.Popen(case.command(*arguments, "--quiet"), stderr=subprocess.PIPE) as process:
         while process.poll() is None and not (history.exists() and len(case.history()) > 1):
             time.sleep(0.001)
-        process.send_signal(number)
+        process.send_signal(number) if number else (case.out / "STOP").touch()
         assert b"--restart" in process.communicate(timeout=120)[1]
     assert process.returncode == 3
     assert case.summary()["status"] == "stopped"
     return case.summary()["steps"]
 
 
-@pytest.mark.parametrize(("app", "number"), [("lbm", signal.SIGINT), ("diffusion", signal.SIGTERM)])
-def test_a_signal_checkpoints_and_exits_3(job, app, number):
+@pytest.mark.parametrize(
+    ("app", "number"),
+    [
+        ("lbm", signal.SIGINT),
+        ("diffusion", signal.SIGTERM),
+        ("diffusion", signal.SIGUSR1),
+        ("lbm", None),
+    ],
+)
+def test_a_stop_request_checkpoints_and_exits_3(job, app, number):
     stopped, unbroken = job(app), job(app)
     end = f"time.steps={interrupt(stopped, ['time.steps=1e12'], number) + 11}"
     stopped.run("--restart", end)
     unbroken.run(end)
     assert_same_bits(stopped.last(), unbroken.last())
     assert stopped.history() == unbroken.history()
+
+
+def test_a_chain_of_runs_with_a_wall_time_reaches_the_end(job):
+    chained, unbroken = job("diffusion"), job("diffusion")
+    arguments = ["time.steps=3", "output.wall_time=1e-9"]
+    assert "wall_time" in chained.run(*arguments, status=3).stderr
+    chained.run(*arguments, "--restart", status=3)
+    chained.run(*arguments, "--restart")
+    unbroken.run("time.steps=3")
+    assert_same_bits(chained.last(), unbroken.last())
+
+
+def test_two_runs_cannot_share_a_folder(job):
+    case = job("diffusion")
+    with subprocess.Popen(case.command("time.steps=1e12", "--quiet")) as first:
+        try:
+            while first.poll() is None and not (case.out / "history.csv").exists():
+                time.sleep(0.001)
+            for flag in ("--force", "--restart"):
+                assert "is in use" in case.run(flag, status=2).stderr
+            case.run("--check")
+        finally:
+            first.kill()
+    case.run("--force")
 
 
 def test_pairs_go_on_after_a_signal(job):

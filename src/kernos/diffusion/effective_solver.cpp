@@ -13,7 +13,7 @@ namespace {
 // 1 for each part that conducts through the face.
 Array<std::uint8_t> mark_parts_on(const Equation& equation, const Grid& grid,
                                   const Array<int>& parts, int face) {
-  const auto marks = allocate_zeros<std::uint8_t>("kernos::diffusion::marks", std::ssize(parts));
+  auto marks = allocate_zeros<std::uint8_t>("kernos::diffusion::marks", std::ssize(parts));
   for_each_cell(
       "kernos::diffusion::mark_parts", grid.layer_on(face), KOKKOS_LAMBDA(const Index3& cell) {
         const Site site = site_at(equation.model.layout, cell);

@@ -45,8 +45,9 @@ struct Binner {
       return slot + Bins::histogram_of(species[own], (species + first)[k]) * bins.slots();
     };
     const auto is_inside = [&](int k, int slot) {
-      return counts(k) & (sizeof(Real) == 4 ? slot < bins.slots()
-                                            : distances[k] < static_cast<Real>(bins.high));
+      const bool is_below =
+          sizeof(Real) == 4 ? slot < bins.slots() : distances[k] < static_cast<Real>(bins.high);
+      return counts(k) && is_below;
     };
     if (!IsPlain && scratch == nullptr) {
       for (int k = 0; k < int{Count}; ++k) {

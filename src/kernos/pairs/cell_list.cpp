@@ -33,8 +33,8 @@ KERNOS_INLINE Home home_of(const CellGrid& grid, const Real* point, std::int64_t
 template <class Real>
 void sort_into_cells(const Sample& sample, const DevicePoints<Real>& points, double range,
                      CellList<Real>& cells) {
-  const CellGrid grid =
-      plan_cells(sample, points.metric, range, std::numeric_limits<Real>::epsilon());
+  const CellGrid grid = plan_cells(sample, points.metric, range,
+                                   static_cast<double>(std::numeric_limits<Real>::epsilon()));
   const bool has_species = !sample.species.empty();
   const int count = points.count();
   cells.range = range;

@@ -37,7 +37,7 @@ struct Tiles {
         for (; i < whole_rows_end; ++i) add_row(i, [](int /*k*/) { return true; });
       }
       for (; i < bottom && strips.column_of(i) < first + run_length; ++i)
-        add_row(i, [&](int k) { return (first + k >= strips.column_of(i)) & (first + k < right); });
+        add_row(i, [&](int k) { return first + k >= strips.column_of(i) && first + k < right; });
     }
   }
 };

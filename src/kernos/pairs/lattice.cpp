@@ -33,7 +33,8 @@ void complete_basis(Lattice& lattice) {
   const auto unit = [](const Vector3& vector) { return times(vector, 1 / norm(vector)); };
   if (lattice.rank == 1) {
     Vector3 across{};
-    across[std::ranges::min({0, 1, 2}, {}, [&](int k) { return std::abs(basis[0][k]); })] = 1;
+    across[std::ranges::min(std::array{0, 1, 2}, {},
+                            [&](int k) { return std::abs(basis[0][k]); })] = 1;
     basis[1] = unit(cross(basis[0], across));
   }
   if (lattice.rank < 3) basis[2] = unit(cross(basis[0], basis[1]));

@@ -7,8 +7,8 @@
 #include "kernos/core/errors.hpp"
 #include "kernos/core/runtime.hpp"
 #include "kernos/io/checkpoint.hpp"
+#include "kernos/run/folder_lock.hpp"
 #include "kernos/run/output_keys.hpp"
-#include "kernos/run/stop_signals.hpp"
 
 namespace kernos::run {
 namespace {
@@ -41,6 +41,7 @@ double start_runtime(std::optional<Runtime>& runtime, bool only_checking, Consol
 
 // Everything that can be wrong with the input shows before the first output is touched.
 ExitStatus run_deck(const App& app, const Keys& keys, const CommandLine& given) {
+  const Stopwatch since_start;
   Console console(given.quiet);
   const auto implied = app.deck_for_data ? app.deck_for_data(given.deck) : std::nullopt;
   deck::Deck deck(keys.schema, given.deck, implied ? *implied : io::read_text(given.deck),
@@ -49,6 +50,9 @@ ExitStatus run_deck(const App& app, const Keys& keys, const CommandLine& given) 
   const Rhythm rhythm = keys.output.read_rhythm(deck);
   const Precision precision =
       deck.get(keys.precision) == "single" ? Precision::float32 : Precision::float64;
+  const std::optional<double> wall_time = keys.output.read_wall_time(deck);
+  std::optional<FolderLock> lock;
+  if (!given.check) lock.emplace(folder);
   std::optional<Restart> restart;
   if (given.restart) restart = find_restart(given, app.name, folder, console);
   const Json* const saved = restart ? &restart->state.at("solver") : nullptr;
@@ -72,7 +76,7 @@ ExitStatus run_deck(const App& app, const Keys& keys, const CommandLine& given) 
   console.print(fmt::format("  {}, {} of memory", plan.count_steps(plan.steps),
                             io::format_bytes(plan.memory)));
   for (const std::string& warning : plan.warnings) console.warn(warning);
-  if (given.check) return finished;
+  if (!lock) return finished;
 
   simulation->start(restart ? restart->step() : 0);
   if (restart) {
@@ -86,11 +90,15 @@ ExitStatus run_deck(const App& app, const Keys& keys, const CommandLine& given) 
         fmt::format("{}: the initial state is unusable {}", given.deck, *first_report.divergence));
   }
 
-  catch_stop_signals();
+  // Another run may have come and gone during the set-up.
+  lock->claim();
+  refuse_overwriting(given, folder, restart);
+  StopRequests stop_requests(folder.stop_file(), since_start, wall_time);
   Recorder recorder(folder, {app.name, precision, deck.resolved()}, *simulation, plan, restart,
                     first_report);
   simulation->open_outputs();
-  const Ending ending = run_loop(*simulation, plan, rhythm, restart, recorder, console);
+  const Ending ending =
+      run_loop(*simulation, plan, rhythm, restart, recorder, console, stop_requests);
   return ending == Ending::finished ? finished : stopped;
 }
 

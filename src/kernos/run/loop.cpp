@@ -2,23 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <chrono>
-
 #include "kernos/core/runtime.hpp"
-#include "kernos/run/stop_signals.hpp"
 
 namespace kernos::run {
 namespace {
-
-class Stopwatch {
- public:
-  double seconds() const {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-  }
-
- private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-};
 
 // One quiet report may only straddle the turning point of an oscillation; two cannot.
 struct Settling {
@@ -53,6 +40,7 @@ struct Loop {
   const Rhythm& rhythm;
   Recorder& recorder;
   Console& console;
+  StopRequests& stop_requests;
   std::int64_t first_step;
   Settling settling;
 
@@ -129,7 +117,9 @@ struct Loop {
 
   // Does what is due after a step. Nothing is saved before it has been checked.
   std::optional<Ending> attend(bool is_resumed_step) {
-    const bool stopping = stop_was_requested();
+    // Every start gets somewhere, or a chain of restarts might never end.
+    const auto stop_reason = step > first_step ? stop_requests.reason() : std::nullopt;
+    const bool stopping = stop_reason.has_value();
     const bool reporting = is_due(rhythm.report_every);
     if (!reporting && !stopping && step < plan.steps && !is_due(rhythm.snapshot_every) &&
         !is_due(rhythm.checkpoint_every)) {
@@ -155,13 +145,14 @@ struct Loop {
       for (const std::string& line : report.conclusions) console.print(line);
     }
     write_summary(finished ? "finished" : "stopped", report.results);
-    announce(finished);
+    announce(finished ? std::nullopt : stop_reason);
     return finished ? Ending::finished : Ending::stopped;
   }
 
-  void announce(bool finished) {
-    if (!finished) {
-      return console.warn(fmt::format("stopped at step {} and wrote {}; go on with --restart", step,
+  void announce(const std::optional<std::string>& stop_reason) {
+    if (stop_reason) {
+      return console.warn(fmt::format("stopped {} after step {} and wrote {}; go on with --restart",
+                                      *stop_reason, step,
                                       recorder.folder().checkpoint(step).string()));
     }
     if (plan.steady && !settling.is_steady()) {
@@ -178,9 +169,12 @@ struct Loop {
 }  // namespace
 
 Ending run_loop(Simulation& simulation, const Plan& plan, Rhythm rhythm,
-                const std::optional<Restart>& restart, Recorder& recorder, Console& console) {
+                const std::optional<Restart>& restart, Recorder& recorder, Console& console,
+                StopRequests& stop_requests) {
   if (plan.steps_are_solves) rhythm.report_every = 1;
-  Loop loop{simulation, plan, rhythm, recorder, console, restart ? restart->step() : 0, {}};
+  Loop loop{
+      simulation, plan, rhythm, recorder, console, stop_requests, restart ? restart->step() : 0,
+      {}};
   if (restart) loop.settling.restore(restart->state.at("loop"));
   std::optional<Ending> ending = loop.attend(restart.has_value());
   while (!ending) {

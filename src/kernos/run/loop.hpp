@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernos/run/recorder.hpp"
+#include "kernos/run/stop_requests.hpp"
 
 namespace kernos::run {
 
@@ -17,6 +18,7 @@ enum class Ending { finished, stopped };
 
 // Throws if the run diverges, once the summary says so.
 Ending run_loop(Simulation& simulation, const Plan& plan, Rhythm rhythm,
-                const std::optional<Restart>& restart, Recorder& recorder, Console& console);
+                const std::optional<Restart>& restart, Recorder& recorder, Console& console,
+                StopRequests& stop_requests);
 
 }  // namespace kernos::run

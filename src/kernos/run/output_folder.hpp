@@ -23,6 +23,8 @@ class OutputFolder {
   io::Path lines() const { return path_ / "lines.csv"; }
   io::Path slice_picture() const { return path_ / "slice.png"; }
   io::Path force_picture() const { return path_ / "forces.png"; }
+  io::Path stop_file() const { return path_ / "STOP"; }
+  io::Path lock() const { return path_ / ".lock"; }
   io::Path snapshot(std::int64_t step) const { return numbered("fields", step); }
   io::Path checkpoint(std::int64_t step) const { return numbered("checkpoint", step); }
 

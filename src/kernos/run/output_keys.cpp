@@ -12,7 +12,10 @@ OutputKeys::OutputKeys(deck::Schema& schema, bool has_snapshots)
           schema.integer({"output.report_every", "steps between reports", "100", Range::positive})),
       checkpoint_every_(schema.integer(
           {"output.checkpoint_every", "steps between checkpoints, with one at the end; 0 for none",
-           "0", Range::not_negative})) {
+           "0", Range::not_negative})),
+      wall_time_(schema.number({"output.wall_time",
+                                "stop with a checkpoint this many seconds after the start", "",
+                                Range::positive})) {
   if (!has_snapshots) return;
   snapshot_every_ =
       schema.integer({"output.snapshot_every", "steps between snapshots; 0 for only the final one",

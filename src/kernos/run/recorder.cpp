@@ -7,7 +7,6 @@ namespace kernos::run {
 namespace {
 
 OutputFolder made_ready(OutputFolder folder, const std::optional<Restart>& restart) {
-  folder.create();
   if (restart && restart->is_in_folder) {
     folder.rewind_to(restart->step());
   } else {

@@ -71,7 +71,7 @@ void start_clusters(const Level& level, const Grouping& grouping, const Clusters
 template <class Level>
 Array<int> grow_clusters(const Level& level, const Grouping& grouping, const Clusters& clusters) {
   const Blocks blocks = grouping.coarse();
-  const Array<int> counts =
+  Array<int> counts =
       allocate_zeros<int>("kernos::multigrid::first_nodes", 2 * blocks.per_colour() + 1);
   for_each_cell(
       "kernos::multigrid::grow_clusters", blocks.box(), KOKKOS_LAMBDA(const Index3& block) {

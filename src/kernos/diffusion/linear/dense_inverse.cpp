@@ -7,7 +7,8 @@ namespace kernos::diffusion {
 // Elimination in the form of Grassmann, Taksar and Heyman. It never subtracts, so it is accurate at
 // any contrast, and a singular part shows as a pivot of exactly 0.
 std::vector<double> dense_inverse(DenseNetwork network) {
-  auto& [weights, absorptions] = network;
+  std::vector<double>& weights = network.weights;
+  std::vector<double>& absorptions = network.absorptions;
   const std::size_t size = absorptions.size();
   std::vector<double> inverse(size * size);
   std::vector<double> inverse_pivots(size);

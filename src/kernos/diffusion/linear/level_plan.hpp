@@ -20,7 +20,7 @@ class LevelPlan {
       return size < counts_[axis] ? strengths_[axis] / (size * size) : -1;
     };
     for (int doubling = 0; doubling < 3; ++doubling) {
-      const int axis = std::ranges::max({0, 1, 2}, {}, urgency);
+      const int axis = std::ranges::max(std::array{0, 1, 2}, {}, urgency);
       // Two doublings bound the memory. A third is only worth it on the third axis.
       if (urgency(axis) < 0 || (doubling == 2 && grouping.sizes[axis] > 1)) break;
       grouping.sizes[axis] *= 2;

@@ -74,7 +74,7 @@ Tally<3> survey(const Equation& equation) {
 template <Storage Known>
 Array<float> invert_diagonal(const Equation& equation, double scale) {
   const Layout& layout = equation.model.layout;
-  const Array<float> inverse = allocate<float>("kernos::multigrid::inverse_diagonal", layout.size);
+  Array<float> inverse = allocate<float>("kernos::multigrid::inverse_diagonal", layout.size);
   for_each_site(
       "kernos::multigrid::invert_diagonal", layout, equation.owned, equation.model.faces.driven,
       KOKKOS_LAMBDA(const Site& site) {

@@ -43,7 +43,7 @@ KERNOS_INLINE void visit_joined(const Equation& equation, const Site& site, int 
 
 Array<int> find_parts(const Equation& equation, int cut_axis) {
   const Layout layout = equation.model.layout;
-  const Array<int> parts = allocate<int>("kernos::diffusion::parts", layout.size);
+  Array<int> parts = allocate<int>("kernos::diffusion::parts", layout.size);
   int* const links = parts.data();
   for_each_site(
       "kernos::diffusion::start_parts", layout, equation.owned, 0, KOKKOS_LAMBDA(const Site& site) {

@@ -13,7 +13,7 @@ template <class Term>
 Array<double> sum_by_part(const Equation& equation, const Array<int>& parts, const Term& term) {
   constexpr std::int64_t run = 32;
   const Layout layout = equation.model.layout;
-  const Array<double> sums = allocate_zeros<double>("kernos::diffusion::part_sums", layout.size);
+  Array<double> sums = allocate_zeros<double>("kernos::diffusion::part_sums", layout.size);
   const Box owned = equation.owned;
   Box runs = owned;
   runs.high[0] = runs.low[0] + divide_up(owned.extent(0), run);

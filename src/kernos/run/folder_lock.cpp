@@ -1,0 +1,34 @@
+#include "kernos/run/folder_lock.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <utility>
+
+#include "kernos/core/errors.hpp"
+
+namespace kernos::run {
+
+FolderLock::FolderLock(const OutputFolder& folder) : folder_(folder) { lock(false); }
+
+FolderLock::~FolderLock() {
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+void FolderLock::claim() {
+  folder_.create();
+  if (descriptor_ < 0) lock(true);
+}
+
+// A file system that has no locks must not keep every run from starting.
+void FolderLock::lock(bool may_create) {
+  descriptor_ = open(folder_.lock().c_str(), O_RDWR | O_CLOEXEC | (may_create ? O_CREAT : 0), 0666);
+  if (descriptor_ < 0 || flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return;
+  close(std::exchange(descriptor_, -1));
+  throw InputError(folder_.path().string() +
+                   " is in use by a run that is still going; wait for it, or choose another --out");
+}
+
+}  // namespace kernos::run
