@@ -24,3 +24,12 @@ find_program(KERNOS_PYTHON python3 HINTS /usr/bin REQUIRED)
 add_test(NAME apps COMMAND ${KERNOS_PYTHON} -B -m pytest -q -p no:cacheprovider
                            ${CMAKE_CURRENT_SOURCE_DIR}/apps)
 set_tests_properties(apps PROPERTIES ENVIRONMENT KERNOS_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+
+# Without libFuzzer it is only compiled. fuzz/run sets it up.
+if(KERNOS_FUZZ)
+  add_executable(kernos-fuzz fuzz/readers.cpp)
+  target_link_options(kernos-fuzz PRIVATE -fsanitize=fuzzer)
+else()
+  add_library(kernos-fuzz OBJECT fuzz/readers.cpp)
+endif()
+target_link_libraries(kernos-fuzz PRIVATE kernos_deck kernos_io kernos_pairs_host)

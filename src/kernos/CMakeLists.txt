@@ -51,8 +51,8 @@ kernos_library(io
   PUBLIC kernos_core PRIVATE HDF5::HDF5 PNG::PNG TIFF::TIFF fmt::fmt)
 kernos_library(deck
   SOURCES deck/deck.cpp deck/expression.cpp deck/geometry_checks.cpp deck/geometry_files.cpp
-          deck/geometry_keys.cpp deck/grid_keys.cpp deck/overrides.cpp deck/schema.cpp
-          deck/values.cpp
+          deck/geometry_keys.cpp deck/grid_keys.cpp deck/limits.cpp deck/overrides.cpp
+          deck/schema.cpp deck/values.cpp
   PUBLIC kernos_geometry PRIVATE kernos_io fmt::fmt muparser::muparser tomlplusplus::tomlplusplus)
 kernos_library(run
   SOURCES run/app.cpp run/command_line.cpp run/console.cpp run/folder_lock.cpp run/loop.cpp

@@ -93,3 +93,21 @@ def test_a_run_that_diverges_keeps_its_last_good_checkpoint(job, app, arguments)
     kept = case.files("checkpoint_*.h5")[-1]
     assert kept.name in message
     case.run(*arguments, "--restart", f"time.steps={int(kept.stem.split('_')[1])}")
+
+
+@pytest.mark.parametrize(
+    ("piece", "count", "cause"),
+    [
+        ("a.", 400_000, "more than 10000 parts"),
+        ("1.", 400_000, "more than 10000 parts"),
+        ("a.", 9_999, "unknown key 'a'"),
+        ("# padding\n", 2_000_000, "limit of 16 MiB"),
+    ],
+)
+def test_a_deck_past_the_limits_is_refused(job, piece, count, cause):
+    assert cause in job("diffusion", piece * count + "a = 1").run(status=2).stderr
+
+
+def test_an_endless_expression_is_refused_briefly(job):
+    message = job("diffusion", f"initial.value = '{'x+' * 10_000}1'").run(status=2).stderr
+    assert "too long" in message and len(message) < 1000

@@ -94,7 +94,7 @@ def test_the_matrix_matches_scipy_across_bands(job, precision, tolerance):
     np.savetxt(case.deck.parent / "p.csv", points, delimiter=",", header="x,y,z")
     case.run(f"precision={precision}")
     wanted = pdist(points)
-    assert case.summary()["steps"] == 2
+    assert case.summary()["steps"] == 3  # the statistics, and two bands
     assert np.abs(case.last("pairs.h5")["distances"] - wanted).max() < tolerance
     assert case.summary()["distance"] == pytest.approx(
         {"min": 0, "max": wanted.max(), "mean": wanted.mean()}, rel=tolerance, abs=0

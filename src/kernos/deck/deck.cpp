@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "kernos/core/errors.hpp"
+#include "kernos/deck/limits.hpp"
 #include "kernos/deck/overrides.hpp"
 #include "kernos/deck/values.hpp"
 
@@ -117,6 +118,7 @@ struct Deck::Contents {
 Deck::Deck(const Schema& schema, const std::filesystem::path& file, const std::string& text,
            const std::vector<std::string>& overrides, bool is_implied)
     : contents_(std::make_unique<Contents>(Contents{schema, file, is_implied})) {
+  refuse_deep_keys(text, file.string());
   try {
     contents_->root = toml::parse(text, file.string());
   } catch (const toml::parse_error& error) {
@@ -125,6 +127,7 @@ Deck::Deck(const Schema& schema, const std::filesystem::path& file, const std::s
                                  error.description()));
   }
   for (const std::string& assignment : overrides) {
+    refuse_deep_keys(assignment, command_line_source);
     apply_override(contents_->root, schema, assignment);
   }
   contents_->validate(contents_->root, "");

@@ -55,7 +55,7 @@ void check_formula(const toml::node& node) {
     if (formula.is_constant() && !std::isfinite(formula({}, 0)))
       throw InputError("it is not finite");
   } catch (const InputError& error) {
-    throw InputError(fmt::format("= {} cannot be used: {}", to_text(node), error.what()));
+    throw InputError(fmt::format("= {:.300} cannot be used: {}", to_text(node), error.what()));
   }
 }
 

@@ -11,8 +11,8 @@ enum class Terms { none, faces, sources };
 // Where a kernel finds a cell's stencil.
 enum class Lookup { uniform, table, medium };
 
-// A thread takes a column of cells along the axis `Along` (y or z) and loads it
-// first: the column shares its values, and a GPU gets enough loads in flight.
+// A thread takes a column of cells along the axis `Along` (y or z) and loads it first: the column
+// shares its values, and a GPU gets enough loads in flight.
 template <class Real, Lookup From, Terms Added, int Along>
 struct StepKernel {
   static constexpr bool has_faces = Added != Terms::none;
@@ -20,8 +20,8 @@ struct StepKernel {
   static constexpr int gpu_depth =
       sizeof(Real) == 8 || From == Lookup::medium ? 4 : (has_faces ? 8 : 16);
   static constexpr int depth = on_gpu ? gpu_depth : (From == Lookup::uniform ? 2 : 1);
-  // Faster too, unless the table's stencils need the registers.
-  static constexpr bool stores_last = From == Lookup::uniform || has_faces;
+  // Timed likewise: either order costs a tenth in the other's cases.
+  static constexpr bool stores_last = (From == Lookup::uniform) != has_faces;
   static constexpr int across = 3 - Along;
 
   const Real* now;

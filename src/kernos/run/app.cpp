@@ -6,6 +6,7 @@
 
 #include "kernos/core/errors.hpp"
 #include "kernos/core/runtime.hpp"
+#include "kernos/deck/limits.hpp"
 #include "kernos/io/checkpoint.hpp"
 #include "kernos/run/folder_lock.hpp"
 #include "kernos/run/output_keys.hpp"
@@ -44,7 +45,7 @@ ExitStatus run_deck(const App& app, const Keys& keys, const CommandLine& given) 
   const Stopwatch since_start;
   Console console(given.quiet);
   const auto implied = app.deck_for_data ? app.deck_for_data(given.deck) : std::nullopt;
-  deck::Deck deck(keys.schema, given.deck, implied ? *implied : io::read_text(given.deck),
+  deck::Deck deck(keys.schema, given.deck, implied ? *implied : deck::read_deck_text(given.deck),
                   given.overrides, implied.has_value());
   const OutputFolder folder = keys.output.read_folder(deck, given);
   const Rhythm rhythm = keys.output.read_rhythm(deck);

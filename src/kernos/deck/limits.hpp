@@ -1,0 +1,15 @@
+// Bounds on a deck's text, far above real use, that keep a wrong file from exhausting the machine.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace kernos::deck {
+
+// Refuses a file above 16 MiB without reading it.
+std::string read_deck_text(const std::filesystem::path& file);
+
+// toml++ limits nested values, but recurses through dotted keys of any depth.
+void refuse_deep_keys(std::string_view text, std::string_view source);
+
+}  // namespace kernos::deck
