@@ -54,7 +54,8 @@ def test_a_missing_deck_is_named(job):
 def test_nan_coordinates_are_named_by_line(job):
     case = job("pairs", "points.file = 'p.csv'")
     (case.deck.parent / "p.csv").write_text("x,y\n1,2\nnan,4\n")
-    assert "p.csv:3" in case.run(status=2).stderr
+    message = case.run(status=2).stderr
+    assert "p.csv:3" in message and "points.skip_missing" in message
     assert not case.out.exists()
 
 

@@ -21,11 +21,15 @@ bool may_be_grouped(std::string_view field, char mark) {
          field[first] != '0';
 }
 
+bool is_data(const Record& record, const TableLayout& layout) {
+  return record.line >= layout.first_line && !record.is_comment;
+}
+
 // Calls visit(record) for each row of data.
 template <class Visit>
 void visit_rows(RecordReader reader, const TableLayout& layout, const Visit& visit) {
   for (Record record; reader.next(record);) {
-    if (record.line >= layout.first_line && !record.is_comment) visit(record);
+    if (is_data(record, layout)) visit(record);
   }
 }
 
@@ -36,7 +40,10 @@ char detect_decimal_mark(std::string_view text, char delimiter, const TableLayou
   std::int64_t points = 0;
   std::int64_t commas = 0;
   std::string doubt;
-  visit_rows({text, delimiter}, layout, [&](const Record& record) {
+  RecordReader reader(text, delimiter);
+  // A thousand votes settle it. A later field with the other mark is refused when it is read.
+  for (Record record; commas + points < 1000 && reader.next(record);) {
+    if (!is_data(record, layout)) continue;
     for (const std::size_t column : layout.columns) {
       const std::string_view field = field_of(record, column);
       points += field.find('.') != std::string_view::npos ? 1 : 0;
@@ -51,7 +58,7 @@ char detect_decimal_mark(std::string_view text, char delimiter, const TableLayou
             file, record.line, field);
       }
     }
-  });
+  }
   if (!doubt.empty() && commas + points == 0) throw InputError(doubt);
   return commas > 0 && commas >= points ? ',' : '.';
 }
@@ -113,7 +120,9 @@ Table read_table(const Path& path, const TableOptions& options) {
           is_missing(field)
               ? (options.keys.empty()
                      ? "mend the row"
-                     : fmt::format("mend the row, or set {}.skip_missing = true", options.keys))
+                     : fmt::format(
+                           "mend the row, choose {0}.columns, or set {0}.skip_missing = true",
+                           options.keys))
               : fmt::format("write it plainly, with '{}' for decimals and no thousands separators",
                             mark)));
     }

@@ -11,7 +11,7 @@
 
 namespace kernos::run {
 
-FolderLock::FolderLock(const OutputFolder& folder) : folder_(folder) { lock(false); }
+FolderLock::FolderLock(OutputFolder folder) : folder_(std::move(folder)) { lock(false); }
 
 FolderLock::~FolderLock() {
   if (descriptor_ >= 0) close(descriptor_);

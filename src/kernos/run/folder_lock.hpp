@@ -9,7 +9,7 @@ namespace kernos::run {
 class FolderLock {
  public:
   // Locks a folder that a run has used before, and touches no other.
-  explicit FolderLock(const OutputFolder& folder);
+  explicit FolderLock(OutputFolder folder);
   ~FolderLock();
   FolderLock(const FolderLock&) = delete;
   FolderLock& operator=(const FolderLock&) = delete;

@@ -14,7 +14,10 @@ StopRequests::StopRequests(io::Path stop_file, const Stopwatch& since_start,
   struct sigaction action {};
   action.sa_handler = [](int /*signal*/) { is_signalled = true; };
   action.sa_flags = SA_RESTART;
-  for (const int signal : {SIGINT, SIGTERM, SIGUSR1}) sigaction(signal, &action, nullptr);
+  for (const int signal : {SIGTERM, SIGUSR1}) sigaction(signal, &action, nullptr);
+  // One step may be a long solve, so a second Ctrl-C ends the run at once.
+  action.sa_flags = static_cast<int>(SA_RESTART | SA_RESETHAND);
+  sigaction(SIGINT, &action, nullptr);
   // Ctrl-C also ends the reader of "| tee", and the next line must not end the run unsaved.
   action.sa_handler = SIG_IGN;
   sigaction(SIGPIPE, &action, nullptr);
