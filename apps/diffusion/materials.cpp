@@ -82,8 +82,8 @@ class MaterialReader {
 
   bool has_conditions() const { return settings_.method != Method::effective; }
 
-  Formula checked(const std::string& path, Formula formula) {
-    problem_.formulas.push_back({path, formula, std::nullopt});
+  Formula checked(const std::string& path, Formula formula, int label = 0) {
+    problem_.formulas.push_back({path, formula, std::nullopt, label});
     return formula;
   }
 
@@ -141,7 +141,7 @@ class MaterialReader {
     region.table = fmt::format("geometry.{}", k);
     const auto find = [&](const Key<Formula>& key) -> std::optional<Formula> {
       if (!has_conditions() || !deck_.has(key[k].path)) return std::nullopt;
-      return checked(key[k].path, deck_.get(key[k]));
+      return checked(key[k].path, deck_.get(key[k]), static_cast<int>(k) + 1);
     };
     if (const auto held = find(keys_.body_value))
       return {{.held_value = held}, region.table, true, true};
@@ -204,7 +204,8 @@ void read_materials(deck::Deck& deck, const Keys& keys, Problem& problem) {
   settings.initial_field = read_field(deck, keys.initial_field, settings.grid, Range::any, "value");
   if (settings.initial_field) return;
   settings.initial_value = deck.get(keys.initial_value);
-  deck::value_range(deck, keys.initial_value.path, settings.initial_value, settings.grid, {}, 0);
+  deck::value_range(deck, keys.initial_value.path, settings.initial_value, settings.grid, {}, 0,
+                    [&](const Index3& cell) { return settings.medium.label(cell) == 0; });
 }
 
 }  // namespace kernos::diffusion

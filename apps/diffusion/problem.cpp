@@ -58,10 +58,14 @@ void read_faces(deck::Deck& deck, const Keys& keys, Problem& problem) {
 void check_formulas(const deck::Deck& deck, const Problem& problem) {
   const Settings& settings = problem.settings;
   const double end = settings.is_transient() ? static_cast<double>(problem.steps) * settings.dt : 0;
-  for (const auto& [path, formula, face] : problem.formulas) {
-    if (!settings.is_transient() && formula.varies_in_time())
+  for (const GivenFormula& given : problem.formulas) {
+    const std::string& path = given.path;
+    if (!settings.is_transient() && given.formula.varies_in_time())
       deck.refuse(path, "depends on t, but a steady state has no time; remove t");
-    const deck::ValueRange range = deck::value_range(deck, path, formula, settings.grid, face, end);
+    const deck::ValueRange range = deck::value_range(
+        deck, path, given.formula, settings.grid, given.face, end, [&](const Index3& cell) {
+          return given.face || settings.medium.label(cell) == given.label;
+        });
     if (path.ends_with(".h") && range.least < 0)
       deck.refuse(path, fmt::format("must be 0 or more, but reaches {:g}", range.least));
   }

@@ -11,7 +11,8 @@ namespace kernos::diffusion {
 struct GivenFormula {
   std::string path;
   Formula formula;
-  std::optional<int> face;  // else it applies in the volume
+  std::optional<int> face;
+  int label = 0;  // of the cells where it is tried, if not on a face
 };
 
 struct Problem {

@@ -152,6 +152,14 @@ def test_a_held_body_and_a_source_balance(job):
     assert case.summary()["bodies"]["foam"]["flow"] == pytest.approx(-3 * 1.44)
 
 
+def test_a_formula_need_only_hold_in_its_own_region(job):
+    case = job("diffusion", WALL)
+    case.run("geometry.0.source=sqrt(x - 1)", "source.value=sqrt(1 - x)")
+    flows = [face["flow"] for face in case.summary()["faces"].values()]
+    assert sum(flows) == pytest.approx(-1.44 * 4 / 3, rel=0.01)
+    assert "not finite" in case.run("geometry.0.source=sqrt(x - 1.5)", status=2).stderr
+
+
 def test_a_solve_that_does_not_converge_leaves_no_result(job):
     case = job("diffusion", WALL)
     assert "did not converge" in case.run("diffusion.max_iterations=2", status=1).stderr

@@ -123,7 +123,8 @@ ProbeList read_probes(Deck& deck, const ProbeKeys& keys, const Grid& grid) {
 }
 
 ValueRange value_range(const Deck& deck, const std::string& path, const Formula& formula,
-                       const Grid& grid, std::optional<int> face, double end) {
+                       const Grid& grid, std::optional<int> face, double end,
+                       const std::function<bool(const Index3&)>& applies_in) {
   if (formula.is_constant()) return {formula({}, 0), formula({}, 0)};
   Box samples;
   for (int axis = 0; axis < 3; ++axis)
@@ -137,6 +138,7 @@ ValueRange value_range(const Deck& deck, const std::string& path, const Formula&
     for (int axis = 0; axis < 3; ++axis) {
       cell[axis] = (2 * cell[axis] + 1) * grid.cells[axis] / (2 * samples.high[axis]);
     }
+    if (applies_in && !applies_in(cell)) return;
     Vector3 at = grid.centre(cell);
     if (face) at[axis_of(*face)] = grid.face_position(*face);
     for (int moment = 0; moment < moments; ++moment) {

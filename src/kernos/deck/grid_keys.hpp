@@ -1,6 +1,8 @@
 // The keys that the grid solvers share: domain, time and probes.
 #pragma once
 
+#include <functional>
+
 #include "kernos/core/grid.hpp"
 #include "kernos/deck/deck.hpp"
 
@@ -70,7 +72,8 @@ struct ValueRange {
 // Tries a formula on a face, or in the volume, at times up to `end`, and refuses the key if it is
 // not finite.
 ValueRange value_range(const Deck& deck, const std::string& path, const Formula& formula,
-                       const Grid& grid, std::optional<int> face, double end);
+                       const Grid& grid, std::optional<int> face, double end,
+                       const std::function<bool(const Index3&)>& applies_in = {});
 
 // The same, for the value of largest size.
 double peak_value(const Deck& deck, const std::string& path, const Formula& formula,
