@@ -21,9 +21,15 @@ add_test(NAME unit COMMAND kernos-tests --gtest_brief=1)
 
 # The system's Python comes first: it is the one that Debian's ParaView serves.
 find_program(KERNOS_PYTHON python3 HINTS /usr/bin REQUIRED)
-add_test(NAME apps COMMAND ${KERNOS_PYTHON} -B -m pytest -q -p no:cacheprovider
-                           ${CMAKE_CURRENT_SOURCE_DIR}/apps)
-set_tests_properties(apps PROPERTIES ENVIRONMENT KERNOS_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+function(kernos_pytest name selection)
+  add_test(NAME ${name} COMMAND ${KERNOS_PYTHON} -B -m pytest -q -p no:cacheprovider -k ${selection}
+                                ${CMAKE_CURRENT_SOURCE_DIR}/apps)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT KERNOS_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+endfunction()
+kernos_pytest(apps "not test_ranks")
+if(KERNOS_MPI)
+  kernos_pytest(ranks test_ranks)
+endif()
 
 # Without libFuzzer it is only compiled. fuzz/run sets it up.
 if(KERNOS_FUZZ)

@@ -159,7 +159,7 @@ Case near_case(std::int64_t count, Precision precision) {
   const double range = std::cbrt(100 / (4 * std::numbers::pi / 3 * static_cast<double>(count)));
   const auto work = [=](pairs::Solver& solver, const pairs::Sample& sample) {
     solver.load(sample);
-    solver.near_histogram({.count = 200, .high = range}, 0, 1);
+    solver.near_histogram({.count = 200, .high = range}, {0, 1}, 1);
   };
   return {fmt::format("pairs near {}", name_of(precision)),
           std::to_string(count),

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "kernos/core/errors.hpp"
+#include "kernos/core/ranks.hpp"
 #include "kernos/deck/geometry_checks.hpp"
 #include "kernos/io/cell_file.hpp"
 #include "kernos/run/grid_text.hpp"
@@ -26,12 +27,14 @@ geometry::Shared<CellValues> read_field(deck::Deck& deck, const FileKeys& keys, 
   if (field.components > 1 && range != Range::not_negative)
     deck.refuse(keys.file.path, "holds a vector for each cell; it needs one number");
   const auto least = std::ranges::min_element(field.values);
-  if ((range != Range::any && *least < 0) || (range == Range::positive && *least == 0)) {
-    const Index3 cell = field.box.cell_at((least - field.values.begin()) / field.components);
+  ranks::together([&] {
+    if (range == Range::any || *least > 0 || (range != Range::positive && *least == 0)) return;
+    const Index3 cell =
+        grid.wrapped(field.box.cell_at((least - field.values.begin()) / field.components));
     deck.refuse(keys.file.path,
                 fmt::format("holds {:g} {}; it must be {}", *least, run::describe(cell, grid),
                             range == Range::positive ? "above 0" : "0 or more"));
-  }
+  });
   return std::make_shared<const CellValues>(std::move(field));
 }
 

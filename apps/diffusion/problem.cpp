@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "kernos/core/host_memory.hpp"
+#include "kernos/core/ranks.hpp"
 #include "kernos/deck/geometry_checks.hpp"
 #include "kernos/diffusion/solver.hpp"
 #include "kernos/diffusion/time_step.hpp"
@@ -149,16 +150,16 @@ Problem read_problem(deck::Deck& deck, const Keys& keys, const run::Context& con
   problem.warnings = deck::find_thin_parts(deck, problem.bodies, grid);
   if (settings.method != Method::explicit_steps) {
     settings.stopping = read_stopping(deck, keys, settings.method);
-    if (grid.domain().size() > most_cells_in_a_solve) {
-      deck.refuse(
-          keys.domain.cells.path,
-          fmt::format("makes more than the {} cells that a solve can take", most_cells_in_a_solve));
+    if (ranks::any(grid.with_ghosts().size() > most_cells_in_a_solve)) {
+      deck.refuse(keys.domain.cells.path,
+                  fmt::format("makes more than the {} cells that a solve can take on one rank",
+                              most_cells_in_a_solve));
     }
   }
   // The labels take host memory before the solver's needs are known.
   if (!problem.bodies.names.empty()) {
-    run::require_memory(deck, keys.domain.cells.path, static_cast<double>(grid.domain().size()),
-                        static_cast<double>(host_memory_available()));
+    run::require_memory(deck, keys.domain.cells.path, static_cast<double>(grid.owned.size()),
+                        static_cast<double>(host_memory_available()) / ranks::count_on_node());
   }
   read_materials(deck, keys, problem);
   problem.bodies.shapes.clear();

@@ -5,6 +5,7 @@
 
 #include "description.hpp"
 #include "kernos/core/hash.hpp"
+#include "kernos/core/ranks.hpp"
 #include "kernos/run/grid_text.hpp"
 #include "kernos/run/output_folder.hpp"
 #include "report.hpp"
@@ -23,17 +24,17 @@ FieldAccess byte_field(const std::string& name, ValueOf value_of) {
 }
 
 // Tells whether a geometry's or a material's file has changed under a restart.
-std::uint64_t fingerprint_of(const Medium& medium) {
+std::uint64_t fingerprint_of(const Medium& medium, const Grid& grid) {
   std::uint64_t sum = 0;
-  if (medium.labels) {
-    const std::vector<std::uint8_t>& labels = medium.labels->values();
-    for (std::size_t k = 0; k < labels.size(); ++k) sum += random_bits(labels[k], k);
-  }
   for (const auto& field : {medium.conductivity_field, medium.capacity_field}) {
-    for (std::size_t k = 0; field && k < field->values.size(); ++k)
-      sum += random_bits(std::bit_cast<std::uint64_t>(field->values[k]), k);
+    visit_cells(field ? grid.owned : Box{}, [&](const Index3& cell) {
+      for (int k = 0; k < field->components; ++k) {
+        sum += random_bits(std::bit_cast<std::uint64_t>(field->at(cell, k)),
+                           3 * grid.domain().offset_of(cell) + k);
+      }
+    });
   }
-  return sum;
+  return ranks::sum_of(sum) + (medium.labels ? medium.labels->fingerprint(grid) : 0);
 }
 
 class Diffusion final : public run::Simulation {
@@ -44,8 +45,7 @@ class Diffusion final : public run::Simulation {
         folder_(context.folder),
         probes_(settings_, problem_.probes.points),
         solves_(context.saved != nullptr ? context.saved->at("solves") : run::Json::object()) {
-    if (context.saved == nullptr || context.saved->at("medium") == fingerprint_of(settings_.medium))
-      return;
+    if (context.saved == nullptr || context.saved->at("medium") == fingerprint()) return;
     deck.refuse(settings_.medium.labels ? "geometry" : "material",
                 "differs from that of the checkpoint's run; restore its files or start afresh");
   }
@@ -111,8 +111,7 @@ class Diffusion final : public run::Simulation {
 
   // A chosen step depends on time.end, which a restart may change.
   run::Json save() override {
-    return {
-        {"dt", settings_.dt}, {"solves", solves_}, {"medium", fingerprint_of(settings_.medium)}};
+    return {{"dt", settings_.dt}, {"solves", solves_}, {"medium", fingerprint()}};
   }
 
   void finish(run::Json& /*results*/) override {
@@ -137,12 +136,18 @@ class Diffusion final : public run::Simulation {
   }
 
  private:
+  std::uint64_t fingerprint() {
+    if (!fingerprint_) fingerprint_ = fingerprint_of(settings_.medium, settings_.grid);
+    return *fingerprint_;
+  }
+
   const deck::Deck& deck_;
   Problem problem_;
   const Settings& settings_ = problem_.settings;
   run::OutputFolder folder_;
   Probes probes_;
   run::Json solves_;
+  std::optional<std::uint64_t> fingerprint_;
   std::unique_ptr<Solver> solver_;
 };
 

@@ -1,5 +1,6 @@
 #include "final_outputs.hpp"
 
+#include "kernos/core/ranks.hpp"
 #include "kernos/io/history.hpp"
 #include "kernos/io/plots.hpp"
 #include "kernos/lbm/probes.hpp"
@@ -23,7 +24,7 @@ void write_lines(const io::Path& path, const Problem& problem, Solver& solver) {
                           pressure ? fmt::format("{}", *pressure) : "");
     }
   }
-  io::replace_text(path, text);
+  ranks::on_first([&] { io::replace_text(path, text); });
 }
 
 void draw_flow(const io::Path& path, const Problem& problem, run::SlicePicture picture,
@@ -58,7 +59,7 @@ void write_final_outputs(const run::OutputFolder& folder, const Problem& problem
   if (!problem.lines.empty()) write_lines(folder.lines(), problem, solver);
   if (!problem.slice) return;
   draw_flow(folder.slice_picture(), problem, *problem.slice, solver);
-  if (!problem.bodies.names.empty()) draw_forces(folder, problem);
+  if (!problem.bodies.names.empty()) ranks::on_first([&] { draw_forces(folder, problem); });
 }
 
 }  // namespace kernos::lbm

@@ -5,6 +5,9 @@
 
 #include "description.hpp"
 #include "final_outputs.hpp"
+#include "kernos/core/hash.hpp"
+#include "kernos/core/layout.hpp"
+#include "kernos/core/ranks.hpp"
 #include "kernos/deck/geometry_checks.hpp"
 #include "kernos/lbm/storage.hpp"
 #include "kernos/lbm/units.hpp"
@@ -17,12 +20,16 @@ namespace {
 using run::Json;
 
 // Tells whether a geometry's file has changed under a restart.
-std::uint64_t fingerprint_of(const Obstacles& obstacles) {
-  std::uint64_t hash = 0;
-  for (const std::uint8_t label : obstacles.labels.values()) hash = hash * 31 + label;
-  for (const Link& link : obstacles.links.list)
-    hash = random_bits(hash, std::lround(link.fraction * 1024));
-  return hash;
+std::uint64_t fingerprint_of(const Obstacles& obstacles, const Settings& settings) {
+  const Grid& grid = settings.grid;
+  const Layout layout(grid, bytes_of(settings.precision));
+  std::uint64_t sum = 0;
+  for (const Link& link : obstacles.links.list) {
+    if (link.fraction == 0.5F) continue;
+    sum += random_bits(32 * std::lround(link.fraction * 1024) + link.direction,
+                       grid.domain().offset_of(layout.cell_at(link.fluid)));
+  }
+  return ranks::sum_of(sum) + obstacles.labels.fingerprint(grid);
 }
 
 class Flow final : public run::Simulation {
@@ -40,9 +47,9 @@ class Flow final : public run::Simulation {
   run::Plan plan(double memory_available) override {
     const Grid& grid = settings_.grid;
     run::require_memory(deck_, "domain.cells", memory_needed(settings_, 0), memory_available);
-    if (grid.with_ghosts().size() > most_cells_per_rank) {
+    if (ranks::any(grid.with_ghosts().size() > most_cells_per_rank)) {
       deck_.refuse("domain.cells",
-                   fmt::format("is above the limit of {} cells", most_cells_per_rank));
+                   fmt::format("is above the limit of {} cells on one rank", most_cells_per_rank));
     }
     const Obstacles& obstacles = obstacles_.emplace(settings_);
     check_geometry(obstacles);
@@ -66,7 +73,8 @@ class Flow final : public run::Simulation {
     plan.description = describe(problem_);
     if (porosity < 1)
       plan.description.push_back(
-          fmt::format("porosity {:.6g}, {} links to walls", porosity, obstacles.links.list.size()));
+          fmt::format("porosity {:.6g}, {} links to walls", porosity,
+                      ranks::sum_of(std::uint64_t{obstacles.links.list.size()})));
     plan.warnings = warnings_for(deck_, problem_);
     if (darcy_ && darcy_->blockage) plan.warnings.push_back(*darcy_->blockage);
     if (problem_.sampling && problem_.sampling->first_step > plan.steps) {
@@ -119,7 +127,7 @@ class Flow final : public run::Simulation {
     deck::refuse_invisible_bodies(deck_, problem_.bodies, settings_.grid, obstacles.labels);
     if (obstacles.labels.cells_with(0) == 0)
       deck_.refuse("geometry", "leaves no fluid; check the units and any scale");
-    fingerprint_ = fingerprint_of(obstacles);
+    fingerprint_ = fingerprint_of(obstacles, settings_);
     if (saved_ != nullptr && saved_->at("geometry") != fingerprint_) {
       deck_.refuse("geometry",
                    "differs from that of the checkpoint's run; restore its files or start afresh");

@@ -85,12 +85,19 @@ class HistogramTask final : public Task {
   }
 
   void run(std::size_t frame, Band piece) override {
+    const std::int64_t parts = ranks::count();
     const Counts part =
         near_pieces_[frame] > 0
-            ? job_.solver->near_histogram(bins_, static_cast<int>(piece.first), near_pieces_[frame])
-            : job_.solver->histogram(bins_, piece);
-    std::ranges::transform(counts_, part, counts_.begin(), std::plus{});
+            ? job_.solver->near_histogram(bins_,
+                                          own_share({piece.first * parts, piece.last * parts}),
+                                          near_pieces_[frame] * parts)
+            : job_.solver->histogram(bins_, own_share(job_.survey.frames[frame], piece));
+    std::vector<std::uint64_t> pooled(part.begin(), part.end());
+    ranks::sum(pooled);
+    std::ranges::transform(counts_, pooled, counts_.begin(), std::plus<std::int64_t>{});
   }
+
+  bool joins_pieces() const override { return true; }
 
   void report(run::Report& report) const override {
     const Counts slots = of_all_species();

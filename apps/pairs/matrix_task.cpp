@@ -31,7 +31,7 @@ class MatrixTask final : public Task {
 
   void lay_out() override {
     const PairSet entries = entries_of(job_.survey.frames[0]);
-    job_.file->create("distances", job_.element(),
+    job_.file->create("distances", element_of(job_.precision),
                       is_condensed() ? io::Shape{starts_.back()}
                                      : in_frames(std::ssize(job_.survey.frames), entries.rows,
                                                  entries.columns(0)));
@@ -46,9 +46,18 @@ class MatrixTask final : public Task {
   void run(std::size_t frame, Band rows) override {
     const PairSet entries = entries_of(job_.survey.frames[frame]);
     if (entries.size(rows) == 0) return;
-    band_.resize(entries.size(rows) * bytes_of(job_.precision));
-    job_.solver->compute_matrix(entries, rows);
+    const Band own = own_share(entries, rows);
+    band_.resize(entries.size(own) * bytes_of(job_.precision));
+    job_.solver->compute_matrix(entries, own);
     job_.solver->read_matrix(band_.data());
+    band_ = ranks::gathered(std::move(band_), ranks::To::first);
+    ranks::on_first([&] { write_band(frame, entries, rows); });
+  }
+
+ private:
+  static constexpr std::int64_t entries_per_band = 1 << 23;
+
+  void write_band(std::size_t frame, const PairSet& entries, Band rows) const {
     const io::Dataset distances = job_.file->open("distances");
     if (is_condensed()) {
       distances.write({starts_[frame] + entries.row_start(rows.first)}, {entries.size(rows)},
@@ -58,9 +67,6 @@ class MatrixTask final : public Task {
                       in_frames(1, rows.last - rows.first, entries.columns(0)), band_.data());
     }
   }
-
- private:
-  static constexpr std::int64_t entries_per_band = 1 << 23;
 
   bool is_condensed() const { return !is_square_ && !job_.source.has_two_sets(); }
 

@@ -11,6 +11,12 @@ namespace {
 
 using run::Json;
 
+// On the first rank, which alone writes and reports them.
+NeighbourList pooled(NeighbourList own) {
+  return {ranks::gathered(std::move(own.points), ranks::To::first),
+          ranks::gathered(std::move(own.distances), ranks::To::first)};
+}
+
 // Writes the points themselves, for ParaView.
 class NeighbourTask : public Task {
  public:
@@ -101,13 +107,16 @@ class CutoffTask final : public NeighbourTask {
   }
 
   void run(std::size_t frame, Band /*piece*/) override {
-    const NeighbourCounts counts = job_.solver->count_within(cutoff_);
-    const auto rows = std::span(counts.of_points).first(counts.in_rows.size());
-    write_points(frame);
-    write_rows("neighbors/counts", frame, 0, Counts(rows.begin(), rows.end()));
-    const auto pairs =
-        std::accumulate(counts.in_rows.begin(), counts.in_rows.end(), std::int64_t{0});
-    if (wants_list_) write_list(frame, counts.in_rows, pairs);
+    const NeighbourCounts counts =
+        job_.solver->count_within(cutoff_, own_share({0, job_.survey.frames[frame].rows}));
+    const std::vector<int> of_points = ranks::gathered(counts.of_points, ranks::To::first);
+    const std::vector<int> in_rows = ranks::gathered(counts.in_rows);
+    ranks::on_first([&] {
+      write_points(frame);
+      write_rows("neighbors/counts", frame, 0, Counts(of_points.begin(), of_points.end()));
+    });
+    const auto pairs = std::accumulate(in_rows.begin(), in_rows.end(), std::int64_t{0});
+    if (wants_list_) write_list(frame, in_rows, pairs);
     pair_starts_.push_back(pair_starts_.back() + pairs);
   }
 
@@ -132,8 +141,7 @@ class CutoffTask final : public NeighbourTask {
   }
 
  private:
-  void write_list(std::size_t frame, const std::vector<int>& in_rows, std::int64_t pairs) {
-    constexpr std::int64_t pairs_per_band = 1 << 23;
+  void require_disk(std::int64_t pairs) const {
     const double bytes = 24 * static_cast<double>(pairs);
     if (const double room = io::disk_available(job_.folder.path()); bytes > room) {
       throw std::runtime_error(
@@ -142,21 +150,41 @@ class CutoffTask final : public NeighbourTask {
                       "or set neighbors.list = false",
                       pairs, job_.source.place(), io::format_bytes(bytes), io::format_bytes(room)));
     }
+  }
+
+  NeighbourList list_band(Band rows, const Counts& starts) const {
+    const auto cut = [&](int rank) {
+      const std::int64_t before = starts.back() * rank / ranks::count();
+      return std::ranges::lower_bound(starts, before) - starts.begin();
+    };
+    const Band own{cut(ranks::index()), cut(ranks::index() + 1)};
+    Counts own_starts;
+    for (std::int64_t row = own.first; row <= own.last; ++row)
+      own_starts.push_back(starts[row] - starts[own.first]);
+    return pooled(job_.solver->list_within(cutoff_, {rows.first + own.first, rows.first + own.last},
+                                           own_starts));
+  }
+
+  void write_list(std::size_t frame, const std::vector<int>& in_rows, std::int64_t pairs) {
+    constexpr std::int64_t pairs_per_band = 1 << 23;
+    ranks::on_first([&] { require_disk(pairs); });
     std::int64_t written = pair_starts_.back();
     for (Band rows; rows.last < std::ssize(in_rows); rows.first = rows.last) {
       Counts starts{0};
       while (rows.last < std::ssize(in_rows) && starts.back() < pairs_per_band)
         starts.push_back(starts.back() + in_rows[rows.last++]);
-      const NeighbourList list = job_.solver->list_within(cutoff_, rows, starts);
-      std::vector<Pair> listed(list.points.size());
-      for (std::int64_t row = 0; row < rows.last - rows.first; ++row) {
-        for (std::int64_t k = starts[row]; k < starts[row + 1]; ++k)
-          listed[k] = {rows.first + row, list.points[k]};
-      }
-      job_.file->open("neighbors/pairs").write_last_rows(written, starts.back(), listed.data());
-      job_.file->open("neighbors/distances")
-          .write_last_rows(written, starts.back(), list.distances.data());
-      note_closest(frame, list, [&](std::int64_t k) { return listed[k][0]; });
+      const NeighbourList list = list_band(rows, starts);
+      ranks::on_first([&] {
+        std::vector<Pair> listed(list.points.size());
+        for (std::int64_t row = 0; row < rows.last - rows.first; ++row) {
+          for (std::int64_t k = starts[row]; k < starts[row + 1]; ++k)
+            listed[k] = {rows.first + row, list.points[k]};
+        }
+        job_.file->open("neighbors/pairs").write_last_rows(written, starts.back(), listed.data());
+        job_.file->open("neighbors/distances")
+            .write_last_rows(written, starts.back(), list.distances.data());
+        note_closest(frame, list, [&](std::int64_t k) { return listed[k][0]; });
+      });
       written += starts.back();
     }
   }
@@ -192,8 +220,19 @@ class NearestTask final : public NeighbourTask {
   }
 
   void run(std::size_t frame, Band /*piece*/) override {
-    if (job_.survey.frames[frame].rows == 0) return;
-    const NeighbourList list = job_.solver->nearest(static_cast<int>(count_));
+    const Band rows{0, job_.survey.frames[frame].rows};
+    if (rows.last == 0) return;
+    const NeighbourList list =
+        pooled(job_.solver->nearest(static_cast<int>(count_), own_share(rows)));
+    ranks::on_first([&] { write_frame(frame, list); });
+  }
+
+  Json save() const override { return closest_; }
+  void restore(const Json& saved) override { closest_ = saved; }
+  void finish() override { write_index("neighbors/radius", false); }
+
+ private:
+  void write_frame(std::size_t frame, const NeighbourList& list) {
     std::vector<double> radii;
     for (std::int64_t k = count_; k <= std::ssize(list.distances); k += count_)
       radii.push_back(list.distances[k - 1]);
@@ -204,11 +243,6 @@ class NearestTask final : public NeighbourTask {
     note_closest(frame, list, [&](std::int64_t k) { return k / count_; });
   }
 
-  Json save() const override { return closest_; }
-  void restore(const Json& saved) override { closest_ = saved; }
-  void finish() override { write_index("neighbors/radius", false); }
-
- private:
   std::int64_t count_;
 };
 

@@ -61,7 +61,8 @@ class Pairs final : public run::Simulation {
     double disk = 0;
     for (const auto& task : tasks_) disk += task->plan(plan);
     run::require_memory(job_.deck, job_.source.key(), plan.memory, memory_available);
-    context_.saved != nullptr ? check_restart(*context_.saved) : require_disk(disk);
+    ranks::on_first(
+        [&] { context_.saved != nullptr ? check_restart(*context_.saved) : require_disk(disk); });
     if (disk > 0) plan.description.push_back(io::format_bytes(disk) + " on disk");
 
     for (Place place; place.frame < frames; move_on(place)) ++plan.steps;
@@ -82,17 +83,26 @@ class Pairs final : public run::Simulation {
   void open_outputs() override {
     if (!writes_as_it_goes()) return;
     const bool goes_on = context_.saved != nullptr;
-    job_.file = std::make_unique<io::GrowingFile>(job_.folder.pairs(), goes_on);
-    for (const auto& task : tasks_) {
-      if (!goes_on) task->lay_out();
-    }
+    ranks::on_first([&] {
+      job_.file = std::make_unique<io::GrowingFile>(job_.folder.pairs(), goes_on);
+      for (const auto& task : tasks_) {
+        if (!goes_on) task->lay_out();
+      }
+    });
   }
 
   void advance(std::int64_t steps) override {
     for (std::int64_t k = 0; k < steps; ++k, move_on(place_)) {
       if (std::exchange(loaded_frame_, place_.frame) != place_.frame)
         job_.solver->load(job_.source.sample_at(static_cast<std::int64_t>(place_.frame)));
-      tasks_[place_.task]->run(place_.frame, piece_at(place_));
+      Task& task = *tasks_[place_.task];
+      const std::int64_t first = place_.done;
+      // Many GPUs would get too little from one piece.
+      for (; k + 1 < steps && task.joins_pieces() &&
+             piece_at(place_).last < task.end_of(place_.frame);
+           ++k)
+        move_on(place_);
+      task.run(place_.frame, {first, piece_at(place_).last});
     }
   }
 
@@ -106,7 +116,9 @@ class Pairs final : public run::Simulation {
   }
 
   Json save() override {
-    if (job_.file) job_.file->sync();
+    ranks::together([this] {
+      if (job_.file) job_.file->sync();
+    });
     Json saved{{"fingerprint", job_.survey.fingerprint},
                {"frame", place_.frame},
                {"task", place_.task},
@@ -116,8 +128,10 @@ class Pairs final : public run::Simulation {
   }
 
   void finish(Json& /*results*/) override {
-    for (const auto& task : tasks_) task->finish();
-    if (job_.file) job_.file->finish();
+    ranks::on_first([this] {
+      for (const auto& task : tasks_) task->finish();
+      if (job_.file) job_.file->finish();
+    });
   }
 
  private:

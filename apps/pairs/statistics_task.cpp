@@ -21,15 +21,21 @@ class StatisticsTask final : public Task {
   }
 
   void run(std::size_t frame, Band rows) override {
-    const std::int64_t count = job_.survey.frames[frame].size(rows);
-    if (count == 0) return;
-    const Statistics part = job_.solver->statistics(rows);
-    if (count_ == 0 || part.min.distance < closest_.at("distance").get<double>())
-      closest_ = pair_entry(frame, job_.solver->pair_with(part.min), part.min.distance);
-    if (count_ == 0 || part.max.distance > farthest_.at("distance").get<double>())
-      farthest_ = pair_entry(frame, job_.solver->pair_with(part.max), part.max.distance);
-    count_ += count;
-    sum_ += part.sum;
+    const PairSet& pairs = job_.survey.frames[frame];
+    const Band own = own_share(pairs, rows);
+    Part part{pairs.size(own)};
+    if (part.count > 0) {
+      part.found = job_.solver->statistics(own);
+      if (is_closest(part.found)) part.closest = job_.solver->pair_with(part.found.min);
+      if (is_farthest(part.found)) part.farthest = job_.solver->pair_with(part.found.max);
+    }
+    for (const auto& [count, found, closest, farthest] : ranks::gathered(std::vector{part})) {
+      if (count == 0) continue;
+      if (is_closest(found)) closest_ = pair_entry(frame, closest, found.min.distance);
+      if (is_farthest(found)) farthest_ = pair_entry(frame, farthest, found.max.distance);
+      count_ += count;
+      sum_ += found.sum;
+    }
   }
 
   void report(run::Report& report) const override {
@@ -62,6 +68,20 @@ class StatisticsTask final : public Task {
   }
 
  private:
+  // One rank's share of a piece.
+  struct Part {
+    std::int64_t count;
+    Statistics found{};
+    Pair closest{}, farthest{};
+  };
+
+  bool is_closest(const Statistics& found) const {
+    return count_ == 0 || found.min.distance < closest_.at("distance").get<double>();
+  }
+  bool is_farthest(const Statistics& found) const {
+    return count_ == 0 || found.max.distance > farthest_.at("distance").get<double>();
+  }
+
   std::string describe(std::string_view kind, const Json& pair) const {
     return fmt::format("the {} pair is {} and {}{}, at {:.7g}", kind, pair.at("i").dump(),
                        pair.at("j").dump(),

@@ -1,6 +1,7 @@
 // One thing that a run computes. It works through each frame in pieces, each a step of the run.
 #pragma once
 
+#include "kernos/core/ranks.hpp"
 #include "kernos/io/growing_file.hpp"
 #include "kernos/pairs/solver.hpp"
 #include "kernos/run/output_folder.hpp"
@@ -18,11 +19,7 @@ struct Job {
   SampleSource source;
   Survey survey{};
   std::unique_ptr<Solver> solver{};
-  std::unique_ptr<io::GrowingFile> file{};
-
-  Element element() const {
-    return precision == Precision::float32 ? Element::float32 : Element::float64;
-  }
+  std::unique_ptr<io::GrowingFile> file{};  // on the first rank
 
   double cell_list_bytes() const {
     return static_cast<double>(28 + bytes_of(precision) * std::max(survey.dimensions, 3)) *
@@ -34,6 +31,19 @@ struct Job {
     return *file;
   }
 };
+
+// This rank's part of a band of pairs.
+inline Band own_share(const PairSet& pairs, Band band) {
+  return pairs.share_of(band, ranks::index(), ranks::count());
+}
+
+// The same where each row is as much work as any other.
+inline Band own_share(Band band) {
+  const auto cut = [&](int rank) {
+    return band.first + (band.last - band.first) * rank / ranks::count();
+  };
+  return {cut(ranks::index()), cut(ranks::index() + 1)};
+}
 
 class Task {
  public:
@@ -54,16 +64,19 @@ class Task {
   // A frame's work runs from 0 to end_of(frame), in units of the task's choosing.
   virtual std::int64_t end_of(std::size_t frame) const = 0;
   virtual Band piece_from(std::size_t frame, std::int64_t first) const = 0;
+  // The ranks share the piece, and pool their results.
   virtual void run(std::size_t frame, Band piece) = 0;
+  // Whether pieces give exactly the same when they are run as one.
+  virtual bool joins_pieces() const { return false; }
 
   // Whether it writes to the job's file before the end. If so, it lays out its datasets there.
   virtual bool writes_as_it_goes() const { return false; }
-  virtual void lay_out() {}
+  virtual void lay_out() {}  // on the first rank
 
   virtual void report(run::Report& /*report*/) const {}
   virtual run::Json save() const { return {}; }
   virtual void restore(const run::Json& /*saved*/) {}
-  virtual void finish() {}
+  virtual void finish() {}  // on the first rank
 };
 
 // Each is null if the deck does not ask for it.

@@ -9,28 +9,38 @@ function(kernos_library name)
   endif()
 endfunction()
 
-kernos_library(core SOURCES core/frame.cpp core/host_memory.cpp core/interpolation.cpp
-               core/layout.cpp core/spelling.cpp)
-kernos_library(runtime KERNELS SOURCES core/runtime.cpp PUBLIC kernos_core)
+# The one library that differs with MPI, so that both builds share the compiler's cache.
+if(KERNOS_MPI)
+  kernos_library(ranks SOURCES core/ranks.cpp core/ranks_mpi.cpp PRIVATE MPI::MPI_CXX)
+else()
+  kernos_library(ranks SOURCES core/ranks.cpp core/ranks_alone.cpp)
+endif()
+kernos_library(core
+  SOURCES core/decomposition.cpp core/frame.cpp core/host_memory.cpp core/interpolation.cpp
+          core/layout.cpp core/spelling.cpp
+  PUBLIC kernos_ranks)
+kernos_library(runtime KERNELS SOURCES core/exchange.cpp core/runtime.cpp PUBLIC kernos_core)
 kernos_library(geometry
-  SOURCES geometry/block_tree.cpp geometry/labels.cpp geometry/mesh.cpp geometry/packing.cpp
-          geometry/percolation.cpp geometry/primitives.cpp geometry/shape.cpp geometry/triangles.cpp
+  SOURCES geometry/block_tree.cpp geometry/joints.cpp geometry/labels.cpp geometry/mesh.cpp
+          geometry/packing.cpp geometry/percolation.cpp geometry/primitives.cpp geometry/shape.cpp
+          geometry/triangles.cpp
   PUBLIC kernos_core)
 
-kernos_library(lbm_host SOURCES lbm/links.cpp lbm/oscillation.cpp lbm/probes.cpp lbm/units.cpp
-               PUBLIC kernos_geometry)
+kernos_library(lbm_host
+  SOURCES lbm/links.cpp lbm/oscillation.cpp lbm/probes.cpp lbm/routes.cpp lbm/units.cpp
+  PUBLIC kernos_geometry)
 kernos_library(lbm KERNELS
   SOURCES lbm/solver.cpp lbm/solver_d2q9.cpp lbm/solver_d3q19.cpp lbm/solver_d3q27.cpp
   PUBLIC kernos_lbm_host kernos_runtime)
 kernos_library(diffusion_host
   SOURCES diffusion/linear/dense_inverse.cpp diffusion/probes.cpp diffusion/time_step.cpp
-          diffusion/winding.cpp
   PUBLIC kernos_geometry)
 kernos_library(diffusion KERNELS
   SOURCES diffusion/effective_solver.cpp diffusion/explicit_solver.cpp diffusion/field_solver.cpp
           diffusion/implicit_solver.cpp diffusion/linear/coarse_levels.cpp
           diffusion/linear/conjugate_gradients.cpp diffusion/linear/multigrid.cpp
-          diffusion/linear/parts.cpp diffusion/solver.cpp diffusion/steady_solver.cpp
+          diffusion/linear/parts.cpp diffusion/linear/shared_levels.cpp diffusion/solver.cpp
+          diffusion/steady_solver.cpp
   PUBLIC kernos_diffusion_host kernos_runtime)
 kernos_library(pairs_host SOURCES pairs/cell_grid.cpp pairs/lattice.cpp pairs/radial.cpp
                PUBLIC kernos_core)
@@ -44,11 +54,17 @@ target_compile_options(kernos_pairs PRIVATE -fno-trapping-math)
 kernos_library(io
   SOURCES io/canvas.cpp io/cell_file.cpp io/checkpoint.cpp io/field_dataset.cpp io/files.cpp
           io/growing_file.cpp io/hdf5.cpp io/history.cpp io/image.cpp io/npy.cpp io/numbers.cpp
-          io/plots.cpp io/png.cpp io/point_index.cpp io/records.cpp io/slices.cpp io/snapshots.cpp
+          io/plots.cpp io/png.cpp io/point_index.cpp io/records.cpp io/patches.cpp io/snapshots.cpp
           io/stl.cpp io/table.cpp io/table_layout.cpp io/tiff.cpp
           io/frames/arrays.cpp io/frames/gro.cpp io/frames/lammps.cpp io/frames/lines.cpp
           io/frames/pdb.cpp io/frames/reader.cpp io/frames/xyz.cpp
   PUBLIC kernos_core PRIVATE HDF5::HDF5 PNG::PNG TIFF::TIFF fmt::fmt)
+if(HDF5_IS_PARALLEL)
+  target_link_libraries(kernos_io PRIVATE MPI::MPI_CXX)
+  if(KERNOS_MPI)
+    set_source_files_properties(io/hdf5.cpp PROPERTIES COMPILE_DEFINITIONS KERNOS_PARALLEL_HDF5)
+  endif()
+endif()
 kernos_library(deck
   SOURCES deck/deck.cpp deck/expression.cpp deck/geometry_checks.cpp deck/geometry_files.cpp
           deck/geometry_keys.cpp deck/grid_keys.cpp deck/limits.cpp deck/overrides.cpp

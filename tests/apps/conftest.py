@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import shlex
 import subprocess
 from pathlib import Path
 
@@ -11,6 +12,18 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("KERNOS_BIN", ROOT / "build" / "bin")).resolve()
+
+HAS_MPI = "MPI" in subprocess.check_output([BIN / "kernos-lbm", "--version"], text=True)
+# More ranks than cores, perhaps as root in a container, and without the launcher's own messages.
+LAUNCHER = shlex.split(
+    os.environ.get(
+        "KERNOS_LAUNCHER",
+        "mpirun --oversubscribe --bind-to none --allow-run-as-root --quiet"
+        " --mca btl_vader_single_copy_mechanism none --mca odls_base_sigkill_timeout 0",
+    )
+)
+
+needs_mpi = pytest.mark.skipif(not HAS_MPI, reason="built without MPI")
 
 DECKS = {
     "lbm": """
@@ -39,9 +52,10 @@ DECKS = {
 class Job:
     """One deck and its output folder."""
 
-    def __init__(self, folder, app, deck):
+    def __init__(self, folder, app, deck, ranks):
         folder.mkdir()
         self.app = app
+        self.ranks = ranks
         self.deck = folder / "deck.toml"
         self.deck.write_text(deck)
         self.out = folder / "out"
@@ -49,6 +63,8 @@ class Job:
     def command(self, *arguments):
         """An argument with an = and no leading dash is a --set."""
         words = [BIN / f"kernos-{self.app}", self.deck, "--out", self.out]
+        if self.ranks > 1:
+            words = [*LAUNCHER, "-n", str(self.ranks), *words]
         for argument in map(str, arguments):
             is_override = "=" in argument and not argument.startswith("-")
             words += ["--set", argument] if is_override else [argument]
@@ -84,11 +100,17 @@ class Job:
         return {file.name: file.read_bytes() for file in self.files("*")}
 
 
+def assert_same_bits(got, wanted):
+    assert got.keys() == wanted.keys()
+    for name in wanted:
+        assert got[name].tobytes() == wanted[name].tobytes(), name
+
+
 @pytest.fixture
 def job(tmp_path):
-    def make(app, deck=None):
+    def make(app, deck=None, ranks=1):
         # Spaces and accents in every path.
         folder = tmp_path / f"jöb {len(list(tmp_path.iterdir()))}"
-        return Job(folder, app, DECKS[app] if deck is None else deck)
+        return Job(folder, app, DECKS[app] if deck is None else deck, ranks)
 
     return make

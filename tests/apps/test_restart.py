@@ -8,18 +8,13 @@ import time
 import h5py
 import numpy as np
 import pytest
+from conftest import assert_same_bits
 
 TIMINGS = ("seconds", "rate")
 
 
 def results(case):
     return {key: value for key, value in case.summary().items() if key not in TIMINGS}
-
-
-def assert_same_bits(got, wanted):
-    assert got.keys() == wanted.keys()
-    for name in wanted:
-        assert got[name].tobytes() == wanted[name].tobytes(), name
 
 
 @pytest.mark.parametrize("app", ["lbm", "diffusion"])

@@ -76,29 +76,6 @@ TEST(DiffusionMixtures, TooManyNeighbourhoodsForTheTableMatchTheReference) {
   expect_reference_steps(settings);
 }
 
-TEST(DiffusionRanks, TwoBoxesThatSwapGhostsMatchOneBitForBit) {
-  for (int axis = 0; axis < 3; ++axis) {
-    Settings settings = make_case({11, 13, 19}, Sides::driven, Mix::uniform);
-    const auto whole = run_for(settings, 5);
-    std::array grids{settings.grid, settings.grid};
-    grids[0].owned.high[axis] = grids[1].owned.low[axis] = 4;
-    std::vector<std::unique_ptr<Solver>> ranks;
-    for (const Grid& grid : grids) {
-      settings.grid = grid;
-      ranks.push_back(make_solver(settings));
-    }
-    for (int step = 0; step < 5; ++step) {
-      for (const auto& rank : ranks) rank->advance(1);
-      test::copy_field(ranks[0]->state()[0], ranks[1]->state()[0], grids[0].layer_on(2 * axis + 1));
-      test::copy_field(ranks[1]->state()[0], ranks[0]->state()[0], grids[1].layer_on(2 * axis));
-    }
-    for (int rank = 0; rank < 2; ++rank) {
-      EXPECT_TRUE(all_close(test::read_field(ranks[rank]->state()[0], grids[rank].owned),
-                            test::read_field(whole->state()[0], grids[rank].owned), 0));
-    }
-  }
-}
-
 double sine_error(std::int64_t cells) {
   Settings settings;
   settings.grid = {

@@ -12,7 +12,15 @@
 namespace kernos {
 namespace {
 
+// Into a small domain, so that a size that a header merely claims costs nothing.
+void read_image(const io::Path& path) {
+  const Box image{{}, io::size_of_image(path, {})};
+  if (image.size() < 1'000'000)
+    io::read_mask(path, {}, {.cells = {9, 8, 7}}, image, [](double value) { return value > 0; });
+}
+
 void read(const io::Path& path) {
+  if (path.extension() == ".tif" || path.extension() == ".png") return read_image(path);
   if (path.extension() == ".formula")
     return void(deck::compile_expression(io::read_text(path))({}, 0));
   if (path.extension() == ".stl") return void(io::read_stl(path));
@@ -21,7 +29,7 @@ void read(const io::Path& path) {
        const std::optional<Frame> frame = reader->next();) {
     if (frame->cell) pairs::lattice_of(*frame->cell);
   }
-  if (path.extension() == ".npy") io::read_mask(path, {}, [](double value) { return value > 0; });
+  if (path.extension() == ".npy") read_image(path);
 }
 
 }  // namespace

@@ -31,10 +31,10 @@ TEST(Checkpoint, ComesBackWholeFromSeveralSlabs) {
   const Box domain{{}, {1009, 701, 2}};
   std::int64_t matches = 0;
   write_checkpoint(folder / "c.h5", {"deck = 'é'", "{}"}, {counting_field(domain, matches)},
-                   domain);
+                   {.cells = domain.high});
   EXPECT_FALSE(std::filesystem::exists(partial_name(folder / "c.h5")));
   EXPECT_EQ(verify_checkpoint(folder / "c.h5").deck, "deck = 'é'");
-  load_checkpoint(folder / "c.h5", {counting_field(domain, matches)}, domain);
+  load_checkpoint(folder / "c.h5", {counting_field(domain, matches)}, {.cells = domain.high});
   EXPECT_EQ(matches, 3 * domain.size());
 }
 
@@ -43,7 +43,7 @@ TEST(Checkpoint, NoFlippedBitComesBackAsData) {
   const Box domain{{}, {3, 2, 2}};
   std::int64_t matches = 0;
   const std::vector fields{counting_field(domain, matches)};
-  write_checkpoint(folder / "c.h5", {"deck", "state"}, fields, domain);
+  write_checkpoint(folder / "c.h5", {"deck", "state"}, fields, {.cells = domain.high});
   std::ifstream file(folder / "c.h5", std::ios::binary);
   const std::string bytes(std::istreambuf_iterator<char>(file), {});
 
@@ -56,7 +56,7 @@ TEST(Checkpoint, NoFlippedBitComesBackAsData) {
       const CheckpointHeader header = verify_checkpoint(path);
       // Only padding was hit.
       matches = 0;
-      load_checkpoint(path, fields, domain);
+      load_checkpoint(path, fields, {.cells = domain.high});
       EXPECT_EQ(header.deck + header.state, "deckstate");
       EXPECT_EQ(matches, 36);
     } catch (const std::runtime_error&) {

@@ -129,16 +129,6 @@ TEST(LargeFlow, MatchesTheReference) {
   expect_agreement(make_case({{1024, 1024, 1}, 2}, Layout::channel), 2);
 }
 
-TEST(RankBox, AgreesWithTheWholeDomainOutOfReachOfItsGhosts) {
-  for (const Layout layout : {Layout::channel, Layout::periodic_lid}) {
-    Settings settings = make_case({{23, 19, 17}, 3}, layout);
-    const Box inner{{8, 0, 7}, {layout == Layout::channel ? 23 : 20, 12, 11}};
-    const std::vector<double> whole = velocities(*run_for(settings, 2), inner);
-    settings.grid.owned = {{5, 0, 4}, {23, 15, 14}};
-    EXPECT_TRUE(all_close(velocities(*run_for(settings, 2), inner), whole, 0));
-  }
-}
-
 TEST(FlowMemory, D3Q19SingleStaysUnder80BytesACell) {
   for (const std::int64_t side : {100, 128, 255, 256, 257, 512}) {
     Settings settings = make_case({{side, side, side}, 3}, Layout::channel);

@@ -42,8 +42,9 @@ TEST_P(Histograms, CountTheMatrixByTilesAndByCells) {
       const auto solver = given.solver(precision);
       const Counts by_tiles =
           sum_of(solver->histogram(bins, {0, rows / 3}), solver->histogram(bins, {rows / 3, rows}));
-      EXPECT_EQ(sum_of(solver->near_histogram(bins, 0, 2), solver->near_histogram(bins, 1, 2)),
-                by_tiles);
+      EXPECT_EQ(
+          sum_of(solver->near_histogram(bins, {0, 1}, 3), solver->near_histogram(bins, {1, 3}, 3)),
+          by_tiles);
       const Counts wanted = plain_histogram(given, bins);
       // In single precision a few distances beside an edge may cross it.
       EXPECT_TRUE(test::all_close({by_tiles.begin(), by_tiles.end()},

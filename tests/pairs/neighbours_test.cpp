@@ -25,7 +25,7 @@ void append(NeighbourList& list, const std::pair<double, int>& partner) {
 }
 
 void expect_within(Solver& solver, const Rows& rows, bool is_one_set, double cutoff) {
-  const NeighbourCounts counts = solver.count_within(cutoff);
+  const NeighbourCounts counts = solver.count_within(cutoff, {0, std::ssize(rows)});
   NeighbourList wanted;
   std::vector<std::int64_t> starts{0};
   for (int i = 0; i < std::ssize(rows); ++i) {
@@ -55,7 +55,7 @@ void expect_brute_force(const Case& given, const std::vector<double>& cutoffs) {
       std::partial_sort(row.begin(), row.begin() + count, row.end());
       for (int k = 0; k < count; ++k) append(wanted, row[k]);
     }
-    const NeighbourList nearest = solver->nearest(count);
+    const NeighbourList nearest = solver->nearest(count, {0, std::ssize(rows)});
     EXPECT_EQ(nearest.points, wanted.points);
     EXPECT_EQ(nearest.distances, wanted.distances);
   }

@@ -14,6 +14,12 @@ constexpr Index3 step_along(Index3 cell, int axis, std::int64_t steps) {
   return cell;
 }
 
+constexpr Index3 shifted(const Index3& cell, const Index3& shift) {
+  return {cell[0] + shift[0], cell[1] + shift[1], cell[2] + shift[2]};
+}
+
+constexpr Index3 negated(const Index3& shift) { return {-shift[0], -shift[1], -shift[2]}; }
+
 // The cells from `low` up to, but not including, `high`.
 struct Box {
   Index3 low{};
@@ -42,6 +48,10 @@ struct Box {
   bool operator==(const Box&) const = default;
 };
 
+constexpr Box shifted(const Box& box, const Index3& shift) {
+  return {shifted(box.low, shift), shifted(box.high, shift)};
+}
+
 constexpr Box overlap(const Box& a, const Box& b) {
   Box both;
   for (int axis = 0; axis < 3; ++axis) {
@@ -59,6 +69,14 @@ void visit_cells(const Box& box, const Visit& visit) {
       for (std::int64_t x = box.low[0]; x < box.high[0]; ++x) visit(Index3{x, y, z});
     }
   }
+}
+
+// Calls visit(first cell, length) for each row along x.
+template <class Visit>
+void visit_rows(Box box, const Visit& visit) {
+  const std::int64_t length = box.extent(0);
+  box.high[0] = box.low[0] + std::min<std::int64_t>(length, 1);
+  visit_cells(box, [&](const Index3& first) { visit(first, length); });
 }
 
 // Cuts a box into slabs of at most `most_cells`: whole planes or rows where they fit.

@@ -6,7 +6,7 @@
 
 namespace kernos {
 
-// A field in the host's memory, ordered (z, y, x, component).
+// A rank's cells and ghosts of a field, in the host's memory, ordered (z, y, x, component).
 struct CellValues {
   Box box;
   int components = 1;

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "kernos/core/box.hpp"
+#include "kernos/core/precision.hpp"
 
 namespace kernos {
 
@@ -21,14 +22,20 @@ constexpr Element element_of() {
   return sizeof(Value) == 4 ? Element::float32 : Element::float64;
 }
 
-// Values are ordered (z, y, x, component). An access lives no longer than its solver.
+constexpr Element element_of(Precision precision) {
+  return precision == Precision::float32 ? Element::float32 : Element::float64;
+}
+
+// A rank reaches the cells that it owns. Values are ordered (z, y, x, component). An access lives
+// no longer than its solver.
 struct FieldAccess {
   std::string name;
   Element element = Element::float64;
   int components = 1;
   std::function<void(const Box&, void*)> read;
   std::function<void(const Box&, const void*)> write;  // empty for a derived field
-  Box part{};  // where the field exists, if not in the whole domain
+  std::function<void()> share{};  // to be called by all ranks, once each has written its box
+  Box part{};                     // where the field exists, if not in the whole domain
 };
 
 }  // namespace kernos

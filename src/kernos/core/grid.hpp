@@ -25,8 +25,15 @@ struct Grid {
   Vector3 origin{};
   std::array<bool, 3> periodic{};
   Box owned{{}, cells};
+  Index3 ranks{1, 1, 1};  // along each axis
+  Index3 place{};         // of this rank among them
 
   constexpr Box domain() const { return {{}, cells}; }
+
+  // Of the ranks at that place along the axis.
+  constexpr std::int64_t first_cell_of(int axis, std::int64_t position) const {
+    return cells[axis] * position / ranks[axis];
+  }
 
   constexpr double length(int axis) const {
     return static_cast<double>(cells[axis]) * spacing[axis];
@@ -60,6 +67,11 @@ struct Grid {
     return !is_bounded(face) && owned.extent(axis_of(face)) < cells[axis_of(face)];
   }
 
+  constexpr std::array<bool, face_count> sides_with_ghosts() const {
+    return {has_ghosts(0), has_ghosts(1), has_ghosts(2),
+            has_ghosts(3), has_ghosts(4), has_ghosts(5)};
+  }
+
   constexpr Box with_ghosts() const {
     Box box = owned;
     for (int axis = 0; axis < 3; ++axis) {
@@ -76,6 +88,13 @@ struct Grid {
     layer.low[axis] = is_high(face) ? owned.high[axis] - 1 : owned.low[axis];
     layer.high[axis] = layer.low[axis] + 1;
     return layer;
+  }
+
+  // The owned cells that touch that face of the domain, if any.
+  constexpr Box cells_on(int face) const {
+    const int axis = axis_of(face);
+    return (is_high(face) ? owned.high[axis] == cells[axis] : owned.low[axis] == 0) ? layer_on(face)
+                                                                                    : Box{};
   }
 
   // Undoes rounding that puts a point on a face just outside, where a formula may have no value.

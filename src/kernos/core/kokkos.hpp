@@ -13,11 +13,24 @@ using Device = Kokkos::DefaultExecutionSpace;
 
 inline constexpr bool on_gpu = !Kokkos::SpaceAccessibility<Device, Kokkos::HostSpace>::accessible;
 
-inline void initialize_kokkos_quietly() {
+// Host memory that the device can copy to and from while it computes.
+#ifdef KOKKOS_ENABLE_CUDA
+using StagingSpace = Kokkos::CudaHostPinnedSpace;
+#else
+using StagingSpace = Kokkos::HostSpace;
+#endif
+
+// Kokkos chooses where an argument is negative.
+inline void initialize_kokkos_quietly(int gpu, int threads) {
 #if KOKKOS_VERSION >= 30700
-  Kokkos::initialize(Kokkos::InitializationSettings().set_disable_warnings(true));
+  Kokkos::InitializationSettings settings;
+  if (gpu >= 0) settings.set_device_id(gpu);
+  if (threads >= 0) settings.set_num_threads(threads);
+  Kokkos::initialize(settings.set_disable_warnings(true));
 #else
   Kokkos::InitArguments arguments;
+  arguments.device_id = gpu;
+  arguments.num_threads = threads;
   arguments.disable_warnings = true;
   Kokkos::initialize(arguments);
 #endif

@@ -20,6 +20,11 @@ namespace kernos {
 
 using Extents = std::array<int, 3>;
 
+constexpr Extents extents_of(const Box& box) {
+  return {static_cast<int>(box.extent(0)), static_cast<int>(box.extent(1)),
+          static_cast<int>(box.extent(2))};
+}
+
 // The threads of one GPU block, and how many of them lie along x at most.
 struct GpuTile {
   int threads = 256;
@@ -44,16 +49,14 @@ auto lightweight(const Policy& policy) {
 }
 
 template <class Body>
-void launch(const std::string& label, Extents extents, Extents tile, const Body& body) {
+void launch(const std::string& label, const Box& box, Extents tile, const Body& body) {
   // CUDA allows no more blocks than this along y and z, and Kokkos 3 does not check.
   constexpr std::int64_t most_blocks = 65535;
-  const Box all{{}, {extents[0], extents[1], extents[2]}};
-  if (all.size() == 0) return;
-  for (std::int64_t z = 0; z < extents[2]; z += most_blocks * tile[2]) {
-    for (std::int64_t y = 0; y < extents[1]; y += most_blocks * tile[1]) {
-      const Tiles tiles({std::int64_t{0}, y, z},
-                        {all.high[0], std::min(all.high[1], y + most_blocks * tile[1]),
-                         std::min(all.high[2], z + most_blocks * tile[2])},
+  for (std::int64_t z = box.low[2]; z < box.high[2]; z += most_blocks * tile[2]) {
+    for (std::int64_t y = box.low[1]; y < box.high[1]; y += most_blocks * tile[1]) {
+      const Tiles tiles({box.low[0], y, z},
+                        {box.high[0], std::min(box.high[1], y + most_blocks * tile[1]),
+                         std::min(box.high[2], z + most_blocks * tile[2])},
                         {tile[0], tile[1], tile[2]});
       Kokkos::parallel_for(label, lightweight(tiles), body);
     }
@@ -87,14 +90,14 @@ template <class Kernel>
 struct RowPiece {
   static constexpr int length = 8192;
   Kernel kernel;
-  int row_length;
+  int row_begin, row_end;
 
   __attribute__((flatten, noinline)) void operator()(int piece, int y, int z) const {
     // No store can alias a local copy, so its members stay in registers.
     const Kernel local = kernel;
     const auto row = local.row(y, z);
-    const int begin = piece * length;
-    const int end = begin + std::min(length, row_length - begin);
+    const int begin = row_begin + piece * length;
+    const int end = begin + std::min(length, row_end - begin);
     const int interior_begin = std::clamp(row.interior_begin, begin, end);
     const int interior_end = std::clamp(row.interior_end, interior_begin, end);
     KERNOS_VECTORISE
@@ -135,31 +138,38 @@ struct BoxKernel {
 // No cell may write what another reads or writes. A CPU thread works through `rows_per_pass` rows
 // of a plane before it moves on to the next plane, so that a stencil finds them in its cache.
 template <class Kernel>
-void sweep(const std::string& label, Extents extents, const Kernel& kernel, GpuTile tile = {},
-           int rows_per_pass = 1) {
+void sweep_part(const std::string& label, const Box& part, const Kernel& kernel, GpuTile tile = {},
+                int rows_per_pass = 1) {
+  if (part.size() == 0) return;
+  const Extents extents = extents_of(part);
   if constexpr (on_gpu) {
-    detail::launch(label, extents, detail::fit_tile(tile, extents),
-                   detail::OneCell<Kernel>{kernel});
+    detail::launch(label, part, detail::fit_tile(tile, extents), detail::OneCell<Kernel>{kernel});
   } else {
     using Piece = detail::RowPiece<Kernel>;
-    const Extents pieces{divide_up(extents[0], Piece::length), extents[1], extents[2]};
+    Box pieces = part;
+    pieces.low[0] = 0;
+    pieces.high[0] = divide_up(extents[0], Piece::length);
     // Several tiles for each thread keep the shares even.
     const int wanted_tiles = 8 * Device().concurrency();
     const int planes = rows_per_pass > 1 ? std::clamp(extents[2] / wanted_tiles, 1, 64) : 1;
     const int rows = rows_per_pass > 1 ? rows_per_pass : 16;
     const int spare_rows = extents[1] / divide_up(wanted_tiles, divide_up(extents[2], planes));
     detail::launch(label, pieces, {1, std::clamp(spare_rows, 1, rows), planes},
-                   Piece{kernel, extents[0]});
+                   Piece{kernel, static_cast<int>(part.low[0]), static_cast<int>(part.high[0])});
   }
+}
+
+// The same from index 0.
+template <class Kernel>
+void sweep(const std::string& label, Extents extents, const Kernel& kernel, GpuTile tile = {},
+           int rows_per_pass = 1) {
+  sweep_part(label, {{}, {extents[0], extents[1], extents[2]}}, kernel, tile, rows_per_pass);
 }
 
 // Calls body(cell) with the global index of every cell of a box.
 template <class Body>
 void for_each_cell(const std::string& label, const Box& box, const Body& body) {
-  if (box.size() == 0) return;
-  const Extents extents{static_cast<int>(box.extent(0)), static_cast<int>(box.extent(1)),
-                        static_cast<int>(box.extent(2))};
-  sweep(label, extents, detail::BoxKernel<Body>{body, box.low});
+  sweep(label, extents_of(box), detail::BoxKernel<Body>{body, box.low});
 }
 
 // Calls body(index) for the entries of a list.

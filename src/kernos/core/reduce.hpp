@@ -7,6 +7,7 @@
 
 #include "kernos/core/array.hpp"
 #include "kernos/core/loops.hpp"
+#include "kernos/core/ranks.hpp"
 
 namespace kernos {
 
@@ -27,6 +28,13 @@ struct Tally {
   KERNOS_INLINE void join(const Tally& part) {
     for (int i = 0; i < Sums; ++i) sum[i] += part.sum[i];
     for (int i = 0; i < Maxima; ++i) raise(i, part.maximum[i]);
+  }
+
+  Tally over_ranks() const {
+    Tally all = *this;
+    ranks::sum(all.sum);
+    ranks::maximum(all.maximum);
+    return all;
   }
 };
 

@@ -4,6 +4,7 @@
 
 #include "kernos/core/host_memory.hpp"
 #include "kernos/core/kokkos.hpp"
+#include "kernos/core/ranks.hpp"
 
 namespace kernos {
 namespace {
@@ -16,10 +17,11 @@ void check(cudaError_t status, const std::string& what) {
 }
 
 // Kokkos would abort.
-void require_device() {
+int count_gpus() {
   int count = 0;
   check(cudaGetDeviceCount(&count),
         "this build needs an NVIDIA GPU (./setup --cpu builds for CPUs), but CUDA reports");
+  return count;
 }
 
 std::array<std::int64_t, 2> free_and_total_memory() {
@@ -29,14 +31,18 @@ std::array<std::int64_t, 2> free_and_total_memory() {
   return {static_cast<std::int64_t>(free), static_cast<std::int64_t>(total)};
 }
 #else
-void require_device() {}
+int count_gpus() { return 0; }
 #endif
 
 }  // namespace
 
 Runtime::Runtime() {
-  require_device();
-  initialize_kokkos_quietly();
+  const int gpus = count_gpus();
+  const bool shares_node = ranks::count_on_node() > 1;
+  const bool has_thread_count =
+      std::getenv("OMP_NUM_THREADS") != nullptr || std::getenv("KOKKOS_NUM_THREADS") != nullptr;
+  initialize_kokkos_quietly(shares_node && gpus > 0 ? ranks::index_on_node() % gpus : -1,
+                            shares_node && !has_thread_count ? ranks::cores() : -1);
 }
 
 Runtime::~Runtime() { Kokkos::finalize(); }
@@ -53,7 +59,9 @@ bool backend_is_gpu() { return on_gpu; }
 #ifdef KOKKOS_ENABLE_CUDA
 std::string device_name() { return Device().cuda_device_prop().name; }
 
-std::int64_t device_memory_available() { return free_and_total_memory()[0]; }
+std::int64_t device_memory_available() {
+  return free_and_total_memory()[0] / divide_up(ranks::count_on_node(), count_gpus());
+}
 
 std::int64_t device_memory_in_use() {
   const auto [free, total] = free_and_total_memory();
@@ -65,17 +73,31 @@ void wait_for_device() {
   // Kokkos 3 drops a launch that the driver refuses without a word.
   check(cudaGetLastError(), "a GPU kernel failed");
 }
+
+void copy_beside_kernels(const void* source, std::int64_t bytes, void* target) {
+  static const cudaStream_t stream = [] {
+    cudaStream_t made = nullptr;
+    check(cudaStreamCreateWithFlags(&made, cudaStreamNonBlocking), "cannot make a CUDA stream");
+    return made;
+  }();
+  check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault, stream), "a GPU copy failed");
+  check(cudaStreamSynchronize(stream), "a GPU copy failed");
+}
 #else
 std::string device_name() {
   const int threads = Device().concurrency();
   return std::to_string(threads) + (threads == 1 ? " thread" : " threads");
 }
 
-std::int64_t device_memory_available() { return host_memory_available(); }
+std::int64_t device_memory_available() { return host_memory_available() / ranks::count_on_node(); }
 
 std::int64_t device_memory_in_use() { return host_memory_in_use(); }
 
 void wait_for_device() { Kokkos::fence(); }
+
+void copy_beside_kernels(const void* source, std::int64_t bytes, void* target) {
+  std::memcpy(target, source, bytes);
+}
 #endif
 
 void set_poisoned_allocations(bool poisoned) { poison_requested = poisoned; }

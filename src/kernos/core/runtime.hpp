@@ -6,7 +6,8 @@
 
 namespace kernos {
 
-// Keeps Kokkos running. It must outlive every solver.
+// Keeps Kokkos running. It must outlive every solver. Ranks on one node share out its GPUs and
+// cores.
 class Runtime {
  public:
   Runtime();
@@ -21,9 +22,11 @@ bool backend_is_gpu();
 
 // These need a Runtime.
 std::string device_name();
-std::int64_t device_memory_available();
+std::int64_t device_memory_available();  // to this rank
 std::int64_t device_memory_in_use();
 void wait_for_device();
+// Between the host and the device. It waits for no kernel, and returns when the copy is done.
+void copy_beside_kernels(const void* source, std::int64_t bytes, void* target);
 
 // For tests: fills each new array with NaN, so that a value that no kernel wrote shows.
 void set_poisoned_allocations(bool poisoned);

@@ -76,6 +76,7 @@ struct SiteKernel {
 template <int Stride, class Body>
 void sweep_sites(const std::string& label, const Layout& layout, const Box& box, int colour,
                  unsigned wanted_faces, const Body& body) {
+  if (box.size() == 0) return;
   const std::array<int, 3> low = layout.local(box.low);
   const std::array<int, 3> high = layout.local(box.high);
   sweep(label, {divide_up(high[0] - low[0], Stride), high[1] - low[1], high[2] - low[2]},

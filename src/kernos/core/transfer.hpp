@@ -4,6 +4,7 @@
 #include "kernos/core/array.hpp"
 #include "kernos/core/field_access.hpp"
 #include "kernos/core/loops.hpp"
+#include "kernos/core/ranks.hpp"
 
 namespace kernos {
 
@@ -46,16 +47,39 @@ FieldAccess stored_field(const std::string& name, const Array<Value>& arrays, co
       components,
       [=](const Box& box, void* target) { gather_box<Value>(box, components, get, target); },
       [=](const Box& box, const void* source) { scatter_box<Value>(box, components, set, source); },
+      {},
       part};
 }
 
-// Reads scattered cells. The list stays on the device, as each report asks for the same one.
+template <class Value>
+std::vector<Value> gather_list(const Value* array, const std::vector<std::int64_t>& list) {
+  const Array<std::int64_t> entries = to_device("kernos::listed_entries", list);
+  const Array<Value> values = allocate<Value>("kernos::listed_values", std::ssize(list));
+  for_each_index(
+      "kernos::gather_list", std::ssize(list),
+      KOKKOS_LAMBDA(std::int64_t k) { values(k) = array[entries(k)]; });
+  return to_host(values);
+}
+
+template <class Value>
+void scatter_list(Value* array, const std::vector<std::int64_t>& list,
+                  const std::vector<Value>& source) {
+  const Array<std::int64_t> entries = to_device("kernos::listed_entries", list);
+  const Array<Value> values = to_device("kernos::listed_values", source);
+  for_each_index(
+      "kernos::scatter_list", std::ssize(list),
+      KOKKOS_LAMBDA(std::int64_t k) { array[entries(k)] = values(k); });
+  wait_for_device();
+}
+
+// Reads scattered cells, on whichever ranks own them. The list stays on the device, as each report
+// asks for the same one.
 template <class Sample>
 class CellSampler {
  public:
   // get(cell) returns a Sample.
   template <class Get>
-  std::vector<Sample> read(const std::vector<Index3>& cells, const Get& get) {
+  std::vector<Sample> read(const std::vector<Index3>& cells, const Box& owned, const Get& get) {
     if (cells.empty()) return {};
     if (cells != host_cells_) {
       host_cells_ = cells;
@@ -65,10 +89,11 @@ class CellSampler {
     const Array<Index3> listed = cells_;
     const Array<Sample> samples = samples_;
     for_each_index(
-        "kernos::sample", std::ssize(cells),
-        KOKKOS_LAMBDA(std::int64_t k) { samples(k) = get(listed(k)); });
-    std::vector<Sample> result(cells.size());
-    copy_to_host(samples, std::ssize(cells), result.data());
+        "kernos::sample", std::ssize(cells), KOKKOS_LAMBDA(std::int64_t k) {
+          samples(k) = owned.contains(listed(k)) ? get(listed(k)) : Sample{};
+        });
+    std::vector<Sample> result = to_host(samples);
+    ranks::merge(std::as_writable_bytes(std::span(result)));
     return result;
   }
 

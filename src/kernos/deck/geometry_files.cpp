@@ -144,8 +144,17 @@ geometry::Mesh read_mesh(Deck& deck, const GeometryKeys& keys, std::size_t k, co
   return mesh;
 }
 
+Box place_image(Deck& deck, const GeometryKeys& keys, std::size_t k, const DomainKeys& domain) {
+  const io::ImageOptions options = read_image_options(deck, keys, k, domain);
+  const Box image{{}, read_file(deck, keys.file[k], [&](const io::Path& path) {
+                    return io::size_of_image(path, options);
+                  })};
+  return deck.has(keys.offset[k].path) ? shifted(image, read_index(deck, keys.offset[k], 0))
+                                       : image;
+}
+
 geometry::Voxels read_voxels(Deck& deck, const GeometryKeys& keys, std::size_t k,
-                             const DomainKeys& domain) {
+                             const DomainKeys& domain, const Grid& grid, const Box& placed) {
   const std::vector<double> labels = deck.find(keys.labels[k]).value_or(std::vector<double>{});
   const std::vector<double> range = deck.find(keys.range[k]).value_or(std::vector<double>{});
   if (!range.empty() && (range.size() != 2 || range[0] > range[1] || !labels.empty())) {
@@ -157,15 +166,14 @@ geometry::Voxels read_voxels(Deck& deck, const GeometryKeys& keys, std::size_t k
   };
   const io::ImageOptions options = read_image_options(deck, keys, k, domain);
   io::Mask mask = read_file(deck, keys.file[k], [&](const io::Path& path) {
-    return io::read_mask(path, options, choose);
+    return io::read_mask(path, options, grid, placed, choose);
   });
 
   for (const double label : labels) {
-    if (mask.values.contains(label) || mask.values.size() == io::Mask::most_values) continue;
+    if (mask.values.contains(label) || !mask.has_all_values) continue;
     deck.refuse(keys.labels[k].path,
                 fmt::format("names {:g}, but the image holds {}", label, listed(mask.values)));
   }
-  const auto count = std::ranges::count(mask.chosen, 1);
   const bool is_default = labels.empty() && range.empty();
   if (is_default && deck.is_implied() && mask.values.size() > 2) {
     deck.refuse(keys.labels[k].path,
@@ -173,16 +181,13 @@ geometry::Voxels read_voxels(Deck& deck, const GeometryKeys& keys, std::size_t k
                             "geometry.{}.labels={:g}",
                             listed(mask.values), k, *mask.values.begin()));
   }
-  if (count == 0 || (is_default && count == std::ssize(mask.chosen))) {
+  if (!mask.chooses_any || (is_default && mask.chooses_all)) {
     deck.refuse((range.empty() ? keys.labels : keys.range)[k].path,
                 fmt::format("{}selects {} voxel; the image holds {}",
                             is_default ? "is missing, and all but 0 " : "",
-                            count == 0 ? "no" : "every", listed(mask.values)));
+                            mask.chooses_any ? "every" : "no", listed(mask.values)));
   }
-  Box box;
-  if (deck.has(keys.offset[k].path)) box.low = read_index(deck, keys.offset[k], 0);
-  for (int axis = 0; axis < 3; ++axis) box.high[axis] = box.low[axis] + mask.size[axis];
-  return {box, std::move(mask.chosen)};
+  return {mask.box, std::move(mask.chosen), placed};
 }
 
 }  // namespace kernos::deck

@@ -8,7 +8,9 @@ namespace kernos::deck {
 geometry::Packing read_packing(Deck& deck, const GeometryKeys& keys, std::size_t k,
                                const Grid& grid);
 geometry::Mesh read_mesh(Deck& deck, const GeometryKeys& keys, std::size_t k, const Grid& grid);
+// The image's box of cells, from its header.
+Box place_image(Deck& deck, const GeometryKeys& keys, std::size_t k, const DomainKeys& domain);
 geometry::Voxels read_voxels(Deck& deck, const GeometryKeys& keys, std::size_t k,
-                             const DomainKeys& domain);
+                             const DomainKeys& domain, const Grid& grid, const Box& placed);
 
 }  // namespace kernos::deck

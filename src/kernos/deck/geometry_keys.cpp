@@ -48,25 +48,27 @@ Scene read_scene(Deck& deck, const DomainKeys& domain, const Key<std::string>& f
     deck.refuse("geometry", fmt::format("has more than {} entries", geometry::most_bodies));
   }
   BodyList bodies{read_names(deck, keys.name, "body"), {}};
-  std::vector<geometry::Shared<geometry::Voxels>> images(bodies.names.size());
+  std::vector<Box> images(bodies.names.size());
   std::vector<std::int64_t> image_cells;
   for (std::size_t k = 0; k < images.size(); ++k) {
     if (deck.get(keys.shape[k]) != "image") continue;
-    images[k] = std::make_shared<const geometry::Voxels>(read_voxels(deck, keys, k, domain));
-    const Index3 size = images[k]->box.extents();
+    images[k] = place_image(deck, keys, k, domain);
+    const Index3 size = images[k].extents();
     if (image_cells.empty()) image_cells.assign(size.begin(), size.end() - (size[2] == 1 ? 1 : 0));
   }
 
   const Grid grid = read_grid(deck, domain, face_type, image_cells);
   for (std::size_t k = 0; k < images.size(); ++k) {
-    if (images[k] && !deck.has(keys.offset[k].path) && images[k]->box != grid.domain()) {
+    const bool is_image = images[k].size() > 0;
+    if (is_image && !deck.has(keys.offset[k].path) && images[k] != grid.domain()) {
       deck.refuse(keys.file[k].path,
                   fmt::format("has {} voxels, but the domain has {} cells; remove domain.cells, or "
                               "place the image with offset",
-                              fmt::join(images[k]->box.high, " x "), fmt::join(grid.cells, " x ")));
+                              fmt::join(images[k].high, " x "), fmt::join(grid.cells, " x ")));
     }
-    bodies.shapes.push_back(images[k] ? geometry::Shape{images[k]}
-                                      : read_shape(deck, keys, k, grid));
+    bodies.shapes.push_back(is_image ? geometry::Shape{std::make_shared<const geometry::Voxels>(
+                                           read_voxels(deck, keys, k, domain, grid, images[k]))}
+                                     : read_shape(deck, keys, k, grid));
     bodies.shapes.back().is_inverted = deck.get(keys.invert[k]);
   }
   return {grid, bodies};

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "kernos/core/decomposition.hpp"
+
 namespace kernos::deck {
 namespace {
 
@@ -27,6 +29,24 @@ bool read_periodic(Deck& deck, const Key<std::string>& face_type, int axis) {
                                                      faces[low ? 1 : 0].path));
   }
   return low;
+}
+
+Index3 read_arrangement(Deck& deck, const Key<std::vector<std::int64_t>>& key, const Grid& grid) {
+  const auto given = deck.find(key);
+  if (!given) return arrange_ranks(grid.cells, ranks::count());
+  Index3 arrangement =
+      padded(deck, key.path, *given, grid.dimensions, [](auto n) { return n == 1; });
+  for (int axis = 0; axis < 3; ++axis) {
+    arrangement[axis] = std::max<std::int64_t>(arrangement[axis], 1);
+    if (arrangement[axis] > grid.cells[axis])
+      deck.refuse(key.path, fmt::format("has more ranks than cells along {}", "xyz"[axis]));
+  }
+  if (const std::int64_t count = Box{{}, arrangement}.size(); count != ranks::count()) {
+    deck.refuse(key.path, fmt::format("makes {} ranks, but the run has {}; remove it to have them "
+                                      "arranged",
+                                      count, ranks::count()));
+  }
+  return arrangement;
 }
 
 }  // namespace
@@ -72,8 +92,9 @@ Grid read_grid(Deck& deck, const DomainKeys& keys, const Key<std::string>& face_
                 fmt::format("cannot fit; the limits are {} cells along an axis and 1e17 in all",
                             most_cells_per_axis));
   }
-  grid.owned = grid.domain();
-  return grid;
+  const Index3 arrangement = read_arrangement(deck, keys.ranks, grid);
+  ranks::keep_first(static_cast<int>(Box{{}, arrangement}.size()));
+  return share_of(grid, arrangement, ranks::index());
 }
 
 std::int64_t read_step_count(Deck& deck, const TimeKeys& keys, double dt) {
@@ -134,11 +155,11 @@ ValueRange value_range(const Deck& deck, const std::string& path, const Formula&
 
   constexpr double unlimited = std::numeric_limits<double>::infinity();
   ValueRange range{unlimited, -unlimited};
-  visit_cells(samples, [&](Index3 cell) {
+  const auto try_at = [&](Index3 cell) {
     for (int axis = 0; axis < 3; ++axis) {
       cell[axis] = (2 * cell[axis] + 1) * grid.cells[axis] / (2 * samples.high[axis]);
     }
-    if (applies_in && !applies_in(cell)) return;
+    if (!grid.owned.contains(cell) || (applies_in && !applies_in(cell))) return;
     Vector3 at = grid.centre(cell);
     if (face) at[axis_of(*face)] = grid.face_position(*face);
     for (int moment = 0; moment < moments; ++moment) {
@@ -151,8 +172,9 @@ ValueRange value_range(const Deck& deck, const std::string& path, const Formula&
       }
       range = {std::min(range.least, value), std::max(range.greatest, value)};
     }
-  });
-  return range;
+  };
+  ranks::together([&] { visit_cells(samples, try_at); });
+  return {ranks::minimum_of(range.least), ranks::maximum_of(range.greatest)};
 }
 
 double peak_value(const Deck& deck, const std::string& path, const Formula& formula,

@@ -17,6 +17,8 @@ struct DomainKeys {
       {"domain.spacing", "the size of a cell", "1", Range::positive}, Type::per_axis);
   Key<std::vector<double>> origin =
       schema.numbers({"domain.origin", "the domain's low corner", "0"}, Type::per_axis);
+  Key<std::vector<std::int64_t>> ranks = schema.integers(
+      {"domain.ranks", "the MPI ranks along each axis; chosen when absent", "", Range::positive});
 };
 
 struct TimeKeys {
@@ -42,7 +44,8 @@ struct ProbeList {
   std::vector<Vector3> points;
 };
 
-// `face_type` is the solver's key "boundary.*.type", which tells the periodic axes.
+// `face_type` is the solver's key "boundary.*.type", which tells the periodic axes. Returns this
+// rank's share, or throws ranks::Idle if the grid is too small to give it one.
 Grid read_grid(Deck& deck, const DomainKeys& keys, const Key<std::string>& face_type,
                const std::vector<std::int64_t>& image_cells = {});
 

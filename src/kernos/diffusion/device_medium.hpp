@@ -102,6 +102,14 @@ auto with_storage(Storage storage, const Run& run) {
 }
 
 template <class Value>
+void read_box(const Array<Value>& array, const Layout& layout, const Box& box, void* target) {
+  gather_box<Value>(
+      box, 1,
+      KOKKOS_LAMBDA(const Index3& cell, Value* value) { *value = array(layout.offset_of(cell)); },
+      target);
+}
+
+template <class Value>
 void write_box(const Array<Value>& array, const Layout& layout, const Box& box,
                const void* source) {
   scatter_box<Value>(

@@ -5,28 +5,30 @@
 #include "kernos/diffusion/linear/conjugate_gradients.hpp"
 #include "kernos/diffusion/linear/parts.hpp"
 #include "kernos/diffusion/solver_variants.hpp"
-#include "kernos/diffusion/winding.hpp"
 
 namespace kernos::diffusion {
 namespace {
 
-// 1 for each part that conducts through the face.
-Array<std::uint8_t> mark_parts_on(const Equation& equation, const Grid& grid,
-                                  const Array<int>& parts, int face) {
-  auto marks = allocate_zeros<std::uint8_t>("kernos::diffusion::marks", std::ssize(parts));
+// Above 0 for each part that conducts through the face.
+Array<double> mark_parts_on(const Equation& equation, const Grid& grid, const Parts& found,
+                            int face) {
+  const Array<int> parts = found.names();
+  Array<double> marks = allocate_zeros<double>("kernos::diffusion::marks", std::ssize(parts));
   for_each_cell(
-      "kernos::diffusion::mark_parts", grid.layer_on(face), KOKKOS_LAMBDA(const Index3& cell) {
+      "kernos::diffusion::mark_parts", grid.cells_on(face), KOKKOS_LAMBDA(const Index3& cell) {
         const Site site = site_at(equation.model.layout, cell);
         if (equation.model.face_cell(site, face).rate > 0) marks(parts(site.offset)) = 1;
       });
+  found.add_up(marks);
   return marks;
 }
 
 // Returns whether any part joins the two faces. Every other part gets its exact, flat answer.
 bool start_between_faces(const Equation& equation, const Grid& grid, int axis, double* field) {
-  const Array<int> parts = find_parts(equation);
-  const Array<std::uint8_t> at_inlet = mark_parts_on(equation, grid, parts, 2 * axis);
-  const Array<std::uint8_t> at_outlet = mark_parts_on(equation, grid, parts, 2 * axis + 1);
+  const Parts found(equation, grid);
+  const Array<int> parts = found.names();
+  const Array<double> at_inlet = mark_parts_on(equation, grid, found, 2 * axis);
+  const Array<double> at_outlet = mark_parts_on(equation, grid, found, 2 * axis + 1);
   const auto length = static_cast<double>(grid.cells[axis]);
   const auto total = tally_cells<Tally<1>>(
       "kernos::diffusion::start_between_faces", grid.owned,
@@ -37,27 +39,13 @@ bool start_between_faces(const Equation& equation, const Grid& grid, int axis, d
         field[offset] = joins ? 0 : static_cast<double>(cell[axis]) + 0.5 - (is_fed ? 0 : length);
         tally.sum[0] += joins ? 1 : 0;
       });
-  return total.sum[0] > 0;
+  return total.over_ranks().sum[0] > 0;
 }
 
 // Returns whether any part leads all the way round.
 bool start_periodic(const Equation& equation, const Grid& grid, int axis, double* field) {
-  const Array<int> parts = find_parts(equation, axis);
-  const Box layer = grid.layer_on(2 * axis);
-  std::vector<Crossing> crossings(layer.size());
-  gather_box<Crossing>(
-      layer, 1,
-      KOKKOS_LAMBDA(const Index3& cell, Crossing* crossing) {
-        const Site site = site_at(equation.model.layout, cell);
-        const bool conducts = equation.model.link(site, 2 * axis, field).rate > 0;
-        *crossing = {conducts ? parts(site.beyond(2 * axis)) : -1, parts(site.offset)};
-      },
-      crossings.data());
-  std::erase_if(crossings, [](const Crossing& crossing) { return crossing.from < 0; });
-  for_each_index(
-      "kernos::diffusion::start_periodic", std::ssize(parts),
-      KOKKOS_LAMBDA(std::int64_t k) { field[k] = 0; });
-  return winds_around(crossings);
+  Kokkos::deep_copy(Array<double>(field, equation.model.layout.size), 0);
+  return Parts(equation, grid).winds_around(axis);
 }
 
 struct Response {
@@ -69,21 +57,24 @@ struct Response {
 // dissipation's error is the square of the field's.
 Response measure_response(const Equation& equation, const Grid& grid, int axis,
                           const double* field) {
-  const auto total = tally_cells<Tally<6>>(
-      "kernos::diffusion::measure_response", grid.owned,
-      KOKKOS_LAMBDA(const Index3& cell, Tally<6>& tally) {
-        const Site site = site_at(equation.model.layout, cell);
-        double dissipation = 0;
-        unroll<face_count>([&](auto face) {
-          const Link link = equation.model.link(site, face, field);
-          const bool is_shared = (site.faces & bit_of(face)) == 0;
-          dissipation += link.inflow() * link.difference * (is_shared ? 0.5 : 1);
-          tally.sum[axis_of(face)] += link.inflow() * (is_high(face) ? -0.5 : 0.5);
-          if (face == 2 * axis && cell[axis] == 0) tally.sum[5] += link.inflow();
-        });
-        tally.sum[3] += dissipation;
-        tally.sum[4] += equation.model.medium.own_exchange(2 * axis, equation.place(site.offset));
-      });
+  const auto total =
+      tally_cells<Tally<6>>(
+          "kernos::diffusion::measure_response", grid.owned,
+          KOKKOS_LAMBDA(const Index3& cell, Tally<6>& tally) {
+            const Site site = site_at(equation.model.layout, cell);
+            double dissipation = 0;
+            unroll<face_count>([&](auto face) {
+              const Link link = equation.model.link(site, face, field);
+              const bool is_shared = (site.faces & bit_of(face)) == 0;
+              dissipation += link.inflow() * link.difference * (is_shared ? 0.5 : 1);
+              tally.sum[axis_of(face)] += link.inflow() * (is_high(face) ? -0.5 : 0.5);
+              if (face == 2 * axis && cell[axis] == 0) tally.sum[5] += link.inflow();
+            });
+            tally.sum[3] += dissipation;
+            tally.sum[4] +=
+                equation.model.medium.own_exchange(2 * axis, equation.place(site.offset));
+          })
+          .over_ranks();
   const double dissipation = total.sum[3];
   const double through_face = total.sum[5] * static_cast<double>(grid.cells[axis]);
   Response response{{}, std::abs(through_face / dissipation - 1)};
@@ -99,10 +90,10 @@ double mean_conductivity(const Medium& medium, const Grid& grid, int axis) {
   double mean = 0;
   if (medium.conductivity_field) {
     // Departures from one cell sum to exactly 0 in a uniform field.
-    const double first = medium.conductivity(grid.owned.low, axis);
+    const double first = ranks::sum_of(ranks::is_first() ? medium.conductivity(Index3{}, axis) : 0);
     visit_cells(grid.owned,
                 [&](const Index3& cell) { mean += medium.conductivity(cell, axis) - first; });
-    return first + mean / cells;
+    return first + ranks::sum_of(mean) / cells;
   }
   for (int label = 0; label < std::ssize(medium.materials); ++label) {
     const double count =
@@ -139,10 +130,12 @@ class EffectiveSolver final : public FieldSolver<double> {
     const bool percolates = grid.periodic[axis]
                                 ? start_periodic(equation, grid, axis, now_.data())
                                 : start_between_faces(equation, grid, axis, now_.data());
+    model_.halo().fill_ghosts(now_.data());
     Transport transport{percolates, mean_conductivity(settings_.medium, grid, axis)};
     Convergence convergence;
     if (percolates || grid.periodic[axis])
-      convergence = ConjugateGradients(equation).solve(equation, now_.data(), settings_.stopping);
+      convergence =
+          ConjugateGradients(equation, model_).solve(equation, now_.data(), settings_.stopping);
     if (percolates) {
       const Response response = measure_response(equation, grid, axis, now_.data());
       transport.conductivity = times(response.relative_flux, transport.mean_conductivity);

@@ -19,9 +19,8 @@ class ExplicitSolver final : public FieldSolver<Real> {
 
  private:
   void take_step() override {
-    const ModelView<Real> model = this->model_.view();
     const auto dt = static_cast<Real>(this->settings_.dt);
-    explicit_step(this->now_.data(), next_.data(), model, table_, dt, has_sources_or_decay_);
+    explicit_step(this->now_.data(), next_.data(), this->model_, table_, dt, has_sources_or_decay_);
     std::swap(this->now_, next_);
     this->model_.set_time(this->time_at(this->step_ + 1), this->now_);
   }

@@ -29,16 +29,17 @@ class Faces {
   Faces(const Settings& settings, const Layout& layout, const MediumView<Real>& medium)
       : grid_(settings.grid), layout_(layout), medium_(medium) {
     for (int face = 0; face < face_count; ++face) {
-      if (!settings.is_driven(face) || !grid_.is_bounded(face)) continue;
+      if (!settings.is_driven(face)) continue;
       const Face& condition = settings.faces[face];
+      const bool rates_vary = condition.transfer.varies_in_time();
+      rates_vary_ = rates_vary_ || rates_vary;  // on any rank
+      if (!grid_.is_bounded(face)) continue;
       tables_[face] = {
           condition.kind, DeviceFormula(condition.given), DeviceFormula(condition.transfer),
           allocate<FaceCell<Real>>("kernos::diffusion::face_table", grid_.layer_on(face).size())};
       rules_.driven |= bit_of(face);
       rules_.feedback[face] = condition.kind == FaceKind::flux ? 0 : 1;
       rules_.cells[face] = tables_[face].cells.data();
-      const bool rates_vary = condition.transfer.varies_in_time();
-      rates_vary_ = rates_vary_ || rates_vary;
       if (rates_vary || condition.given.varies_in_time()) varying_ |= bit_of(face);
       fill_table(face, 0);
     }

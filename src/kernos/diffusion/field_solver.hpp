@@ -6,14 +6,6 @@
 namespace kernos::diffusion {
 
 template <class Real>
-void read_box(const Array<Real>& array, const Layout& layout, const Box& box, void* target) {
-  gather_box<Real>(
-      box, 1,
-      KOKKOS_LAMBDA(const Index3& cell, Real* value) { *value = array(layout.offset_of(cell)); },
-      target);
-}
-
-template <class Real>
 class FieldSolver : public Solver {
  public:
   explicit FieldSolver(const Settings& settings)
@@ -37,8 +29,10 @@ class FieldSolver : public Solver {
   Measurement measure(bool with_sketch) const final {
     const Grid& grid = settings_.grid;
     Measurement result = measure_field(field(), grid, with_sketch);
-    for (int face = 0; face < 2 * grid.dimensions; ++face)
-      result.face_flows[face] = flow_through(field(), grid, face);
+    for (int face = 0; face < 2 * grid.dimensions; ++face) {
+      if (grid.periodic[axis_of(face)] || settings_.is_driven(face))
+        result.face_flows[face] = flow_through(field(), grid, face);
+    }
     for (int label = 0; label < std::ssize(settings_.medium.materials); ++label) {
       if (settings_.medium.materials[label].held_value)
         result.held_flows[label] = flow_out_of(field(), grid, label);
@@ -47,7 +41,7 @@ class FieldSolver : public Solver {
   }
 
   std::vector<double> sample(const std::vector<Index3>& cells) final {
-    return sampler_.read(cells, field());
+    return sampler_.read(cells, settings_.grid.owned, field());
   }
 
   FieldAccess value() const final {
@@ -77,11 +71,14 @@ class FieldSolver : public Solver {
   // Follows the member, whatever array it holds by then.
   FieldAccess access(const std::string& name, const Array<Real>& member) const {
     const Layout layout = model_.layout();
-    return {name, element_of<Real>(), 1,
+    return {name,
+            element_of<Real>(),
+            1,
             [&member, layout](const Box& box, void* to) { read_box(member, layout, box, to); },
             [&member, layout](const Box& box, const void* from) {
               write_box(member, layout, box, from);
-            }};
+            },
+            [&member, this] { model_.halo().fill_ghosts(member.data()); }};
   }
 
   Settings settings_;
@@ -95,8 +92,7 @@ class FieldSolver : public Solver {
 
   FieldAccess output(const std::string& name, int components,
                      std::function<void(const Box&, void*)> read) const {
-    return {
-        name, is_single() ? Element::float32 : Element::float64, components, std::move(read), {}};
+    return {name, element_of(settings_.precision), components, std::move(read), {}};
   }
 
   CellSampler<double> sampler_;

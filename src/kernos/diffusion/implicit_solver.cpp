@@ -30,7 +30,7 @@ void restore_balance(const Equation& equation, double net, double* field) {
         tally.sum[0] +=
             equation.anchorage(site) * std::abs(field[site.offset] - equation.base[site.offset]);
       });
-  const double share = net / total.sum[0];
+  const double share = net / total.over_ranks().sum[0];
   // Near a steady state the changes are too small to carry it, and so is any loss.
   if (!(std::abs(share) < 1e-2)) return;
   for_each_site(
@@ -59,9 +59,10 @@ class ImplicitSolver final : public FieldSolver<double> {
     model_.set_time(time_at(step_ + 1), now_);
     const Equation equation{settings_.grid.owned, model_.view(),
                             (is_first ? 1 : 1.5) / settings_.dt, base_.data()};
-    if (!linear_ || step_ == 1 || model_.rates_vary_in_time()) linear_.emplace(equation);
+    if (!linear_ || step_ == 1 || model_.rates_vary_in_time()) linear_.emplace(equation, model_);
     outcome_.convergence = linear_->solve(equation, now_.data(), settings_.stopping);
     restore_balance(equation, outcome_.convergence->net, now_.data());
+    model_.halo().fill_ghosts(now_.data());
   }
 
   Array<double> previous_;

@@ -33,19 +33,22 @@ template <class Real>
 Measurement measure_field(const FieldView<Real>& field, const Grid& grid, bool with_sketch) {
   using Result = Tally<2 + sketch_size, 3>;
   const Box domain = grid.domain();
-  const auto total = tally_cells<Result>(
-      "kernos::diffusion::measure", grid.owned, KOKKOS_LAMBDA(const Index3& cell, Result& tally) {
-        const MediumView<Real>& medium = field.model.medium;
-        const double value = field(cell);
-        tally.sum[0] += value;
-        tally.sum[1] +=
-            value *
-            static_cast<double>(medium.capacity(medium.place(field.model.layout.offset_of(cell))));
-        tally.raise(0, -value);
-        tally.raise(1, value);
-        if (!std::isfinite(value)) tally.raise(2, -static_cast<double>(domain.offset_of(cell)));
-        if (with_sketch) add_to_sketch(&tally.sum[2], domain.offset_of(cell), std::array{value});
-      });
+  const auto total =
+      tally_cells<Result>(
+          "kernos::diffusion::measure", grid.owned,
+          KOKKOS_LAMBDA(const Index3& cell, Result& tally) {
+            const MediumView<Real>& medium = field.model.medium;
+            const double value = field(cell);
+            tally.sum[0] += value;
+            tally.sum[1] += value * static_cast<double>(medium.capacity(
+                                        medium.place(field.model.layout.offset_of(cell))));
+            tally.raise(0, -value);
+            tally.raise(1, value);
+            if (!std::isfinite(value)) tally.raise(2, -static_cast<double>(domain.offset_of(cell)));
+            if (with_sketch)
+              add_to_sketch(&tally.sum[2], domain.offset_of(cell), std::array{value});
+          })
+          .over_ranks();
 
   Measurement result;
   result.total = total.sum[0] * grid.cell_volume();
@@ -61,13 +64,12 @@ Measurement measure_field(const FieldView<Real>& field, const Grid& grid, bool w
 
 template <class Real>
 double flow_through(const FieldView<Real>& field, const Grid& grid, int face) {
-  if (!grid.periodic[axis_of(face)] && (field.model.faces.driven & bit_of(face)) == 0) return 0;
   const auto total = tally_cells<Tally<1>>(
-      "kernos::diffusion::face_flow", grid.layer_on(face),
+      "kernos::diffusion::face_flow", grid.cells_on(face),
       KOKKOS_LAMBDA(const Index3& cell, Tally<1>& tally) {
         tally.sum[0] += field.inflow(cell, face);
       });
-  return total.sum[0] * grid.cell_volume();
+  return total.over_ranks().sum[0] * grid.cell_volume();
 }
 
 template <class Real>
@@ -78,7 +80,7 @@ double flow_out_of(const FieldView<Real>& field, const Grid& grid, int label) {
         if (field.model.medium.place(field.model.layout.offset_of(cell)).label != label) return;
         unroll<face_count>([&](auto face) { tally.sum[0] -= field.inflow(cell, face); });
       });
-  return total.sum[0] * grid.cell_volume();
+  return total.over_ranks().sum[0] * grid.cell_volume();
 }
 
 template <class Output, class Real>

@@ -1,6 +1,7 @@
 // The finite-volume model on the device: the medium, the faces and the sources at one time.
 #pragma once
 
+#include "kernos/core/exchange.hpp"
 #include "kernos/core/sites.hpp"
 #include "kernos/diffusion/faces.hpp"
 #include "kernos/diffusion/region_formulas.hpp"
@@ -63,6 +64,7 @@ class Model {
   explicit Model(const Settings& settings)
       : grid_(settings.grid),
         layout_(grid_, sizeof(Real)),
+        halo_(routes_across_faces(grid_, layout_), sizeof(Real)),
         medium_(settings, layout_),
         faces_(settings, layout_, medium_.view()),
         source_formulas_(settings.medium, [](const Material& own) { return own.source; }),
@@ -79,6 +81,7 @@ class Model {
 
   const Grid& grid() const { return grid_; }
   const Layout& layout() const { return layout_; }
+  const Exchange& halo() const { return halo_; }
   bool rates_vary_in_time() const { return faces_.rates_vary_in_time(); }
 
   ModelView<Real> view() const {
@@ -89,7 +92,7 @@ class Model {
     Array<Real> field = allocate_zeros<Real>("kernos::diffusion::value", layout_.size);
     if (settings.initial_field) {
       upload(field, grid_, layout_,
-             [&](const Index3& cell) { return settings.initial_field->at(grid_.wrapped(cell)); });
+             [&](const Index3& cell) { return settings.initial_field->at(cell); });
     }
     const RegionFormulas formulas(settings.medium, [&](const Material& own) {
       if (own.held_value) return own.held_value;
@@ -128,6 +131,7 @@ class Model {
  private:
   Grid grid_;
   Layout layout_;
+  Exchange halo_;
   DeviceMedium<Real> medium_;
   Faces<Real> faces_;
   RegionFormulas source_formulas_;

@@ -1,5 +1,7 @@
 #include "kernos/diffusion/probes.hpp"
 
+#include "kernos/core/ranks.hpp"
+
 namespace kernos::diffusion {
 namespace {
 
@@ -21,25 +23,23 @@ Span span_of(const Grid& grid, const Vector3& point, int axis) {
 
 struct Sample {
   double value;
-  Index3 cell;  // whose material it is in
+  Vector3 conductivity;  // of the material that it is in
 };
 
-Sample between_cells(const Medium& medium, int axis, const Sample& low, const Sample& high,
-                     double fraction) {
-  const double a = medium.conductivity(low.cell, axis);
-  const double b = medium.conductivity(high.cell, axis);
+Sample between_cells(int axis, const Sample& low, const Sample& high, double fraction) {
+  const double a = low.conductivity[axis];
+  const double b = high.conductivity[axis];
   const double on_face = std::lerp(low.value, high.value, a == b ? 0.5 : 1 / (1 + a / b));
   if (fraction < 0.5 || (fraction == 0.5 && a >= b))
-    return {std::lerp(low.value, on_face, 2 * fraction), low.cell};
-  return {std::lerp(on_face, high.value, 2 * fraction - 1), high.cell};
+    return {std::lerp(low.value, on_face, 2 * fraction), low.conductivity};
+  return {std::lerp(on_face, high.value, 2 * fraction - 1), high.conductivity};
 }
 
 double value_on_face(const Settings& settings, int face, const Sample& inside, Vector3 at,
                      double time) {
   const int axis = axis_of(face);
   const Face& condition = settings.faces[face];
-  const double half_cell =
-      2 * settings.medium.conductivity(inside.cell, axis) / settings.grid.spacing[axis];
+  const double half_cell = 2 * inside.conductivity[axis] / settings.grid.spacing[axis];
   if (half_cell == 0 || std::isinf(half_cell)) return inside.value;
   at[axis] = settings.grid.face_position(face);
   const double given = condition.given(at, time);
@@ -58,8 +58,7 @@ double interpolate(const Settings& settings, const Vector3& point, double time,
         !grid.periodic[axis] && (span.first < 0 || span.first + 1 == grid.cells[axis]);
     for (std::size_t k = 0; k < samples.size() / 2; ++k) {
       if (!is_at_end) {
-        samples[k] =
-            between_cells(settings.medium, axis, samples[2 * k], samples[2 * k + 1], span.fraction);
+        samples[k] = between_cells(axis, samples[2 * k], samples[2 * k + 1], span.fraction);
         continue;
       }
       const bool is_low = span.first < 0;
@@ -89,6 +88,12 @@ Probes::Probes(Settings settings, std::vector<Vector3> points)
       cells_.push_back(grid.wrapped(cell));
     });
   }
+  for (const Index3& cell : cells_) {
+    Vector3& conductivity = conductivities_.emplace_back();
+    for (int axis = 0; axis < 3 && grid.owned.contains(cell); ++axis)
+      conductivity[axis] = settings_.medium.conductivity(cell, axis);
+  }
+  ranks::merge(std::as_writable_bytes(std::span(conductivities_)));
 }
 
 std::vector<double> Probes::read(Solver& solver) const {
@@ -97,7 +102,8 @@ std::vector<double> Probes::read(Solver& solver) const {
   std::vector<double> readings;
   for (std::size_t n = 0; n < points_.size(); ++n) {
     std::vector<Sample> samples;
-    for (std::size_t k = 8 * n; k < 8 * n + 8; ++k) samples.push_back({values[k], cells_[k]});
+    for (std::size_t k = 8 * n; k < 8 * n + 8; ++k)
+      samples.push_back({values[k], conductivities_[k]});
     readings.push_back(interpolate(settings_, points_[n], time, std::move(samples)));
   }
   return readings;

@@ -15,7 +15,8 @@ class Probes {
  private:
   Settings settings_;
   std::vector<Vector3> points_;
-  std::vector<Index3> cells_;  // eight for each point, x fastest
+  std::vector<Index3> cells_;            // eight for each point, x fastest
+  std::vector<Vector3> conductivities_;  // of those
 };
 
 }  // namespace kernos::diffusion

@@ -30,7 +30,9 @@ double memory_needed(const Settings& settings) {
       static_cast<double>(Layout(grid, value_bytes).size) * static_cast<double>(cell_bytes);
   for (int face = 0; face < face_count; ++face) {
     if (settings.is_driven(face))
-      bytes += static_cast<double>(2 * value_bytes * grid.layer_on(face).size());
+      bytes += static_cast<double>(2 * value_bytes * grid.cells_on(face).size());
+    if (grid.has_ghosts(face))
+      bytes += static_cast<double>(2 * (8 + value_bytes) * grid.layer_on(face).size());
   }
   return bytes;
 }

@@ -61,7 +61,8 @@ struct Unbalanced : std::runtime_error {
       : std::runtime_error("the sources cannot balance"), cell(where), net(sum), gross(sizes) {}
 };
 
-// A step is one in time, the steady solve, or the solve for one effective axis.
+// A step is one in time, the steady solve, or the solve for one effective axis. With several
+// ranks, all of them make each call.
 class Solver {
  public:
   virtual ~Solver() = default;
@@ -76,7 +77,7 @@ class Solver {
   virtual FieldAccess value() const = 0;
   virtual FieldAccess flux() const = 0;
 
-  // The whole state, value first. It reaches the ghosts too.
+  // The whole state, value first.
   virtual std::vector<FieldAccess> state() = 0;
   virtual void resume_at(std::int64_t step) = 0;
 };
@@ -87,7 +88,7 @@ std::unique_ptr<Solver> make_solver(const Settings& settings);
 // Device bytes between snapshots. The multigrid levels depend on the medium, and are estimated.
 double memory_needed(const Settings& settings);
 
-// Linear solves number their cells with 32 bits.
+// Linear solves number a rank's cells with 32 bits.
 inline constexpr std::int64_t most_cells_in_a_solve = 2'000'000'000;
 
 }  // namespace kernos::diffusion

@@ -15,18 +15,18 @@ struct FloatingParts {
   KERNOS_INLINE bool holds(std::int64_t offset) const { return anchorages(parts(offset)) == 0; }
 };
 
-FloatingParts find_floating_parts(const Equation& equation) {
-  const Array<int> parts = find_parts(equation);
-  return {parts, sum_by_part(
-                     equation, parts, KOKKOS_LAMBDA(const Site& site) {
-                       return equation.is_held(site.offset) ? 1 : equation.absorption(site);
-                     })};
+FloatingParts find_floating_parts(const Equation& equation, const Parts& parts) {
+  return {parts.names(), sum_by_part(
+                             equation, parts, KOKKOS_LAMBDA(const Site& site) {
+                               return equation.is_held(site.offset) ? 1 : equation.absorption(site);
+                             })};
 }
 
 // Of the source and the given fluxes; their sum, or the sum of their sizes.
-Array<double> sum_gains(const Equation& equation, const FloatingParts& floating, bool as_sizes) {
+Array<double> sum_gains(const Equation& equation, const Parts& parts, const FloatingParts& floating,
+                        bool as_sizes) {
   return sum_by_part(
-      equation, floating.parts, KOKKOS_LAMBDA(const Site& site) {
+      equation, parts, KOKKOS_LAMBDA(const Site& site) {
         double sum = 0;
         if (!floating.holds(site.offset)) return sum;
         const auto add = [&](double gain) { sum += as_sizes ? std::abs(gain) : gain; };
@@ -39,33 +39,41 @@ Array<double> sum_gains(const Equation& equation, const FloatingParts& floating,
       });
 }
 
-double value_at(const Array<double>& array, std::int64_t offset) {
-  return to_host(Array<double>(array.data() + offset, 1))[0];
+// From the rank that owns the cell.
+double value_at(const Array<double>& array, const Model<double>& model, const Index3& cell) {
+  const bool is_here = model.grid().owned.contains(cell);
+  return ranks::sum_of(is_here ? gather_list(array.data(), {model.layout().offset_of(cell)})[0]
+                               : 0);
 }
 
 // Throws Unbalanced, or takes the little that is left over out of the sources.
 void balance_floating_parts(Model<double>& model, double tolerance) {
   const Equation equation{model.grid().owned, model.view()};
-  const FloatingParts floating = find_floating_parts(equation);
-  const Array<double> nets = sum_gains(equation, floating, false);
-  const Array<double> grosses = sum_gains(equation, floating, true);
-  const auto found = tally_indices<Tally<1>>(
-      "kernos::diffusion::find_unbalanced", std::ssize(nets),
-      KOKKOS_LAMBDA(std::int64_t part, Tally<1> & tally) {
-        tally.sum[0] += std::abs(nets(part));
-        if (std::abs(nets(part)) > tolerance * grosses(part))
-          tally.raise(0, -static_cast<double>(part));
-      });
+  const Box domain = model.grid().domain();
+  const Parts parts(equation, model.grid());
+  const FloatingParts floating = find_floating_parts(equation, parts);
+  const Array<double> nets = sum_gains(equation, parts, floating, false);
+  const Array<double> grosses = sum_gains(equation, parts, floating, true);
+  const auto found =
+      tally_indices<Tally<1>>(
+          "kernos::diffusion::find_unbalanced", std::ssize(nets),
+          KOKKOS_LAMBDA(std::int64_t part, Tally<1> & tally) {
+            tally.sum[0] += std::abs(nets(part));
+            if (std::abs(nets(part)) > tolerance * grosses(part))
+              tally.raise(
+                  0, -static_cast<double>(domain.offset_of(equation.model.layout.cell_at(part))));
+          })
+          .over_ranks();
   if (std::isfinite(found.maximum[0])) {
-    const auto part = static_cast<std::int64_t>(-found.maximum[0]);
+    const Index3 cell = domain.cell_at(static_cast<std::int64_t>(-found.maximum[0]));
     const double volume = model.grid().cell_volume();
-    throw Unbalanced(model.layout().cell_at(part), value_at(nets, part) * volume,
-                     value_at(grosses, part) * volume);
+    const double net = value_at(nets, model, cell) * volume;
+    throw Unbalanced(cell, net, value_at(grosses, model, cell) * volume);
   }
   if (found.sum[0] == 0) return;
 
   const Array<double> counts = sum_by_part(
-      equation, floating.parts, KOKKOS_LAMBDA(const Site& /*site*/) { return 1.0; });
+      equation, parts, KOKKOS_LAMBDA(const Site& /*site*/) { return 1.0; });
   const Array<double> sources = model.source_field();
   for_each_site(
       "kernos::diffusion::spread_remainder", model.layout(), equation.owned, 0,
@@ -76,16 +84,16 @@ void balance_floating_parts(Model<double>& model, double tolerance) {
   wait_for_device();
 }
 
-void restore_stored(const Equation& equation, const Array<double>& initial,
+void restore_stored(const Equation& equation, const Parts& parts, const Array<double>& initial,
                     const Array<double>& field) {
-  const FloatingParts floating = find_floating_parts(equation);
+  const FloatingParts floating = find_floating_parts(equation, parts);
   const auto capacity = KOKKOS_LAMBDA(const Site& site) {
     return floating.holds(site.offset) ? equation.model.medium.capacity(equation.place(site.offset))
                                        : 0;
   };
-  const Array<double> capacities = sum_by_part(equation, floating.parts, capacity);
+  const Array<double> capacities = sum_by_part(equation, parts, capacity);
   const Array<double> excesses = sum_by_part(
-      equation, floating.parts, KOKKOS_LAMBDA(const Site& site) {
+      equation, parts, KOKKOS_LAMBDA(const Site& site) {
         return capacity(site) * (field(site.offset) - initial(site.offset));
       });
   for_each_site(
@@ -120,8 +128,10 @@ class SteadySolver final : public FieldSolver<double> {
   void take_step() override {
     const Equation equation{settings_.grid.owned, model_.view()};
     outcome_.convergence =
-        ConjugateGradients(equation).solve(equation, now_.data(), settings_.stopping);
-    if (may_float_) restore_stored(equation, model_.initial_field(settings_), now_);
+        ConjugateGradients(equation, model_).solve(equation, now_.data(), settings_.stopping);
+    if (!may_float_) return;
+    restore_stored(equation, {equation, settings_.grid}, model_.initial_field(settings_), now_);
+    model_.halo().fill_ghosts(now_.data());
   }
 
   bool may_float_;

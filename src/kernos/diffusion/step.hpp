@@ -31,6 +31,7 @@ struct StepKernel {
   const std::uint16_t* stencil_numbers;
   const Stencil<Real>* stencils;
   Real dt;
+  bool has_sources;
 
   struct Row {
     int across_index, first;
@@ -136,14 +137,14 @@ struct StepKernel {
     unroll<face_count>([&](auto face) {
       gain = multiply_add(stencil.exchanges[face], neighbours[face] - value, gain);
     });
-    if constexpr (Added == Terms::sources) {
+    // The lookup may differ between ranks, and must not change the rounding.
+    if (Added == Terms::sources && (From != Lookup::medium || has_sources)) {
       constexpr Storage known = From == Lookup::uniform ? Storage::uniform : Storage::labels;
       gain += model.source(model.medium.template place<known>(offset));
       const Real rate = multiply_add(stencil.inverse_capacity, gain, -stencil.decay * value);
       return multiply_add(dt, rate, value);
-    } else {
-      return multiply_add(dt * stencil.inverse_capacity, gain, value);
     }
+    return multiply_add(dt * stencil.inverse_capacity, gain, value);
   }
 
   template <int Count>
@@ -167,10 +168,12 @@ struct StepKernel {
   }
 };
 
+// The cells that other ranks wait for go first, and travel during the rest.
 template <class Real>
-void explicit_step(const Real* now, Real* next, const ModelView<Real>& model,
+void explicit_step(const Real* now, Real* next, const Model<Real>& owner,
                    const StencilTable<Real>& table, Real dt, bool has_sources_or_decay) {
   static const std::string label = "kernos::diffusion::step";
+  const ModelView<Real> model = owner.view();
   const auto& axes = model.layout.axes;
   // Columns run along z unless there are too few planes, or their stride needs 64 bits.
   const bool is_flat =
@@ -179,10 +182,23 @@ void explicit_step(const Real* now, Real* next, const ModelView<Real>& model,
   const Stencil<Real> uniform{medium.uniform_exchanges, medium.uniform.inverse_capacity,
                               medium.uniform.decay};
   const auto run_along = [&]<Lookup From, Terms Added, int Along>() {
-    const StepKernel<Real, From, Added, Along> kernel{
-        now, next, model, uniform, table.numbers.data(), table.stencils.data(), dt};
-    sweep(label, kernel.extents(), kernel,
-          GpuTile{From == Lookup::uniform && kernel.depth == 16 ? 256 : 128, 64}, 64);
+    const StepKernel<Real, From, Added, Along> kernel{now,
+                                                      next,
+                                                      model,
+                                                      uniform,
+                                                      table.numbers.data(),
+                                                      table.stencils.data(),
+                                                      dt,
+                                                      has_sources_or_decay};
+    const auto step = [&](const Box& part) {
+      sweep_part(label, part, kernel,
+                 GpuTile{From == Lookup::uniform && kernel.depth == 16 ? 256 : 128, 64}, 64);
+    };
+    std::array<bool, face_count> shared = owner.grid().sides_with_ghosts();
+    if (Along == 1) std::swap_ranges(&shared[2], &shared[4], &shared[4]);
+    const Zones zones = zones_of(kernel.extents(), shared);
+    for (const Box& part : zones.rim) step(part);
+    owner.halo().fill_ghosts(next, [&] { step(zones.core); });
   };
   const auto run = [&]<Lookup From, Terms Added>() {
     is_flat ? run_along.template operator()<From, Added, 1>()

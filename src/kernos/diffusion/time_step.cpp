@@ -1,5 +1,7 @@
 #include "kernos/diffusion/time_step.hpp"
 
+#include "kernos/core/ranks.hpp"
+
 namespace kernos::diffusion {
 namespace {
 
@@ -25,7 +27,7 @@ void tighten(StepLimits& limits, const Settings& settings, const Grid& grid, con
     if (other[axis] < 0 || other[axis] == grid.cells[axis]) {
       if (!grid.periodic[axis]) to_outside += exchange_with_face(settings, face, own);
       if (!grid.periodic[axis] || grid.cells[axis] == 1) continue;
-      other = grid.wrapped(other);
+      if (!grid.has_ghosts(face)) other = grid.wrapped(other);
     }
     (medium.capacity(other) == 0 ? to_outside : to_cells) +=
         harmonic_mean(own, medium.conductivity(other, axis)) * settings.exchange_factor(axis);
@@ -36,8 +38,10 @@ void tighten(StepLimits& limits, const Settings& settings, const Grid& grid, con
 
 // Whether an inner cell has the same labels around it as the one before it in its row.
 bool repeats_its_neighbour(const Medium& medium, const Grid& grid, const Index3& cell) {
-  if (!medium.labels || medium.has_fields() || cell[0] < 2 || cell[0] == grid.cells[0] - 1)
+  if (!medium.labels || medium.has_fields() || cell[0] < grid.owned.low[0] + 2 ||
+      cell[0] == grid.cells[0] - 1) {
     return false;
+  }
   const Box& box = medium.labels->box();
   const std::uint8_t* const own = &medium.labels->values()[box.offset_of(cell)];
   bool repeats = own[-2] == own[-1] && own[-1] == own[0] && own[0] == own[1];
@@ -64,7 +68,7 @@ StepLimits step_limits(const Settings& settings) {
   visit_cells(grid.owned, [&](const Index3& cell) {
     if (!repeats_its_neighbour(settings.medium, grid, cell)) tighten(limits, settings, grid, cell);
   });
-  return limits;
+  return {ranks::minimum_of(limits.stable), ranks::minimum_of(limits.monotone)};
 }
 
 }  // namespace kernos::diffusion

@@ -22,8 +22,11 @@ class Labels {
 
   int body_count() const { return static_cast<int>(counts_.size()) - 1; }
 
-  // Of the owned cells.
-  std::int64_t cells_with(int label) const { return counts_[label]; }
+  // In the whole domain.
+  std::int64_t cells_with(int label) const { return static_cast<std::int64_t>(counts_[label]); }
+
+  // The same however the ranks share the grid.
+  std::uint64_t fingerprint(const Grid& grid) const;
 
   // In the order of box(); empty when there are no shapes.
   const std::vector<std::uint8_t>& values() const { return values_; }
@@ -35,7 +38,7 @@ class Labels {
 
   Box box_;
   std::vector<std::uint8_t> values_;
-  std::vector<std::int64_t> counts_;
+  std::vector<std::uint64_t> counts_;
 };
 
 }  // namespace kernos::geometry

@@ -82,8 +82,8 @@ Block bounds_of(const Shape& shape, const Grid& grid) {
       [&]<class Form>(const Form& form) -> Block {
         if constexpr (std::is_same_v<Form, Shared<Voxels>>) {
           const Vector3 half = times(grid.spacing, 0.5);
-          return {minus(grid.centre(form->box.low), half),
-                  minus(grid.centre(form->box.high), half)};
+          return {minus(grid.centre(form->whole.low), half),
+                  minus(grid.centre(form->whole.high), half)};
         } else if constexpr (requires { form->bounds(); }) {
           return form->bounds();
         } else {

@@ -10,10 +10,11 @@
 
 namespace kernos::geometry {
 
-// Cells chosen from an image.
+// Cells chosen from an image, as far as a rank stores them: its ghosts beyond a periodic face too.
 struct Voxels {
   Box box;
   std::vector<std::uint8_t> chosen;
+  Box whole = box;  // the image's place in the domain
 };
 
 template <class Large>

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "kernos/core/errors.hpp"
+#include "kernos/io/window.hpp"
 
 namespace kernos::io {
 namespace {
@@ -23,48 +24,58 @@ bool matches(const Shape& shape, const Grid& grid) {
   return cells == grid.cells;
 }
 
-CellValues read_dataset(const Path& path, const DatasetChoice& choice, const Grid& grid) try {
+// Makes room in the field, and returns what fills it.
+PatchVisitor keep_in(CellValues& field, int components, const Grid& grid, const Path& path) {
+  const Window window(grid, grid.domain());
+  require_room(8.0 * components * static_cast<double>(window.bounds().size()),
+               window.bounds().extents(), path);
+  field = {window.bounds(), components, std::vector<double>(window.bounds().size() * components)};
+  const auto take = [&, window, components](const Box& patch, std::span<const double> values) {
+    const auto bad = std::ranges::find_if(values, [](double v) { return !std::isfinite(v); });
+    if (bad == values.end())
+      return window.copy(patch, values.data(), field.values.data(), components);
+    throw InputError(
+        fmt::format("{}: holds {} in cell ({})", path.string(), *bad,
+                    fmt::join(patch.cell_at((bad - values.begin()) / components), ", ")));
+  };
+  return {[window](const Box& patch) { return window.meets(patch); }, take};
+}
+
+void read_dataset(CellValues& field, const Path& path, const DatasetChoice& choice,
+                  const Grid& grid) try {
   const Hdf5File file(path, Hdf5File::Mode::read);
   const Dataset dataset = file.open_chosen(choice);
-  const Shape shape = dataset.shape();
-  CellValues field{grid.domain(), 1, {}};
+  Shape shape = dataset.shape();
+  int components = 1;
   if (!matches(shape, grid)) {
     if (shape.empty() || shape.back() < grid.dimensions || shape.back() > 3 ||
         !matches({shape.begin(), shape.end() - 1}, grid)) {
       refuse_shape(path, shape, grid);
     }
-    field.components = static_cast<int>(shape.back());
+    components = static_cast<int>(shape.back());
+    shape.pop_back();
   }
-  field.values.resize(field.box.size() * field.components);
-  dataset.read_numbers(Shape(shape.size()), shape, field.values.data());
-  return field;
+  const auto fill = [&](const Box& patch, double* values) {
+    dataset.read_numbers(patch, static_cast<int>(shape.size()), values);
+  };
+  keep_in(field, components, grid, path).offer(grid.domain(), fill, components);
 } catch (const std::runtime_error& error) {
   throw InputError(error.what());
-}
-
-CellValues read_image(const Path& path, const Grid& grid) {
-  if (format_of(path) == ImageFormat::raw)
-    throw InputError(path.string() + ": is not .h5, .npy, .tif, .png or a folder of slices");
-  CellValues field{grid.domain(), 1, {}};
-  const Index3 size = visit_slices(path, {}, [&](const Slice& slice) {
-    if (std::ssize(field.values) < field.box.size())
-      field.values.insert(field.values.end(), slice.values.begin(), slice.values.end());
-  });
-  if (size != grid.cells) refuse_shape(path, {size[2], size[1], size[0]}, grid);
-  return field;
 }
 
 }  // namespace
 
 CellValues read_cell_values(const Path& path, const DatasetChoice& dataset, const Grid& grid) {
-  CellValues field = format_of(path) == ImageFormat::hdf5 ? read_dataset(path, dataset, grid)
-                                                          : read_image(path, grid);
-  const auto bad = std::ranges::find_if(field.values, [](double v) { return !std::isfinite(v); });
-  if (bad != field.values.end()) {
-    throw InputError(fmt::format(
-        "{}: holds {} in cell ({})", path.string(), *bad,
-        fmt::join(field.box.cell_at((bad - field.values.begin()) / field.components), ", ")));
+  CellValues field;
+  if (format_of(path) == ImageFormat::raw)
+    throw InputError(path.string() + ": is not .h5, .npy, .tif, .png or a folder of slices");
+  if (format_of(path) == ImageFormat::hdf5) {
+    ranks::together([&] { read_dataset(field, path, dataset, grid); });
+    return field;
   }
+  const Index3 size = size_of_image(path, {});
+  if (size != grid.cells) refuse_shape(path, {size[2], size[1], size[0]}, grid);
+  ranks::together([&] { visit_patches(path, {}, keep_in(field, 1, grid, path)); });
   return field;
 }
 

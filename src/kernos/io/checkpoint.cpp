@@ -2,85 +2,76 @@
 
 #include <fmt/format.h>
 
-#include <cstring>
-
 #include "kernos/core/errors.hpp"
-#include "kernos/core/hash.hpp"
+#include "kernos/core/ranks.hpp"
 #include "kernos/io/field_dataset.hpp"
 
 namespace kernos::io {
 namespace {
 
-// A sum over the values, each hashed with its position, so the slabs may be cut in any way.
-struct Checksum {
-  std::int64_t element_bytes;
-  std::uint64_t sum = 0;
+std::uint64_t checksum_of_text(const std::string& text) {
+  return checksum_of(std::as_bytes(std::span(text)), 1);
+}
 
-  template <class Bits>
-  void add(std::int64_t first, std::span<const std::byte> values) {
-    for (std::size_t k = 0; k < values.size() / sizeof(Bits); ++k) {
-      Bits bits = 0;
-      std::memcpy(&bits, &values[k * sizeof(Bits)], sizeof(Bits));
-      sum += random_bits(bits, first + k);
-    }
-  }
+void refuse_newer_format(const Hdf5File& file, const Path& path) {
+  const std::int64_t version = file.integer_attribute("format_version");
+  if (version <= checkpoint_format_version) return;
+  throw InputError(
+      fmt::format("{} has format version {}, and this Kernos reads up to {}; use a newer one",
+                  path.string(), version, checkpoint_format_version));
+}
 
-  void operator()(std::int64_t first, std::span<const std::byte> values) {
-    if (element_bytes == 8) return add<std::uint64_t>(first, values);
-    if (element_bytes == 4) return add<std::uint32_t>(first, values);
-    add<std::uint8_t>(first, values);
-  }
-
-  std::int64_t value() const { return static_cast<std::int64_t>(sum); }
-};
-
-std::int64_t checksum_of(const std::string& text) {
-  Checksum checksum{1};
-  checksum(0, std::as_bytes(std::span(text)));
-  return checksum.value();
+// Over all ranks these add up to 0 for a whole dataset.
+std::uint64_t share_of_mismatch(const Hdf5File& file, const std::string& name) {
+  const Dataset dataset = file.open(name);
+  const bool is_text = dataset.shape().empty();
+  std::uint64_t sum = is_text ? 0 : share_of_checksum(dataset);
+  if (!ranks::is_first()) return sum;
+  if (is_text) sum = checksum_of_text(file.read_text(name));
+  return sum - dataset.integer_attribute("checksum");
 }
 
 }  // namespace
 
 void write_checkpoint(const Path& path, const CheckpointHeader& header,
-                      const std::vector<FieldAccess>& fields, const Box& domain) {
-  Hdf5File file(partial_name(path), Hdf5File::Mode::create);
-  file.set_attribute("format_version", checkpoint_format_version);
-  file.create_text("deck", header.deck).set_attribute("checksum", checksum_of(header.deck));
-  file.create_text("state", header.state).set_attribute("checksum", checksum_of(header.state));
-  for (const FieldAccess& field : fields) {
-    Checksum checksum{bytes_of(field.element)};
-    const Dataset dataset = write_field(file, field, domain, std::ref(checksum));
-    dataset.set_attribute("checksum", checksum.value());
-  }
-  file.close();
-  publish(path);
+                      const std::vector<FieldAccess>& fields, const Grid& grid) {
+  const auto begin = [&](const Hdf5File& file) {
+    file.set_attribute("format_version", checkpoint_format_version);
+    for (const auto& [name, text] : {std::pair("deck", header.deck), {"state", header.state}}) {
+      file.create_text(name, text)
+          .set_attribute("checksum", static_cast<std::int64_t>(checksum_of_text(text)));
+    }
+  };
+  write_fields(path, begin, fields, grid, Checksums::with);
 }
 
 CheckpointHeader verify_checkpoint(const Path& path) {
-  const Hdf5File file(path, Hdf5File::Mode::read);
-  if (const auto version = file.integer_attribute("format_version");
-      version > checkpoint_format_version) {
-    throw InputError(
-        fmt::format("{} has format version {}, and this Kernos reads up to {}; use a newer one",
-                    path.string(), version, checkpoint_format_version));
+  CheckpointHeader header;
+  std::vector<std::string> names;
+  std::vector<std::uint64_t> mismatches;
+  ranks::together([&] {
+    const Hdf5File file(path, Hdf5File::Mode::read);
+    refuse_newer_format(file, path);
+    names = file.names();
+    for (const std::string& name : names) mismatches.push_back(share_of_mismatch(file, name));
+    header = {file.read_text("deck"), file.read_text("state")};
+  });
+  ranks::sum(mismatches);
+  for (std::size_t k = 0; k < names.size(); ++k) {
+    if (mismatches[k] != 0)
+      throw std::runtime_error(fmt::format("{}: '{}' fails its checksum", path.string(), names[k]));
   }
-  for (const std::string& name : file.names()) {
-    const Dataset dataset = file.open(name);
-    const bool is_text = dataset.shape().empty();
-    Checksum checksum{dataset.element_bytes()};
-    if (!is_text) scan_field(dataset, std::ref(checksum));
-    const std::int64_t found = is_text ? checksum_of(file.read_text(name)) : checksum.value();
-    if (found != dataset.integer_attribute("checksum")) {
-      throw std::runtime_error(fmt::format("{}: '{}' fails its checksum", path.string(), name));
-    }
-  }
-  return {file.read_text("deck"), file.read_text("state")};
+  return header;
 }
 
-void load_checkpoint(const Path& path, const std::vector<FieldAccess>& fields, const Box& domain) {
-  const Hdf5File file(path, Hdf5File::Mode::read);
-  for (const FieldAccess& field : fields) read_field(file, field, domain);
+void load_checkpoint(const Path& path, const std::vector<FieldAccess>& fields, const Grid& grid) {
+  ranks::together([&] {
+    const Hdf5File file(path, Hdf5File::Mode::read);
+    for (const FieldAccess& field : fields) read_field(file, field, grid);
+  });
+  for (const FieldAccess& field : fields) {
+    if (field.share) field.share();
+  }
 }
 
 }  // namespace kernos::io

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "kernos/core/field_access.hpp"
+#include "kernos/core/grid.hpp"
 #include "kernos/io/files.hpp"
 
 namespace kernos::io {
@@ -16,11 +17,11 @@ struct CheckpointHeader {
 
 // The file appears whole or not at all.
 void write_checkpoint(const Path& path, const CheckpointHeader& header,
-                      const std::vector<FieldAccess>& fields, const Box& domain);
+                      const std::vector<FieldAccess>& fields, const Grid& grid);
 
 // Reads everything, and throws unless every checksum holds.
 CheckpointHeader verify_checkpoint(const Path& path);
 
-void load_checkpoint(const Path& path, const std::vector<FieldAccess>& fields, const Box& domain);
+void load_checkpoint(const Path& path, const std::vector<FieldAccess>& fields, const Grid& grid);
 
 }  // namespace kernos::io

@@ -1,19 +1,25 @@
-// A field as an HDF5 dataset (nz, ny, nx) or (nz, ny, nx, components), moved in bounded slabs.
+// Fields as HDF5 datasets (nz, ny, nx) or (nz, ny, nx, components). Each rank moves its own box, in
+// bounded slabs.
 #pragma once
 
+#include "kernos/core/grid.hpp"
 #include "kernos/io/hdf5.hpp"
 
 namespace kernos::io {
 
-// Sees each slab's values, and the number of the slab's first value in the whole dataset.
-using SlabVisitor = std::function<void(std::int64_t first, std::span<const std::byte> values)>;
+// A sum over the values, each hashed with its position, so they may be taken in any order.
+std::uint64_t checksum_of(std::span<const std::byte> values, std::int64_t element_bytes,
+                          std::int64_t first = 0);
 
-Dataset write_field(const Hdf5File& file, const FieldAccess& field, const Box& whole,
-                    const SlabVisitor& visit = {});
+enum class Checksums { without, with };
 
-void read_field(const Hdf5File& file, const FieldAccess& field, const Box& whole);
+// The file appears whole or not at all. The first rank calls `begin` to write all else.
+void write_fields(const Path& path, const std::function<void(const Hdf5File&)>& begin,
+                  const std::vector<FieldAccess>& fields, const Grid& grid, Checksums checksums);
 
-// Reads a field of whatever size, only to look at it.
-void scan_field(const Dataset& dataset, const SlabVisitor& visit);
+void read_field(const Hdf5File& file, const FieldAccess& field, const Grid& grid);
+
+// Of a field of whatever size. The ranks' results add up to its checksum.
+std::uint64_t share_of_checksum(const Dataset& dataset);
 
 }  // namespace kernos::io

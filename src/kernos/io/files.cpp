@@ -13,6 +13,10 @@
 namespace kernos::io {
 namespace {
 
+[[noreturn]] void refuse_writing(const Path& path, int error) {
+  throw std::runtime_error(fmt::format("cannot write {}: {}", path.string(), std::strerror(error)));
+}
+
 std::string from_utf16(std::string bytes, const Path& path) {
   std::string text(2 * bytes.size(), '\0');
   char* source = bytes.data();
@@ -72,10 +76,15 @@ void sync_file(const Path& path) {
   const int error = descriptor < 0 || fsync(descriptor) != 0 ? errno : 0;
   if (descriptor >= 0) close(descriptor);
   // EINVAL: the file system has no such notion.
-  if (error != 0 && error != EINVAL) {
-    throw std::runtime_error(
-        fmt::format("cannot write {}: {}", path.string(), std::strerror(error)));
-  }
+  if (error != 0 && error != EINVAL) refuse_writing(path, error);
+}
+
+void reserve_space(const Path& path) {
+  const auto size = static_cast<off_t>(std::filesystem::file_size(path));
+  const int descriptor = open(path.c_str(), O_WRONLY);
+  const int error = descriptor < 0 || fallocate(descriptor, 0, 0, size) != 0 ? errno : 0;
+  if (descriptor >= 0) close(descriptor);
+  if (error != 0 && error != EOPNOTSUPP && error != ENOSYS) refuse_writing(path, error);
 }
 
 void publish(const Path& path) {
@@ -92,8 +101,7 @@ void replace_text(const Path& path, std::string_view text) {
 }
 
 void check_written(std::ostream& stream, const Path& path) {
-  if (stream) return;
-  throw std::runtime_error(fmt::format("cannot write {}: {}", path.string(), std::strerror(errno)));
+  if (!stream) refuse_writing(path, errno);
 }
 
 double disk_available(Path folder) {

@@ -27,6 +27,9 @@ void publish(const Path& path);
 // Waits until the file's contents are on disk.
 void sync_file(const Path& path);
 
+// Takes the disk space for the holes in a file, where the file system can.
+void reserve_space(const Path& path);
+
 void replace_text(const Path& path, std::string_view text);
 
 // Throws, with the system's reason, if the stream has failed.

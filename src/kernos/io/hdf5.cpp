@@ -6,6 +6,12 @@
 #include <cstring>
 #include <utility>
 
+#include "kernos/core/ranks.hpp"
+
+#ifdef KERNOS_PARALLEL_HDF5
+#include "kernos/core/ranks_mpi.hpp"
+#endif
+
 namespace kernos::io {
 namespace {
 
@@ -46,6 +52,16 @@ hid_t make_text_type(const std::string& text) {
   return type;
 }
 
+#ifdef KERNOS_PARALLEL_HDF5
+constexpr bool is_parallel = true;
+void use_mpi(hid_t access) { H5Pset_fapl_mpio(access, ranks::communicator(), MPI_INFO_NULL); }
+void make_collective(hid_t transfer) { H5Pset_dxpl_mpio(transfer, H5FD_MPIO_COLLECTIVE); }
+#else
+constexpr bool is_parallel = false;
+void use_mpi(hid_t /*access*/) {}
+void make_collective(hid_t /*transfer*/) {}
+#endif
+
 Hdf5Object open_file(const Path& path, Hdf5File::Mode mode) {
   // HDF5's clean-up at exit crashes on a file that a full disk kept it from closing.
   H5dont_atexit();
@@ -55,6 +71,7 @@ Hdf5Object open_file(const Path& path, Hdf5File::Mode mode) {
   H5Pset_libver_bounds(access.id(), H5F_LIBVER_V18, H5F_LIBVER_V18);
   // Unbuffered, a failed write is reported by the call that made it.
   H5Pset_sieve_buf_size(access.id(), 0);
+  if (mode == Hdf5File::Mode::update_together) use_mpi(access.id());
   if (mode == Hdf5File::Mode::create) {
     return {H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access.id()), path};
   }
@@ -122,6 +139,12 @@ std::int64_t Dataset::element_bytes() const {
   return static_cast<std::int64_t>(H5Tget_size(memory_type().id()));
 }
 
+bool Dataset::is_stored_in_full() const {
+  double bytes = static_cast<double>(element_bytes());
+  for (const std::int64_t extent : shape()) bytes *= static_cast<double>(extent);
+  return static_cast<double>(H5Dget_storage_size(id())) == bytes;
+}
+
 Hdf5Object Dataset::memory_type() const {
   return own(H5Tget_native_type(own(H5Dget_type(id())).id(), H5T_DIR_DEFAULT));
 }
@@ -138,6 +161,13 @@ Hdf5Object Dataset::selection(const Shape& start, const Shape& count) const {
 void Dataset::write(const Shape& start, const Shape& count, const void* values) const {
   check(H5Dwrite(id(), memory_type().id(), own(make_space(count)).id(),
                  selection(start, count).id(), H5P_DEFAULT, values));
+}
+
+void Dataset::write_together(const Shape& start, const Shape& count, const void* values) const {
+  const Hdf5Object transfer = own(H5Pcreate(H5P_DATASET_XFER));
+  make_collective(transfer.id());
+  check(H5Dwrite(id(), memory_type().id(), own(make_space(count)).id(),
+                 selection(start, count).id(), transfer.id(), values));
 }
 
 void Dataset::write_last_rows(std::int64_t first, std::int64_t count, const void* values) const {
@@ -160,7 +190,25 @@ void Dataset::read_numbers(const Shape& start, const Shape& count, double* value
                 H5P_DEFAULT, values));
 }
 
+void Dataset::read_numbers(const Box& box, int dimensions, double* values) const {
+  Shape count = shape();
+  Shape start(count.size());
+  for (int axis = 0; axis < dimensions; ++axis) {
+    start[dimensions - 1 - axis] = box.low[axis];
+    count[dimensions - 1 - axis] = box.extent(axis);
+  }
+  read_numbers(start, count, values);
+}
+
 Hdf5File::Hdf5File(const Path& path, Mode mode) : Hdf5Object(open_file(path, mode)) {}
+
+// MPI-IO may take what stands before a colon for the name of a file system.
+bool Hdf5File::can_update_together(const Path& path) {
+  const char* const wanted = std::getenv("KERNOS_COLLECTIVE_IO");
+  const bool is_off = wanted != nullptr && std::string_view(wanted) == "0";
+  return is_parallel && ranks::count() > 1 && !ranks::any(is_off) &&
+         path.string().find(':') == std::string::npos;
+}
 
 Dataset Hdf5File::create(const std::string& name, std::int64_t type, std::int64_t space,
                          std::int64_t properties) const {
@@ -173,6 +221,14 @@ Dataset Hdf5File::create(const std::string& name, std::int64_t type, std::int64_
 
 Dataset Hdf5File::create(const std::string& name, Element element, const Shape& shape) const {
   return create(name, type_of(element), own(make_space(shape)).id(), H5P_DEFAULT);
+}
+
+Dataset Hdf5File::create_in_full(const std::string& name, Element element,
+                                 const Shape& shape) const {
+  const Hdf5Object properties = own(H5Pcreate(H5P_DATASET_CREATE));
+  check(H5Pset_alloc_time(properties.id(), H5D_ALLOC_TIME_EARLY));
+  check(H5Pset_fill_time(properties.id(), H5D_FILL_TIME_NEVER));
+  return create(name, type_of(element), own(make_space(shape)).id(), properties.id());
 }
 
 Dataset Hdf5File::create_growing(const std::string& name, Element element, const Shape& row) const {

@@ -48,16 +48,21 @@ class Dataset : public Hdf5Object {
 
   Shape shape() const;
   std::int64_t element_bytes() const;
+  bool is_stored_in_full() const;
 
   // In memory the values have the dataset's own type.
   void write(const Shape& start, const Shape& count, const void* values) const;
   void read(const Shape& start, const Shape& count, void* values) const;
 
+  // Collective. A rank with nothing to write gives a count of 0.
+  void write_together(const Shape& start, const Shape& count, const void* values) const;
   // Writes whole rows of a dataset that can grow, and makes it end with them.
   void write_last_rows(std::int64_t first, std::int64_t count, const void* values) const;
 
   // Converts from any type of number.
   void read_numbers(const Shape& start, const Shape& count, double* values) const;
+  // The same for a box, when the first axes are the last `dimensions` of z, y and x.
+  void read_numbers(const Box& box, int dimensions, double* values) const;
 
  private:
   Hdf5Object selection(const Shape& start, const Shape& count) const;
@@ -72,11 +77,16 @@ struct DatasetChoice {
 
 class Hdf5File : public Hdf5Object {
  public:
-  enum class Mode { create, read, update };
+  enum class Mode { create, read, update, update_together };
   Hdf5File(const Path& path, Mode mode);
+
+  // Whether all ranks can open the file at once, through MPI-IO.
+  static bool can_update_together(const Path& path);
 
   // These make the groups on the way, and replace a dataset that is there.
   Dataset create(const std::string& name, Element element, const Shape& shape) const;
+  // With its place in the file fixed at once, so that writing it changes nothing else.
+  Dataset create_in_full(const std::string& name, Element element, const Shape& shape) const;
   Dataset create_growing(const std::string& name, Element element, const Shape& row) const;
   Dataset create_text(const std::string& name, const std::string& text) const;
   bool has_dataset(const std::string& name) const;

@@ -8,6 +8,7 @@
 
 #include "kernos/core/errors.hpp"
 #include "kernos/io/numbers.hpp"
+#include "kernos/io/window.hpp"
 
 namespace kernos::io {
 namespace {
@@ -54,7 +55,7 @@ std::vector<Path> series_files(const Path& pattern) {
   return ordered;
 }
 
-void read_raw(const Path& path, const ImageOptions& options, const SliceVisitor& visit) {
+Index3 read_raw(const Path& path, const ImageOptions& options, const PatchVisitor& visit) {
   const Index3& size = options.raw_size;
   const double needed = static_cast<double>(size[0]) * static_cast<double>(size[1]) *
                         static_cast<double>(size[2]) * options.raw_type.bytes;
@@ -64,19 +65,85 @@ void read_raw(const Path& path, const ImageOptions& options, const SliceVisitor&
                     path.string(), fs::file_size(path), fmt::join(size, " x "),
                     8 * options.raw_type.bytes, needed));
   }
-  read_raw_slices(path, 0, size, options.raw_type, visit);
+  return read_raw_patches(path, 0, size, options.raw_type, visit);
 }
 
-void read_slices(const Path& path, const ImageOptions& options, const SliceVisitor& visit) {
+Index3 read_file(const Path& path, const ImageOptions& options, const PatchVisitor& visit) {
   open_input(path);
   switch (format_of(path)) {
-    case ImageFormat::tiff: return read_tiff_slices(path, visit);
-    case ImageFormat::png: return read_png_slice(path, visit);
-    case ImageFormat::npy: return read_npy_slices(path, visit);
-    case ImageFormat::hdf5: return read_hdf5_slices(path, options.dataset, visit);
+    case ImageFormat::tiff: return read_tiff_patches(path, visit);
+    case ImageFormat::png: return read_png_patches(path, visit);
+    case ImageFormat::npy: return read_npy_patches(path, visit);
+    case ImageFormat::hdf5: return read_hdf5_patches(path, options.dataset, visit);
     default: return read_raw(path, options, visit);
   }
 }
+
+Index3 read_stack(const Path& path, const ImageOptions& options, const PatchVisitor& visit) {
+  Index3 stack{};
+  for (const Path& file :
+       format_of(path) == ImageFormat::series ? series_files(path) : std::vector{path}) {
+    const Index3 lift{0, 0, stack[2]};
+    const auto wants = [&](const Box& patch) { return visit.wants(shifted(patch, lift)); };
+    const auto take = [&](const Box& patch, std::span<const double> values) {
+      const auto bad = std::ranges::find_if(values, [](double value) { return std::isnan(value); });
+      if (bad == values.end()) return visit.take(shifted(patch, lift), values);
+      throw InputError(fmt::format("{}: slice {} holds NaN", file.string(),
+                                   lift[2] + patch.cell_at(bad - values.begin())[2] + 1));
+    };
+    add_slices(stack, read_file(file, options, visit.wants ? PatchVisitor{wants, take} : visit),
+               file);
+  }
+  return stack;
+}
+
+// Decides on each voxel, and notes which values there are.
+class Chooser {
+ public:
+  explicit Chooser(const std::function<bool(double)>& choose) : choose_(choose) {}
+
+  // Most images hold small whole numbers, and each of those is decided once.
+  std::uint8_t operator()(double value) {
+    const auto whole = static_cast<int>(std::clamp(value, 0.0, whole_values - 1.0));
+    if (whole != value) return note_other(value), decide(value);
+    if (decided_[whole] == 0) decided_[whole] = 2 + decide(value);
+    return decided_[whole] - 2;
+  }
+
+  void describe_whole_image(Mask& mask) {
+    ranks::merge(std::as_writable_bytes(std::span(decided_)));
+    for (int whole = 0; whole < whole_values; ++whole) {
+      if (decided_[whole] != 0) mask.values.insert(whole);
+    }
+    for (const double value : ranks::gathered(std::vector(others_.begin(), others_.end())))
+      mask.values.insert(value);
+    mask.has_all_values = !ranks::any(others_.size() == most_others);
+    mask.chooses_any = ranks::any(has_decided_[1]);
+    mask.chooses_all = !ranks::any(has_decided_[0]);
+  }
+
+ private:
+  static constexpr int whole_values = 65536;
+  static constexpr std::size_t most_others = 1024;
+
+  std::uint8_t decide(double value) {
+    const std::uint8_t decision = choose_(value) ? 1 : 0;
+    has_decided_[decision] = true;
+    return decision;
+  }
+
+  void note_other(double value) {
+    if (others_.size() == most_others && *others_.begin() <= value && value <= *others_.rbegin())
+      return;
+    others_.insert(value);
+    if (others_.size() > most_others) others_.erase(std::next(others_.begin()));
+  }
+
+  const std::function<bool(double)>& choose_;
+  std::vector<std::uint8_t> decided_ = std::vector<std::uint8_t>(whole_values);
+  std::set<double> others_;
+  std::array<bool, 2> has_decided_{};
+};
 
 }  // namespace
 
@@ -90,45 +157,47 @@ ImageFormat format_of(const Path& path) {
   return ending == ".h5" || ending == ".hdf5" ? ImageFormat::hdf5 : ImageFormat::raw;
 }
 
-Index3 visit_slices(const Path& path, const ImageOptions& options, const SliceVisitor& visit) {
+Index3 size_of_image(const Path& path, const ImageOptions& options) {
   Index3 size{};
-  for (const Path& file :
-       format_of(path) == ImageFormat::series ? series_files(path) : std::vector{path}) {
-    read_slices(file, options, [&](const Slice& slice) {
-      if (size[2] > 0 && (slice.width != size[0] || slice.height != size[1])) {
-        throw InputError(
-            fmt::format("{}: slice {} is {} x {} pixels, but those before it are {} x {}",
-                        file.string(), size[2] + 1, slice.width, slice.height, size[0], size[1]));
-      }
-      size = {slice.width, slice.height, size[2] + 1};
-      if (std::ranges::any_of(slice.values, [](double value) { return std::isnan(value); }))
-        throw InputError(fmt::format("{}: slice {} holds NaN", file.string(), size[2]));
-      visit(slice);
-    });
+  ranks::on_first([&] { size = read_stack(path, options, {}); });
+  ranks::merge(std::as_writable_bytes(std::span(size)));
+  if (std::ranges::min(size) <= 0) throw InputError(path.string() + ": holds no slice");
+  if (std::ranges::max(size) > most_cells_per_axis ||
+      static_cast<double>(size[0] * size[1]) * static_cast<double>(size[2]) > 1e14) {
+    throw InputError(
+        fmt::format("{}: claims {} voxels; the limits are {} along an axis and 1e14 in all",
+                    path.string(), fmt::join(size, " x "), most_cells_per_axis));
   }
-  if (size[2] == 0) throw InputError(path.string() + ": holds no slice");
   return size;
 }
 
-Mask read_mask(const Path& path, const ImageOptions& options,
+void visit_patches(const Path& path, const ImageOptions& options, const PatchVisitor& visit) {
+  read_stack(path, options, visit);
+}
+
+Mask read_mask(const Path& path, const ImageOptions& options, const Grid& grid, const Box& placed,
                const std::function<bool(double)>& choose) {
+  const Window window(grid, placed);
   Mask mask;
-  const auto decide = [&](double value) -> std::int8_t {
-    if (mask.values.size() < Mask::most_values) mask.values.insert(value);
-    return choose(value) ? 1 : 0;
+  mask.box = window.bounds();
+  // What lies outside the domain still counts among the image's values.
+  const auto wants = [&](const Box& patch) {
+    const Box cells = shifted(patch, placed.low);
+    return window.meets(patch) || (ranks::is_first() && overlap(cells, grid.domain()) != cells);
   };
-  // Most images hold small whole numbers, and each of those is decided once.
-  std::vector<std::int8_t> decided(Mask::most_values, -1);
-  mask.size = visit_slices(path, options, [&](const Slice& slice) {
-    mask.chosen.resize(mask.chosen.size() + slice.values.size());
-    std::ranges::transform(
-        slice.values, mask.chosen.end() - std::ssize(slice.values), [&](double value) {
-          const auto whole = static_cast<int>(std::clamp(value, 0.0, Mask::most_values - 1.0));
-          if (whole != value) return decide(value);
-          if (decided[whole] < 0) decided[whole] = decide(value);
-          return decided[whole];
-        });
+  Chooser chooser(choose);
+  std::vector<std::uint8_t> decisions;
+  const auto take = [&](const Box& patch, std::span<const double> values) {
+    decisions.resize(values.size());
+    std::ranges::transform(values, decisions.begin(), std::ref(chooser));
+    window.copy(patch, decisions.data(), mask.chosen.data());
+  };
+  ranks::together([&] {
+    require_room(2 * static_cast<double>(mask.box.size()), mask.box.extents(), path);
+    mask.chosen.resize(mask.box.size());
+    read_stack(path, options, {wants, take});
   });
+  chooser.describe_whole_image(mask);
   return mask;
 }
 

@@ -3,7 +3,8 @@
 
 #include <set>
 
-#include "kernos/io/slices.hpp"
+#include "kernos/core/grid.hpp"
+#include "kernos/io/patches.hpp"
 
 namespace kernos::io {
 
@@ -14,11 +15,14 @@ struct ImageOptions {
 };
 
 struct Mask {
-  static constexpr std::size_t most_values = 65536;
-
-  Index3 size{};
+  Box box;  // of the cells and ghosts that this rank has a voxel for
   std::vector<std::uint8_t> chosen;
-  std::set<double> values;  // that the image holds, up to most_values of them
+
+  // The rest is about the whole image. If it has very many values, the two extremes are among them.
+  std::set<double> values;
+  bool has_all_values = true;
+  bool chooses_any = false;
+  bool chooses_all = true;
 };
 
 enum class ImageFormat { tiff, png, npy, hdf5, raw, series };
@@ -26,10 +30,13 @@ enum class ImageFormat { tiff, png, npy, hdf5, raw, series };
 // By the ending. A folder, or a name with a * for the number, is a series of slices.
 ImageFormat format_of(const Path& path);
 
-// Returns the image's size.
-Index3 visit_slices(const Path& path, const ImageOptions& options, const SliceVisitor& visit);
+// One rank looks, for all.
+Index3 size_of_image(const Path& path, const ImageOptions& options);
 
-Mask read_mask(const Path& path, const ImageOptions& options,
+void visit_patches(const Path& path, const ImageOptions& options, const PatchVisitor& visit);
+
+// `placed` is the image's box of cells.
+Mask read_mask(const Path& path, const ImageOptions& options, const Grid& grid, const Box& placed,
                const std::function<bool(double)>& choose);
 
 }  // namespace kernos::io

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernos/io/hdf5.hpp"
-#include "kernos/io/slices.hpp"
+#include "kernos/io/patches.hpp"
 
 namespace kernos::io {
 

@@ -28,16 +28,14 @@ std::string attribute_of(const FieldAccess& field, const Grid& grid, const std::
 
 void write_snapshot(const Path& folder, const Snapshot& snapshot, const Grid& grid,
                     const std::vector<FieldAccess>& fields) {
-  const Path path = folder / snapshot.file;
-  Hdf5File file(partial_name(path), Hdf5File::Mode::create);
-  file.set_attribute("format_version", results_format_version);
-  file.set_attribute("step", snapshot.step);
-  file.set_attribute("time", std::array{snapshot.time});
-  file.set_attribute("origin", grid.origin);
-  file.set_attribute("spacing", grid.spacing);
-  for (const FieldAccess& field : fields) write_field(file, field, grid.domain());
-  file.close();
-  publish(path);
+  const auto begin = [&](const Hdf5File& file) {
+    file.set_attribute("format_version", results_format_version);
+    file.set_attribute("step", snapshot.step);
+    file.set_attribute("time", std::array{snapshot.time});
+    file.set_attribute("origin", grid.origin);
+    file.set_attribute("spacing", grid.spacing);
+  };
+  write_fields(folder / snapshot.file, begin, fields, grid, Checksums::without);
 }
 
 // Cell centres as the nodes of a 3D mesh: the one layout that ParaView 5 and 6 both read rightly.

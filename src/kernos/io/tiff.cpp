@@ -6,7 +6,7 @@
 #include <memory>
 
 #include "kernos/core/errors.hpp"
-#include "kernos/io/slices.hpp"
+#include "kernos/io/patches.hpp"
 
 namespace kernos::io {
 namespace {
@@ -30,7 +30,7 @@ class TiffReader {
     check(tiff_ != nullptr);
   }
 
-  void read(const SliceVisitor& visit) {
+  Index3 read(const PatchVisitor& visit) {
     if (imagej_number("channels") > 1 ||
         (imagej_number("frames") > 1 && imagej_number("slices") > 1)) {
       refuse("is an ImageJ hyperstack; save one channel of one frame");
@@ -40,17 +40,24 @@ class TiffReader {
         images > 1 && TIFFLastDirectory(tiff_.get()) != 0) {
       SampleType type = sample_type();
       type.is_big_endian = TIFFIsBigEndian(tiff_.get()) != 0;
-      return read_raw_slices(
+      return read_raw_patches(
           path_, static_cast<std::int64_t>(TIFFGetStrileOffset(tiff_.get(), 0)),
           {tag<std::uint32_t>(TIFFTAG_IMAGEWIDTH), tag<std::uint32_t>(TIFFTAG_IMAGELENGTH), images},
           type, visit);
     }
+    Index3 stack{};
     for (bool more = true; more;) {
-      if ((tag<std::uint32_t>(TIFFTAG_SUBFILETYPE) & FILETYPE_REDUCEDIMAGE) == 0)
-        visit(read_page());
+      if ((tag<std::uint32_t>(TIFFTAG_SUBFILETYPE) & FILETYPE_REDUCEDIMAGE) == 0) {
+        add_slices(
+            stack,
+            {tag<std::uint32_t>(TIFFTAG_IMAGEWIDTH), tag<std::uint32_t>(TIFFTAG_IMAGELENGTH), 1},
+            path_);
+        if (visit.wants) read_page({{0, 0, stack[2] - 1}, stack}, visit);
+      }
       more = TIFFLastDirectory(tiff_.get()) == 0;
       if (more) check(TIFFReadDirectory(tiff_.get()) == 1);
     }
+    return stack;
   }
 
  private:
@@ -93,45 +100,47 @@ class TiffReader {
   }
 
   // A strip is a tile as wide as the page.
-  Slice read_page() const {
+  void read_page(const Box& page, const PatchVisitor& visit) const {
+    if (!visit.wants(page)) return;
     TIFF* const tiff = tiff_.get();
-    Slice slice(tag<std::uint32_t>(TIFFTAG_IMAGEWIDTH), tag<std::uint32_t>(TIFFTAG_IMAGELENGTH),
-                path_);
     const SampleType type = sample_type();
     const int bits = tag<std::uint16_t>(TIFFTAG_BITSPERSAMPLE);
     const bool is_tiled = TIFFIsTiled(tiff) != 0;
-    const std::int64_t width = is_tiled ? tag<std::uint32_t>(TIFFTAG_TILEWIDTH) : slice.width;
+    const std::int64_t width = is_tiled ? tag<std::uint32_t>(TIFFTAG_TILEWIDTH) : page.high[0];
     const std::int64_t height =
         is_tiled ? tag<std::uint32_t>(TIFFTAG_TILELENGTH)
-                 : std::min<std::int64_t>(tag<std::uint32_t>(TIFFTAG_ROWSPERSTRIP), slice.height);
-    if (width < 1 || height < 1 || width > slice.width + 8192 || height > slice.height + 8192)
+                 : std::min<std::int64_t>(tag<std::uint32_t>(TIFFTAG_ROWSPERSTRIP), page.high[1]);
+    if (width < 1 || height < 1 || width > page.high[0] + 8192 || height > page.high[1] + 8192)
       refuse("has damaged tiles");
     const std::int64_t row_bytes = (width * bits + 7) / 8;
-    std::vector<unsigned char> tile(row_bytes * height);
+    require_room(4.0 * static_cast<double>(row_bytes) * static_cast<double>(height),
+                 {width, height, 1}, path_);
+    std::vector<unsigned char> bytes;
 
-    std::uint32_t number = 0;
-    for (std::int64_t top = 0; top < slice.height; top += height) {
-      for (std::int64_t left = 0; left < slice.width; left += width) {
-        const auto read = is_tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
-        check(read(tiff, number++, tile.data(), std::ssize(tile)) > 0);
-        const Box part{
-            {}, {std::min(width, slice.width - left), std::min(height, slice.height - top), 1}};
-        if (bits == 8 && type.kind == 'u') {
-          for (std::int64_t row = 0; row < part.high[1]; ++row) {
-            std::copy_n(&tile[row * row_bytes], part.high[0],
-                        &slice.values[(top + row) * slice.width + left]);
-          }
-          continue;
+    const auto decode = [&](const Box& tile, const Box& patch, double* values) {
+      visit_rows(patch, [&](const Index3& first, std::int64_t length) {
+        const unsigned char* const row = &bytes[(first[1] - tile.low[1]) * row_bytes];
+        const std::int64_t left = first[0] - tile.low[0];
+        if (bits == 8 && type.kind == 'u')
+          return void(values = std::copy_n(row + left, length, values));
+        for (std::int64_t bit = left * bits; bit < (left + length) * bits; bit += bits) {
+          *values++ = bits >= 8 ? type.decode(row + bit / 8)
+                                : row[bit / 8] >> (8 - bits - bit % 8) & ((1 << bits) - 1);
         }
-        visit_cells(part, [&](const Index3& at) {
-          const std::int64_t bit = at[0] * bits;
-          const unsigned char* const sample = &tile[at[1] * row_bytes + bit / 8];
-          slice.values[(top + at[1]) * slice.width + left + at[0]] =
-              bits >= 8 ? type.decode(sample) : *sample >> (8 - bits - bit % 8) & ((1 << bits) - 1);
-        });
+      });
+    };
+    std::uint32_t number = 0;
+    for (std::int64_t top = 0; top < page.high[1]; top += height) {
+      for (std::int64_t left = 0; left < page.high[0]; left += width, ++number) {
+        const Box tile =
+            overlap(page, {{left, top, 0}, {left + width, top + height, page.high[2]}});
+        if (!visit.wants(tile)) continue;
+        const auto read = is_tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
+        bytes.resize(row_bytes * height);
+        check(read(tiff, number, bytes.data(), std::ssize(bytes)) > 0);
+        visit.offer(tile, [&](const Box& patch, double* values) { decode(tile, patch, values); });
       }
     }
-    return slice;
   }
 
   Path path_;
@@ -140,6 +149,8 @@ class TiffReader {
 
 }  // namespace
 
-void read_tiff_slices(const Path& path, const SliceVisitor& visit) { TiffReader(path).read(visit); }
+Index3 read_tiff_patches(const Path& path, const PatchVisitor& visit) {
+  return TiffReader(path).read(visit);
+}
 
 }  // namespace kernos::io

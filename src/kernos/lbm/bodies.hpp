@@ -62,25 +62,28 @@ class Bodies {
     for (std::size_t body = 0; body < pivots_.size(); ++body) {
       const Link* const links = links_.data() + body_start_[body];
       const Vector3 pivot = pivots_[body];
-      const auto total = tally_indices<Tally<6>>(
-          "kernos::lbm::loads", body_start_[body + 1] - body_start_[body],
-          KOKKOS_LAMBDA(std::int64_t k, Tally<6> & tally) {
-            const Link link = links[k];
-            const Real home = populations.entry(opposite(link.direction), link.fluid);
-            const Real away =
-                link.via_mirror ? home : populations.entry(link.direction, link.solid);
-            const Vector3 force =
-                times({1.0 * link.velocity[0], 1.0 * link.velocity[1], 1.0 * link.velocity[2]},
-                      static_cast<double>(home) + static_cast<double>(away));
-            // Any point on the link's line gives the same torque.
-            const Vector3 on_line =
-                grid.centre(grid.wrapped(populations.layout().cell_at(link.solid)));
-            const Vector3 torque = cross(times(minus(on_line, pivot), 1 / grid.spacing[0]), force);
-            for (int axis = 0; axis < 3; ++axis) {
-              tally.sum[axis] += force[axis];
-              tally.sum[3 + axis] += torque[axis];
-            }
-          });
+      const auto total =
+          tally_indices<Tally<6>>(
+              "kernos::lbm::loads", body_start_[body + 1] - body_start_[body],
+              KOKKOS_LAMBDA(std::int64_t k, Tally<6> & tally) {
+                const Link link = links[k];
+                const Real home = populations.entry(opposite(link.direction), link.fluid);
+                const Real away =
+                    link.via_mirror ? home : populations.entry(link.direction, link.solid);
+                const Vector3 force =
+                    times({1.0 * link.velocity[0], 1.0 * link.velocity[1], 1.0 * link.velocity[2]},
+                          static_cast<double>(home) + static_cast<double>(away));
+                // Any point on the link's line gives the same torque.
+                const Vector3 on_line =
+                    grid.centre(grid.wrapped(populations.layout().cell_at(link.solid)));
+                const Vector3 torque =
+                    cross(times(minus(on_line, pivot), 1 / grid.spacing[0]), force);
+                for (int axis = 0; axis < 3; ++axis) {
+                  tally.sum[axis] += force[axis];
+                  tally.sum[3 + axis] += torque[axis];
+                }
+              })
+              .over_ranks();
       result.push_back(
           {{total.sum[0], total.sum[1], total.sum[2]}, {total.sum[3], total.sum[4], total.sum[5]}});
     }

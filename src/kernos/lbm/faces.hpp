@@ -5,6 +5,7 @@
 #include "kernos/core/loops.hpp"
 #include "kernos/geometry/label_view.hpp"
 #include "kernos/lbm/face_rules.hpp"
+#include "kernos/lbm/routes.hpp"
 
 namespace kernos::lbm {
 
@@ -17,7 +18,8 @@ class Faces {
         labels_(labels),
         rules_{{face_layout(grid_, 0), face_layout(grid_, 1), face_layout(grid_, 2)}} {
     for (int face = 0; face < face_count; ++face) {
-      if (settings.is_boundary(face) && !settings.faces[face].is_open()) closed_ |= bit_of(face);
+      if (settings.is_boundary(face))
+        (settings.faces[face].is_open() ? open_ : closed_) |= bit_of(face);
     }
     for (int face = 0; face < face_count; ++face) {
       if (settings.is_driven(face) && grid_.is_bounded(face)) add_face(settings, face);
@@ -35,6 +37,12 @@ class Faces {
     for (int face = 0; face < face_count; ++face) {
       if ((varying_ & bit_of(face)) != 0) fill_given(face, time + units_.time / 2);
     }
+  }
+
+  // Pressure and slip faces answer a cell from its neighbours along the face.
+  void share_replies(Phase finished) const {
+    for (int face = 0; face < face_count; ++face)
+      along_faces_[face].fill_ghosts(rules_.replies[1 - static_cast<int>(finished)][face]);
   }
 
   // For when the populations are set from outside, with the replies already among them.
@@ -116,7 +124,6 @@ class Faces {
     if (at_pressure) rules_.at_pressure |= bit_of(face);
     if (condition.kind == FaceKind::slip) rules_.slipping |= bit_of(face);
     if (condition.kind == FaceKind::wall) rules_.sliding |= bit_of(face);
-    if (condition.is_open()) open_ |= bit_of(face);
     if (condition.varies_in_time()) varying_ |= bit_of(face);
     for (int other = 0; other < face_count; ++other) {
       if (std::pair(rank_of(settings.faces[other]), face) > std::pair(rank_of(condition), other)) {
@@ -132,6 +139,8 @@ class Faces {
       formulas_[face][axis] =
           DeviceFormula(at_pressure ? condition.pressure : condition.velocity[axis]);
     }
+    if (at_pressure || condition.kind == FaceKind::slip)
+      along_faces_[face] = {reply_routes(grid_, axis_of(face), links_per_cell), sizeof(Real)};
     fill_given(face, units_.time / 2);
   }
 
@@ -144,6 +153,7 @@ class Faces {
   unsigned varying_ = 0;
   std::vector<Array<Real>> given_;
   std::vector<Array<Real>> replies_;
+  std::array<Exchange, face_count> along_faces_;
   std::array<std::array<DeviceFormula, 3>, face_count> formulas_;
 };
 

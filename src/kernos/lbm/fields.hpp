@@ -1,6 +1,7 @@
 // The kernels that fill the populations and that turn them into fields for files.
 #pragma once
 
+#include "kernos/core/decomposition.hpp"
 #include "kernos/core/device_formula.hpp"
 #include "kernos/core/transfer.hpp"
 #include "kernos/lbm/flow_view.hpp"
@@ -51,10 +52,25 @@ void read_pressure(const FlowView<Lattice, Real>& flow, const Box& box, void* ta
       target);
 }
 
+// The layer of cells beyond each side that has ghosts. Their populations are not all here.
+using GhostStates = std::array<Array<CellState>, face_count>;
+
+template <class Lattice, class Real>
+GhostStates fetch_ghost_states(const FlowView<Lattice, Real>& flow, const Grid& grid) {
+  const auto get = KOKKOS_LAMBDA(const Index3& cell, CellState* state) { *state = flow(cell); };
+  const auto layers = fetch_ghost_layers<CellState>(grid, [&](int face, CellState* states) {
+    gather_box<CellState>(grid.layer_on(face), 1, get, states);
+  });
+  GhostStates states;
+  for (int face = 0; face < face_count; ++face)
+    states[face] = to_device("kernos::lbm::ghost_states", layers[face]);
+  return states;
+}
+
 // Central differences, and one-sided ones beside a body or a face.
 template <class Lattice, class Real>
-void read_vorticity(const FlowView<Lattice, Real>& flow, const Grid& grid, const Box& box,
-                    void* target) {
+void read_vorticity(const FlowView<Lattice, Real>& flow, const Grid& grid,
+                    const GhostStates& ghosts, const Box& box, void* target) {
   gather_box<Real>(
       box, 3,
       KOKKOS_LAMBDA(const Index3& cell, Real* values) {
@@ -63,11 +79,18 @@ void read_vorticity(const FlowView<Lattice, Real>& flow, const Grid& grid, const
           Vector3 difference{};
           int steps = 0;
           for (int side = -1; side <= 1; side += 2) {
-            Index3 other = step_along(cell, axis, side);
-            if (!grid.owned.contains(other)) other = grid.wrapped(other);
-            const bool is_fluid = grid.owned.contains(other) && flow.label(other) == 0;
-            steps += is_fluid ? 1 : 0;
-            difference = plus(difference, times(flow(is_fluid ? other : cell).velocity, side));
+            const int face = 2 * axis + (side + 1) / 2;
+            const Index3 other = step_along(cell, axis, side);
+            const bool is_outside = !grid.owned.contains(other);
+            CellState state{{}, 0, 1};
+            if (is_outside && grid.has_ghosts(face)) {
+              state = ghosts[face](grid.layer_on(face).offset_of(cell));
+            } else if (!is_outside || grid.periodic[axis]) {
+              state = flow(is_outside ? grid.wrapped(other) : other);
+            }
+            steps += state.label == 0 ? 1 : 0;
+            if (state.label != 0) state = flow(cell);
+            difference = plus(difference, times(state.velocity, side));
           }
           Vector3 per_length{};
           per_length[axis] = 1 / (std::max(steps, 1) * grid.spacing[axis]);

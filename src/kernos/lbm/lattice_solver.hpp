@@ -6,6 +6,7 @@
 #include "kernos/lbm/faces.hpp"
 #include "kernos/lbm/fields.hpp"
 #include "kernos/lbm/measure.hpp"
+#include "kernos/lbm/routes.hpp"
 #include "kernos/lbm/solver_variants.hpp"
 #include "kernos/lbm/step.hpp"
 
@@ -25,7 +26,9 @@ class LatticeSolver final : public Solver {
         fluid_(settings, units_),
         faces_(settings, units_, labels()),
         bodies_(settings, obstacles.links, populations_),
-        collide_and_stream_(make_stepper(settings, populations_, faces_.rules())) {
+        collide_and_stream_(make_stepper(settings, populations_, faces_.rules())),
+        halo_(population_routes(settings), sizeof(Real)),
+        zones_(zones_of(layout_.extents(), grid_.sides_with_ghosts())) {
     start_from_equilibrium(flow(), settings);
     for (int face = 0; face < face_count; ++face) {
       if (settings.faces[face].absorbing_cells > 0) absorbers_.emplace_back(settings, face, flow());
@@ -38,7 +41,7 @@ class LatticeSolver final : public Solver {
 
   void advance(std::int64_t steps) override {
     for (std::int64_t k = 0; k < steps; ++k) {
-      collide_and_stream_(next_phase_);
+      stream();
       bodies_.bounce_back(next_phase_);
       next_phase_ = next_phase_ == Phase::home ? Phase::away : Phase::home;
       for (const auto& absorber : absorbers_) absorber.damp(flow());
@@ -71,7 +74,7 @@ class LatticeSolver final : public Solver {
   }
 
   std::vector<CellState> sample(const std::vector<Index3>& cells) override {
-    return sampler_.read(cells, flow());
+    return sampler_.read(cells, grid_.owned, flow());
   }
 
   std::vector<FieldAccess> fields() const override {
@@ -85,18 +88,18 @@ class LatticeSolver final : public Solver {
   }
 
   FieldAccess vorticity() const override {
-    return {"vorticity",
-            element_of<Real>(),
-            3,
-            [this](const Box& box, void* target) { read_vorticity(flow(), grid_, box, target); },
-            {}};
+    const auto read = [this, beyond = fetch_ghost_states(flow(), grid_)](const Box& box, void* to) {
+      read_vorticity(flow(), grid_, beyond, box, to);
+    };
+    return {"vorticity", element_of<Real>(), 3, read, {}};
   }
 
   std::vector<FieldAccess> state() override {
     std::vector<FieldAccess> result{
         {"populations", element_of<Real>(), Lattice::size,
          [this](const Box& box, void* target) { read_populations(flow(), box, target); },
-         [this](const Box& box, const void* from) { write_populations(populations_, box, from); }}};
+         [this](const Box& box, const void* from) { write_populations(populations_, box, from); },
+         [this] { halo_.fill_ghosts(arrays_.data()); }}};
     for (const auto& absorber : absorbers_) result.push_back(absorber.state());
     return with_averages(result);
   }
@@ -109,6 +112,15 @@ class LatticeSolver final : public Solver {
   }
 
  private:
+  // A slot between two ranks belongs to each in turn, so it travels to and fro.
+  void stream() {
+    for (const Box& part : zones_.rim) collide_and_stream_(next_phase_, part);
+    const auto step_core = [this] { collide_and_stream_(next_phase_, zones_.core); };
+    next_phase_ == Phase::home ? halo_.fill_ghosts(arrays_.data(), step_core)
+                               : halo_.return_ghosts(arrays_.data(), step_core);
+    faces_.share_replies(next_phase_);
+  }
+
   std::vector<FieldAccess> with_averages(std::vector<FieldAccess> list) const {
     if (mean_pressure_.size() == 0) return list;
     list.push_back(stored_field("mean_velocity", mean_velocity_, grid_.owned, 3));
@@ -139,6 +151,8 @@ class LatticeSolver final : public Solver {
   Faces<Lattice, Real> faces_;
   Bodies<Lattice, Real> bodies_;
   Stepper collide_and_stream_;
+  Exchange halo_;
+  Zones zones_;
   std::vector<Absorber<Lattice, Real>> absorbers_;
   Array<double> mean_velocity_;
   Array<double> mean_pressure_;

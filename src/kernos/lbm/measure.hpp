@@ -26,6 +26,7 @@ Sketch sketch_flow(const FlowView<Lattice, Real>& flow, const Grid& grid, double
                // The remainder gives a fluid at rest under gravity a scale.
                tally.sum.back() -= (1 - 1e-8) * pressure * pressure;
              })
+      .over_ranks()
       .sum;
 }
 
@@ -36,23 +37,26 @@ Measurement measure_volume(const FlowView<Lattice, Real>& flow, const Grid& grid
   using Result = Tally<6, 2>;
   const Box domain = grid.domain();
   const auto total = tally_cells<Result>(
-      "kernos::lbm::measure", grid.owned, KOKKOS_LAMBDA(const Index3& cell, Result& tally) {
-        if (flow.label(cell) != 0) return;
-        const Moments<Real> state = flow.fluid.moments(flow.distribution(cell));
-        const auto excess = static_cast<double>(state.excess_density);
-        double squared_speed = 0;
-        for (int axis = 0; axis < 3; ++axis) {
-          const auto u = static_cast<double>(state.velocity[axis]);
-          tally.sum[axis] += u;
-          squared_speed += u * u;
-        }
-        tally.sum[3] += squared_speed;
-        tally.sum[4] += excess;
-        tally.sum[5] += 1;
-        tally.raise(0, squared_speed);
-        const bool is_sane = squared_speed < 1.0 / 3 && std::fabs(excess) < 1;
-        if (!is_sane) tally.raise(1, -static_cast<double>(domain.offset_of(cell)));
-      });
+                         "kernos::lbm::measure", grid.owned,
+                         KOKKOS_LAMBDA(const Index3& cell, Result& tally) {
+                           if (flow.label(cell) != 0) return;
+                           const Moments<Real> state = flow.fluid.moments(flow.distribution(cell));
+                           const auto excess = static_cast<double>(state.excess_density);
+                           double squared_speed = 0;
+                           for (int axis = 0; axis < 3; ++axis) {
+                             const auto u = static_cast<double>(state.velocity[axis]);
+                             tally.sum[axis] += u;
+                             squared_speed += u * u;
+                           }
+                           tally.sum[3] += squared_speed;
+                           tally.sum[4] += excess;
+                           tally.sum[5] += 1;
+                           tally.raise(0, squared_speed);
+                           const bool is_sane = squared_speed < 1.0 / 3 && std::fabs(excess) < 1;
+                           if (!is_sane)
+                             tally.raise(1, -static_cast<double>(domain.offset_of(cell)));
+                         })
+                         .over_ranks();
 
   const double speed = flow.units.velocity;
   const auto cells = static_cast<double>(domain.size());
@@ -71,19 +75,22 @@ Measurement measure_volume(const FlowView<Lattice, Real>& flow, const Grid& grid
 // faces of a steady flow balance to rounding.
 template <class Lattice, class Real>
 double measure_inflow(const FlowView<Lattice, Real>& flow, const Grid& grid, int face) {
-  const Box layer = grid.layer_on(face);
-  const auto total = tally_indices<Tally<1>>(
-      "kernos::lbm::mass_flow", layer.size(), KOKKOS_LAMBDA(std::int64_t k, Tally<1> & tally) {
-        const Index3 cell = layer.cell_at(k);
-        if (flow.label(cell) != 0) return;
-        const Site site = flow.populations.site_of(cell);
-        const auto bounced = flow.populations.load(site, flow.next_phase);
-        flow.faces.receive(site.faces, flow.populations.layout().local(cell), flow.next_phase,
-                           [&](int through, auto i, Real reply) {
-                             if (through == face)
-                               tally.sum[0] += static_cast<double>(reply - bounced[i]);
-                           });
-      });
+  const Box layer = grid.cells_on(face);
+  const auto total =
+      tally_indices<Tally<1>>(
+          "kernos::lbm::mass_flow", layer.size(),
+          KOKKOS_LAMBDA(std::int64_t k, Tally<1> & tally) {
+            const Index3 cell = layer.cell_at(k);
+            if (flow.label(cell) != 0) return;
+            const Site site = flow.populations.site_of(cell);
+            const auto bounced = flow.populations.load(site, flow.next_phase);
+            flow.faces.receive(site.faces, flow.populations.layout().local(cell), flow.next_phase,
+                               [&](int through, auto i, Real reply) {
+                                 if (through == face)
+                                   tally.sum[0] += static_cast<double>(reply - bounced[i]);
+                               });
+          })
+          .over_ranks();
   return total.sum[0] * flow.units.mass / flow.units.time;
 }
 

@@ -26,7 +26,7 @@ std::vector<ProbeReading> Probes::read(Solver& solver) const {
     const Interpolation& probe = probes_.points[k];
     const std::span<const CellState> around = unread.first(probe.cells().size());
     unread = unread.subspan(around.size());
-    const int label = std::ranges::max(around, {}, &CellState::label).label;
+    const std::int64_t label = std::ranges::max(around, {}, &CellState::label).label;
     const Vector3 wall =
         label == 0 ? Vector3{} : settings_.bodies[label - 1].velocity_at(probe.point());
     const auto interpolate = [&](int quantity) {

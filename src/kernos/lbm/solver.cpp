@@ -1,5 +1,6 @@
 #include "kernos/lbm/solver.hpp"
 
+#include "kernos/lbm/routes.hpp"
 #include "kernos/lbm/solver_variants.hpp"
 #include "kernos/lbm/storage.hpp"
 
@@ -29,9 +30,11 @@ double memory_needed(const Settings& settings, std::int64_t link_count) {
   const std::int64_t label_bytes = settings.bodies.empty() ? 0 : grid.with_ghosts().size();
   const std::int64_t link_bytes =
       sizeof(Link) + (std::ranges::any_of(settings.bodies, &Body::moves) ? 8 : 0);
+  // A route keeps an index and a value for each entry, on the way out and on the way in.
+  const std::int64_t route_bytes = 2 * (8 + value_bytes) * crossing_populations(settings);
   const std::int64_t average_bytes = settings.averages_fields ? 32 * grid.owned.size() : 0;
   return static_cast<double>(values) * static_cast<double>(value_bytes) +
-         static_cast<double>(label_bytes + link_count * link_bytes + average_bytes);
+         static_cast<double>(label_bytes + link_count * link_bytes + route_bytes + average_bytes);
 }
 
 }  // namespace kernos::lbm

@@ -14,7 +14,7 @@ namespace kernos::lbm {
 struct CellState {
   Vector3 velocity{};
   double pressure = 0;
-  std::uint8_t label = 0;  // of the body that holds the cell
+  std::int64_t label = 0;  // of the body that holds the cell; this wide, it leaves no padding
 };
 
 struct Load {
@@ -31,6 +31,7 @@ struct Measurement {
   std::optional<Index3> diverged_cell;           // the first that is not finite, or supersonic
 };
 
+// With several ranks, all of them make each call.
 class Solver {
  public:
   virtual ~Solver() = default;
@@ -48,9 +49,10 @@ class Solver {
 
   // Velocity, pressure and label, then the averages if there are any.
   virtual std::vector<FieldAccess> fields() const = 0;
-  virtual FieldAccess vorticity() const = 0;
+  virtual FieldAccess vorticity() const = 0;  // good until the next step
 
-  // The populations before collision come first. To restore, call resume_at and write every field.
+  // The populations before collision come first. To restore, call resume_at, then write and share
+  // every field.
   virtual std::vector<FieldAccess> state() = 0;
   virtual void resume_at(std::int64_t step) = 0;
 };

@@ -48,7 +48,8 @@ struct StepKernel {
   }
 };
 
-using Stepper = std::function<void(Phase)>;
+// Steps a part of the rank's box, in local indices.
+using Stepper = std::function<void(Phase, const Box&)>;
 
 template <template <class, class> class Model, bool HasDrivenFaces, class Lattice, class Real>
 Stepper stepper_for(const Settings& settings, const Populations<Lattice, Real>& populations,
@@ -60,11 +61,12 @@ Stepper stepper_for(const Settings& settings, const Populations<Lattice, Real>& 
                                                                                collision, faces};
   const StepKernel<Lattice, Real, Collision, Phase::away, HasDrivenFaces> away{populations, fluid,
                                                                                collision, faces};
-  return [home, away, extents = populations.layout().extents()](Phase phase) {
+  return [home, away](Phase phase, const Box& part) {
     static const std::string label = "kernos::lbm::step";
     // Smaller blocks fill a multiprocessor better when each thread needs many registers.
     constexpr GpuTile tile = Lattice::size > 19 ? GpuTile{128, 128} : GpuTile{};
-    phase == Phase::home ? sweep(label, extents, home, tile) : sweep(label, extents, away, tile);
+    phase == Phase::home ? sweep_part(label, part, home, tile)
+                         : sweep_part(label, part, away, tile);
   };
 }
 

@@ -19,16 +19,18 @@ template <class Real>
 Counts count_all_pairs(const DevicePoints<Real>& points, const Bins& bins, Band rows);
 
 template <class Real>
-Counts count_near_pairs(const CellList<Real>& cells, const Bins& bins, int piece, int pieces);
+Counts count_near_pairs(const CellList<Real>& cells, const Bins& bins, Band pieces,
+                        std::int64_t of);
 
 template <class Real>
-NeighbourCounts count_neighbours(const CellList<Real>& cells);
+NeighbourCounts count_neighbours(const CellList<Real>& cells, Band points);
 
 template <class Real>
 NeighbourList list_neighbours(const CellList<Real>& cells, Band rows,
                               const std::vector<std::int64_t>& row_starts);
 
 template <class Real>
-NeighbourList find_nearest(const Sample& sample, const DevicePoints<Real>& points, int count);
+NeighbourList find_nearest(const Sample& sample, const DevicePoints<Real>& points, int count,
+                           Band rows);
 
 }  // namespace kernos::pairs

@@ -42,12 +42,13 @@ struct Surroundings {
 
 // Pieces end at buckets, since only those are the same after a restart.
 template <class Real>
-Counts count_near_pairs(const CellList<Real>& cells, const Bins& bins, int piece, int pieces) {
+Counts count_near_pairs(const CellList<Real>& cells, const Bins& bins, Band pieces,
+                        std::int64_t of) {
   const auto start_of = [&](std::int64_t share) {
-    return to_host(Array<int>(cells.starts.data() + cells.grid.buckets * share / pieces, 1))[0];
+    return to_host(Array<int>(cells.starts.data() + cells.grid.buckets * share / of, 1))[0];
   };
-  const int begin = start_of(piece);
-  const int end = start_of(piece + 1);
+  const int begin = start_of(pieces.first);
+  const int end = start_of(pieces.last);
   const auto per_team = static_cast<int>(
       std::min(256U, std::numeric_limits<unsigned>::max() / std::max(cells.sorted.count(), 1)));
   const auto count = [&]<class Space>(const Space& space) {
@@ -58,7 +59,7 @@ Counts count_near_pairs(const CellList<Real>& cells, const Bins& bins, int piece
   return with_space(cells.sorted, count, bins.high);
 }
 
-template Counts count_near_pairs(const CellList<float>&, const Bins&, int, int);
-template Counts count_near_pairs(const CellList<double>&, const Bins&, int, int);
+template Counts count_near_pairs(const CellList<float>&, const Bins&, Band, std::int64_t);
+template Counts count_near_pairs(const CellList<double>&, const Bins&, Band, std::int64_t);
 
 }  // namespace kernos::pairs

@@ -60,23 +60,45 @@ struct Found {
   NeighbourList list() const { return {to_host(points), to_host(distances)}; }
 };
 
+// The sorted points to visit for a band: all in their own order, which is fastest, or just those.
+struct Chosen {
+  Band band;
+  const int* places;  // null for all
+  std::int64_t count;
+
+  template <class Real>
+  Chosen(Band numbers, const CellList<Real>& cells)
+      : band(numbers),
+        places(4 * size() > 3 * std::int64_t{cells.sorted.pairs.points} ? nullptr
+                                                                        : cells.places.data()),
+        count(places == nullptr ? cells.sorted.pairs.points : size()) {}
+
+  KERNOS_INLINE std::int64_t size() const { return band.last - band.first; }
+  KERNOS_INLINE bool holds(int number) const { return band.first <= number && number < band.last; }
+  KERNOS_INLINE int operator[](std::int64_t k) const {
+    return places == nullptr ? static_cast<int>(k) : places[band.first + k];
+  }
+};
+
 template <class Space>
-NeighbourCounts count_in(const Space& space, const CellView& cells, double cutoff) {
+NeighbourCounts count_in(const Space& space, const CellView& cells, double cutoff,
+                         const Chosen& chosen) {
   const auto range = static_cast<typename Space::Real>(cutoff);
-  const Array<int> of_points = allocate<int>("kernos::pairs::neighbour_counts", cells.pairs.points);
-  const Array<int> in_rows = allocate<int>("kernos::pairs::row_counts", cells.pairs.rows);
+  const Array<int> of_points = allocate<int>("kernos::pairs::neighbour_counts", chosen.size());
+  const Array<int> in_rows = allocate<int>("kernos::pairs::row_counts", chosen.size());
   for_each_index(
-      "kernos::pairs::count_neighbours", cells.pairs.points, KOKKOS_LAMBDA(std::int64_t own) {
+      "kernos::pairs::count_neighbours", chosen.count, KOKKOS_LAMBDA(std::int64_t k) {
+        const int own = chosen[k];
         const int number = cells.numbers[own];
+        if (!chosen.holds(number)) return;
         int all = 0;
         int later = 0;
-        visit_within(space, cells, static_cast<int>(own), range,
-                     [&](int other, double /*distance*/) {
-                       ++all;
-                       later += other > number ? 1 : 0;
-                     });
-        of_points(number) = all;
-        if (number < cells.pairs.rows) in_rows(number) = later;
+        visit_within(space, cells, own, range, [&](int other, double /*distance*/) {
+          ++all;
+          later += other > number ? 1 : 0;
+        });
+        of_points(number - chosen.band.first) = all;
+        in_rows(number - chosen.band.first) = later;
       });
   return {to_host(of_points), to_host(in_rows)};
 }
@@ -102,15 +124,16 @@ NeighbourList list_in(const Space& space, const CellView& cells, double cutoff, 
 // Finishes the rows that have enough neighbours in range. Returns how many are left.
 template <class Space>
 double search_nearest(const Space& space, const CellView& cells, double cutoff, int count,
-                      const Found& found, const Array<bool>& is_done) {
+                      const Chosen& chosen, const Found& found, const Array<bool>& is_done) {
   const auto range = static_cast<typename Space::Real>(cutoff);
   for_each_index(
-      "kernos::pairs::search_nearest", cells.pairs.points, KOKKOS_LAMBDA(std::int64_t own) {
-        const int row = cells.numbers[own];
-        if (row >= cells.pairs.rows || is_done(row)) return;
-        const std::int64_t begin = std::int64_t{row} * count;
+      "kernos::pairs::search_nearest", chosen.count, KOKKOS_LAMBDA(std::int64_t index) {
+        const int own = chosen[index];
+        const std::int64_t row = cells.numbers[own] - chosen.band.first;
+        if (!chosen.holds(cells.numbers[own]) || is_done(row)) return;
+        const std::int64_t begin = row * count;
         int size = 0;
-        visit_within(space, cells, static_cast<int>(own), range, [&](int other, double distance) {
+        visit_within(space, cells, own, range, [&](int other, double distance) {
           const int point = other - cells.pairs.column_base();
           const auto is_after = [&](std::int64_t k) {
             return found.distances(k) > distance ||
@@ -123,7 +146,7 @@ double search_nearest(const Space& space, const CellView& cells, double cutoff, 
         is_done(row) = size == count;
       });
   const auto left = tally_indices<Tally<1>>(
-      "kernos::pairs::count_unfinished", cells.pairs.rows,
+      "kernos::pairs::count_unfinished", chosen.size(),
       KOKKOS_LAMBDA(std::int64_t row, Tally<1> & tally) { tally.sum[0] += is_done(row) ? 0 : 1; });
   return left.sum[0];
 }
@@ -142,8 +165,10 @@ double crowding_of(const CellView& cells) {
 }  // namespace
 
 template <class Real>
-NeighbourCounts count_neighbours(const CellList<Real>& cells) {
-  const auto count = [&](const auto& space) { return count_in(space, cells.view(), cells.range); };
+NeighbourCounts count_neighbours(const CellList<Real>& cells, Band points) {
+  const auto count = [&](const auto& space) {
+    return count_in(space, cells.view(), cells.range, {points, cells});
+  };
   return with_space(cells.sorted, count, cells.range);
 }
 
@@ -158,11 +183,13 @@ NeighbourList list_neighbours(const CellList<Real>& cells, Band rows,
 
 // The range starts small enough for the densest cluster, and grows for the rows that are left.
 template <class Real>
-NeighbourList find_nearest(const Sample& sample, const DevicePoints<Real>& points, int count) {
+NeighbourList find_nearest(const Sample& sample, const DevicePoints<Real>& points, int count,
+                           Band rows) {
   constexpr double everything = std::numeric_limits<double>::infinity();
   constexpr double few_rows = 32;
-  const Found found(std::int64_t{points.pairs.rows} * count);
-  const Array<bool> is_done = allocate_zeros<bool>("kernos::pairs::is_done", points.pairs.rows);
+  const std::int64_t row_count = rows.last - rows.first;
+  const Found found(row_count * count);
+  const Array<bool> is_done = allocate_zeros<bool>("kernos::pairs::is_done", row_count);
   CellList<Real> cells;
   // Cells in three of many dimensions exclude too little.
   double range = points.dimensions > 5 ? everything : guess_distance(sample, points.metric, count);
@@ -171,9 +198,9 @@ NeighbourList find_nearest(const Sample& sample, const DevicePoints<Real>& point
     sort_into_cells(sample, points, range /= 3, cells);
 
   const auto search = [&](const auto& space) {
-    return search_nearest(space, cells.view(), range, count, found, is_done);
+    return search_nearest(space, cells.view(), range, count, {rows, cells}, found, is_done);
   };
-  for (double before = points.pairs.rows;;) {
+  for (auto before = static_cast<double>(row_count);;) {
     const double left = with_space(cells.sorted, search, range);
     if (left == 0 || range == everything) return found.list();
     range = left <= few_rows || range == 0 ? everything : range * (left == before ? 4 : 2);
@@ -182,13 +209,13 @@ NeighbourList find_nearest(const Sample& sample, const DevicePoints<Real>& point
   }
 }
 
-template NeighbourCounts count_neighbours(const CellList<float>&);
-template NeighbourCounts count_neighbours(const CellList<double>&);
+template NeighbourCounts count_neighbours(const CellList<float>&, Band);
+template NeighbourCounts count_neighbours(const CellList<double>&, Band);
 template NeighbourList list_neighbours(const CellList<float>&, Band,
                                        const std::vector<std::int64_t>&);
 template NeighbourList list_neighbours(const CellList<double>&, Band,
                                        const std::vector<std::int64_t>&);
-template NeighbourList find_nearest(const Sample&, const DevicePoints<float>&, int);
-template NeighbourList find_nearest(const Sample&, const DevicePoints<double>&, int);
+template NeighbourList find_nearest(const Sample&, const DevicePoints<float>&, int, Band);
+template NeighbourList find_nearest(const Sample&, const DevicePoints<double>&, int, Band);
 
 }  // namespace kernos::pairs

@@ -31,12 +31,12 @@ class DeviceSolver final : public Solver {
     return count_all_pairs(points_, bins, rows);
   }
 
-  Counts near_histogram(const Bins& bins, int piece, int pieces) override {
-    return count_near_pairs(cells_for(bins.high), bins, piece, pieces);
+  Counts near_histogram(const Bins& bins, Band pieces, std::int64_t of) override {
+    return count_near_pairs(cells_for(bins.high), bins, pieces, of);
   }
 
-  NeighbourCounts count_within(double cutoff) override {
-    return count_neighbours(cells_for(cutoff));
+  NeighbourCounts count_within(double cutoff, Band points) override {
+    return count_neighbours(cells_for(cutoff), points);
   }
 
   NeighbourList list_within(double cutoff, Band rows,
@@ -44,7 +44,9 @@ class DeviceSolver final : public Solver {
     return list_neighbours(cells_for(cutoff), rows, row_starts);
   }
 
-  NeighbourList nearest(int count) const override { return find_nearest(*sample_, points_, count); }
+  NeighbourList nearest(int count, Band rows) const override {
+    return find_nearest(*sample_, points_, count, rows);
+  }
 
  private:
   const CellList<Real>& cells_for(double range) {

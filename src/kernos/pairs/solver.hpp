@@ -15,9 +15,10 @@ using Pair = std::array<std::int64_t, 2>;
 // In the order of Bins.
 using Counts = std::vector<std::int64_t>;
 
+// For a band of points.
 struct NeighbourCounts {
   std::vector<int> of_points;
-  std::vector<int> in_rows;  // the pairs that each row of the PairSet has
+  std::vector<int> in_rows;  // the pairs in each one's row of the PairSet
 };
 
 // Row after row.
@@ -46,16 +47,16 @@ class Solver {
 
   virtual Counts histogram(const Bins& bins, Band rows) const = 0;
 
-  // By a cell list. Its pieces add up to exactly the same.
-  virtual Counts near_histogram(const Bins& bins, int piece, int pieces) = 0;
+  // By a cell list, which is cut into `of` pieces. They add up to exactly the same.
+  virtual Counts near_histogram(const Bins& bins, Band pieces, std::int64_t of) = 0;
 
   // Up to and including the cutoff. A row's neighbours rise by number; `row_starts` begins with 0.
-  virtual NeighbourCounts count_within(double cutoff) = 0;
+  virtual NeighbourCounts count_within(double cutoff, Band points) = 0;
   virtual NeighbourList list_within(double cutoff, Band rows,
                                     const std::vector<std::int64_t>& row_starts) = 0;
 
   // For each row, nearest first, and equals by number. There must be that many.
-  virtual NeighbourList nearest(int count) const = 0;
+  virtual NeighbourList nearest(int count, Band rows) const = 0;
 };
 
 std::unique_ptr<Solver> make_solver(Precision precision, const Metric& metric = {});

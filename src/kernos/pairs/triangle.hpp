@@ -1,6 +1,7 @@
 // Sets of pairs, row by row, in exact 64-bit integers.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 namespace kernos::pairs {
@@ -54,6 +55,15 @@ struct PairSet {
       (size({first, middle}) <= most_pairs ? fits : too_many) = middle;
     }
     return {first, fits};
+  }
+
+  // One of `parts` bands that hold about as many pairs each.
+  constexpr Band share_of(Band band, int part, int parts) const {
+    const auto cut = [&](int k) {
+      if (k == 0 || k == parts) return k == 0 ? band.first : band.last;
+      return std::min(band_from(band.first, size(band) / parts * k).last, band.last);
+    };
+    return {cut(part), cut(part + 1)};
   }
 };
 

@@ -5,10 +5,12 @@
 #include <iostream>
 
 #include "kernos/core/errors.hpp"
+#include "kernos/core/ranks.hpp"
 #include "kernos/core/runtime.hpp"
 #include "kernos/deck/limits.hpp"
 #include "kernos/io/checkpoint.hpp"
 #include "kernos/run/folder_lock.hpp"
+#include "kernos/run/grid_text.hpp"
 #include "kernos/run/output_keys.hpp"
 
 namespace kernos::run {
@@ -31,7 +33,7 @@ struct Keys {
 // Returns the device's free memory. --check also works where there is no GPU, as on a login node.
 double start_runtime(std::optional<Runtime>& runtime, bool only_checking, Console& console) {
   try {
-    runtime.emplace();
+    ranks::together([&] { runtime.emplace(); });
   } catch (const std::runtime_error& error) {
     if (!only_checking) throw;
     console.warn(fmt::format("memory is not checked: {}", error.what()));
@@ -40,9 +42,31 @@ double start_runtime(std::optional<Runtime>& runtime, bool only_checking, Consol
   return static_cast<double>(device_memory_available());
 }
 
+void introduce(const App& app, const Plan& plan, const std::string& device, Precision precision,
+               int launched_ranks, Console& console) {
+  console.print(fmt::format("{} {}: {}{}, {} precision", app.name, version(), backend_name(),
+                            device, name_of(precision)));
+  for (const std::string& line : plan.description) console.print("  " + line);
+  if (ranks::count() > 1) {
+    const Grid grid = plan.grid.value_or(Grid{});
+    console.print(fmt::format(
+        "  {} ranks{}", ranks::count(),
+        plan.grid ? fmt::format(" as {}", fmt::join(leading(grid.ranks, grid), " x ")) : ""));
+  }
+  console.print(fmt::format("  {}, {} of memory{}", plan.count_steps(plan.steps),
+                            io::format_bytes(ranks::maximum_of(plan.memory)),
+                            ranks::count() > 1 ? " on each rank" : ""));
+  for (const std::string& warning : plan.warnings) console.warn(warning);
+  if (ranks::count() < launched_ranks) {
+    console.warn(fmt::format("the grid is too small for {} ranks, so only {} work", launched_ranks,
+                             ranks::count()));
+  }
+}
+
 // Everything that can be wrong with the input shows before the first output is touched.
 ExitStatus run_deck(const App& app, const Keys& keys, const CommandLine& given) {
   const Stopwatch since_start;
+  const int launched_ranks = ranks::count();
   Console console(given.quiet);
   const auto implied = app.deck_for_data ? app.deck_for_data(given.deck) : std::nullopt;
   deck::Deck deck(keys.schema, given.deck, implied ? *implied : deck::read_deck_text(given.deck),
@@ -71,18 +95,12 @@ ExitStatus run_deck(const App& app, const Keys& keys, const CommandLine& given) 
         "{} is at step {}, past the deck's end at step {}; raise time.steps or time.end",
         restart->file.string(), restart->step(), plan.steps));
   }
-  console.print(fmt::format("{} {}: {}{}, {} precision", app.name, version(), backend_name(),
-                            runtime ? " on " + device_name() : "", name_of(precision)));
-  for (const std::string& line : plan.description) console.print("  " + line);
-  console.print(fmt::format("  {}, {} of memory", plan.count_steps(plan.steps),
-                            io::format_bytes(plan.memory)));
-  for (const std::string& warning : plan.warnings) console.warn(warning);
+  introduce(app, plan, runtime ? " on " + device_name() : "", precision, launched_ranks, console);
   if (!lock) return finished;
 
   simulation->start(restart ? restart->step() : 0);
   if (restart) {
-    io::load_checkpoint(restart->file, simulation->state_fields(),
-                        plan.grid.value_or(Grid{}).domain());
+    io::load_checkpoint(restart->file, simulation->state_fields(), plan.grid.value_or(Grid{}));
     console.print(fmt::format("  going on from {}", restart->file.string()));
   }
   const Report first_report = simulation->report(false);
@@ -106,25 +124,34 @@ ExitStatus run_deck(const App& app, const Keys& keys, const CommandLine& given) 
 }  // namespace
 
 int run_app(const App& app, int argc, const char* const* argv) noexcept {
+  const ranks::Session session;
   try {
     const auto given = parse_command_line(app.name, app.summary, argc, argv);
     if (!given) return finished;
     const Keys keys{app};
     if (!given->keys) return run_deck(app, keys, *given);
-    std::cout << keys.schema.describe();
+    if (ranks::is_first()) std::cout << keys.schema.describe();
+    return finished;
+  } catch (const ranks::Idle&) {
     return finished;
   } catch (const std::exception& error) {
-    std::cerr << "error: " << error.what() << '\n';
-    return dynamic_cast<const InputError*>(&error) != nullptr ? bad_input : failed;
+    const ExitStatus status =
+        dynamic_cast<const InputError*>(&error) != nullptr ? bad_input : failed;
+    ranks::fail(fmt::format("error: {}\n", error.what()), status, status == bad_input);
+    return status;
   }
 }
 
 void require_memory(const deck::Deck& deck, const std::string& key, double needed,
                     double available) {
-  if (needed <= available) return;
-  deck.refuse(key, fmt::format("needs {} of memory, but {} is available; make it smaller (single "
-                               "precision takes half of double)",
-                               io::format_bytes(needed), io::format_bytes(available)));
+  ranks::together([&] {
+    if (needed <= available) return;
+    deck.refuse(key,
+                fmt::format("needs {} of memory{}, but {} is available; make it smaller (single "
+                            "precision takes half of double)",
+                            io::format_bytes(needed), ranks::count() > 1 ? " on each rank" : "",
+                            io::format_bytes(available)));
+  });
 }
 
 }  // namespace kernos::run

@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "kernos/core/errors.hpp"
+#include "kernos/core/ranks.hpp"
 #include "kernos/core/runtime.hpp"
 
 namespace kernos::run {
@@ -14,8 +15,9 @@ std::optional<CommandLine> parse_command_line(const std::string& name, const std
   CommandLine given;
   CLI::App app(summary, name);
   app.footer("Exit status: 0 finished, 1 failed, 2 bad input, 3 stopped early with a checkpoint.");
+  const std::string mpi = ranks::library_version();
   app.set_version_flag("--version", name + " " + version() + " (" + backend_name() + ", Kokkos " +
-                                        kokkos_version() + ")");
+                                        kokkos_version() + (mpi.empty() ? "" : ", " + mpi) + ")");
   app.add_option("deck", given.deck, "The input deck, or a data file where the app takes one")
       ->type_name("FILE");
   app.add_option("--set", given.overrides, "Set a key to a TOML value; KEY= removes it")
@@ -34,7 +36,7 @@ std::optional<CommandLine> parse_command_line(const std::string& name, const std
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     if (error.get_exit_code() != 0) throw InputError(error.what() + std::string("; see --help"));
-    app.exit(error);
+    if (ranks::is_first()) app.exit(error);
     return std::nullopt;
   }
   given.restart = restart->count() > 0;

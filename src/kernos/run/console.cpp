@@ -4,9 +4,12 @@
 
 #include <iostream>
 
+#include "kernos/core/ranks.hpp"
+
 namespace kernos::run {
 
-Console::Console(bool quiet) : quiet_(quiet), on_terminal_(isatty(STDERR_FILENO) != 0) {}
+Console::Console(bool quiet)
+    : quiet_(quiet || !ranks::is_first()), on_terminal_(isatty(STDERR_FILENO) != 0) {}
 
 void Console::print(std::string_view line) {
   if (quiet_) return;
@@ -15,6 +18,7 @@ void Console::print(std::string_view line) {
 }
 
 void Console::warn(std::string_view problem) {
+  if (!ranks::is_first()) return;
   clear_progress();
   std::cerr << "warning: " << problem << '\n';
 }

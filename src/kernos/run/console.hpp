@@ -5,7 +5,7 @@
 namespace kernos::run {
 
 // Plain lines go to standard output and warnings to standard error. On a terminal, a progress
-// line stays below them.
+// line stays below them. Only the first rank speaks.
 class Console {
  public:
   explicit Console(bool quiet);

@@ -8,18 +8,23 @@
 #include <utility>
 
 #include "kernos/core/errors.hpp"
+#include "kernos/core/ranks.hpp"
 
 namespace kernos::run {
 
-FolderLock::FolderLock(OutputFolder folder) : folder_(std::move(folder)) { lock(false); }
+FolderLock::FolderLock(OutputFolder folder) : folder_(std::move(folder)) {
+  ranks::on_first([this] { lock(false); });
+}
 
 FolderLock::~FolderLock() {
   if (descriptor_ >= 0) close(descriptor_);
 }
 
 void FolderLock::claim() {
-  folder_.create();
-  if (descriptor_ < 0) lock(true);
+  ranks::on_first([this] {
+    folder_.create();
+    if (descriptor_ < 0) lock(true);
+  });
 }
 
 // A file system that has no locks must not keep every run from starting.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "kernos/core/ranks.hpp"
 #include "kernos/core/runtime.hpp"
 
 namespace kernos::run {
@@ -69,7 +70,7 @@ struct Loop {
     const Stopwatch watch;
     simulation.advance(count);
     wait_for_device();
-    const double seconds = watch.seconds();
+    const double seconds = ranks::maximum_of(watch.seconds());
     stepping_seconds += seconds;
     step += count;
     if (count == batch && seconds < 0.02) batch *= 2;

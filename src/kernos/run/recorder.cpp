@@ -1,19 +1,11 @@
 #include "kernos/run/recorder.hpp"
 
+#include "kernos/core/ranks.hpp"
 #include "kernos/core/runtime.hpp"
 #include "kernos/io/checkpoint.hpp"
 
 namespace kernos::run {
 namespace {
-
-OutputFolder made_ready(OutputFolder folder, const std::optional<Restart>& restart) {
-  if (restart && restart->is_in_folder) {
-    folder.rewind_to(restart->step());
-  } else {
-    folder.remove_results();
-  }
-  return folder;
-}
 
 // A name from a file need not be UTF-8, and must not cost the run its results.
 std::string to_text(const Json& json) {
@@ -25,16 +17,26 @@ std::string to_text(const Json& json) {
 Recorder::Recorder(OutputFolder folder, RunIdentity identity, Simulation& simulation,
                    const Plan& plan, const std::optional<Restart>& restart,
                    const Report& first_report)
-    : folder_(made_ready(std::move(folder), restart)),
+    : folder_(std::move(folder)),
       identity_(std::move(identity)),
       simulation_(simulation),
-      plan_(plan),
-      history_(folder_.history(), first_report.columns, restart ? restart->step() : -1) {
-  if (!restart) return;
-  for (const std::int64_t step : restart->state.at("snapshots")) {
-    if (std::filesystem::exists(folder_.snapshot(step))) snapshot_steps_.push_back(step);
-  }
-  write_index();
+      plan_(plan) {
+  ranks::on_first([&] {
+    restart && restart->is_in_folder ? folder_.rewind_to(restart->step())
+                                     : folder_.remove_results();
+    history_.emplace(folder_.history(), first_report.columns, restart ? restart->step() : -1);
+    for (const std::int64_t step : restart ? restart->state.at("snapshots") : Json::array()) {
+      if (std::filesystem::exists(folder_.snapshot(step))) snapshot_steps_.push_back(step);
+    }
+  });
+  snapshot_steps_ = ranks::gathered(snapshot_steps_);
+  if (restart) write_index(simulation_.snapshot_fields());
+}
+
+void Recorder::add_report(std::int64_t step, const Report& report) {
+  ranks::together([&] {
+    if (history_) history_->add(step, report.columns);
+  });
 }
 
 io::Snapshot Recorder::snapshot_at(std::int64_t step) const {
@@ -43,19 +45,20 @@ io::Snapshot Recorder::snapshot_at(std::int64_t step) const {
 
 void Recorder::add_snapshot(std::int64_t step) {
   if (!plan_.grid || (!snapshot_steps_.empty() && snapshot_steps_.back() == step)) return;
-  io::write_snapshot(folder_.path(), snapshot_at(step), *plan_.grid, simulation_.snapshot_fields());
+  const std::vector<FieldAccess> fields = simulation_.snapshot_fields();
+  io::write_snapshot(folder_.path(), snapshot_at(step), *plan_.grid, fields);
   snapshot_steps_.push_back(step);
-  write_index();
+  write_index(fields);
 }
 
-void Recorder::write_index() {
-  if (!plan_.grid || snapshot_steps_.empty()) {
-    std::filesystem::remove(folder_.index());
-    return;
-  }
-  std::vector<io::Snapshot> snapshots;
-  for (const std::int64_t step : snapshot_steps_) snapshots.push_back(snapshot_at(step));
-  io::write_index(folder_.index(), snapshots, *plan_.grid, simulation_.snapshot_fields());
+void Recorder::write_index(const std::vector<FieldAccess>& fields) const {
+  ranks::on_first([&] {
+    if (!plan_.grid || snapshot_steps_.empty())
+      return void(std::filesystem::remove(folder_.index()));
+    std::vector<io::Snapshot> snapshots;
+    for (const std::int64_t step : snapshot_steps_) snapshots.push_back(snapshot_at(step));
+    io::write_index(folder_.index(), snapshots, *plan_.grid, fields);
+  });
 }
 
 void Recorder::add_checkpoint(std::int64_t step, const Json& loop_state) {
@@ -63,10 +66,11 @@ void Recorder::add_checkpoint(std::int64_t step, const Json& loop_state) {
                    {"step", step},         {"snapshots", snapshot_steps_},
                    {"loop", loop_state},   {"solver", simulation_.save()}};
   io::write_checkpoint(folder_.checkpoint(step), {identity_.deck, to_text(state)},
-                       simulation_.state_fields(), plan_.grid.value_or(Grid{}).domain());
-  for (auto kept = folder_.checkpoints(); kept.size() > 2; kept.erase(kept.begin())) {
-    std::filesystem::remove(kept.begin()->second);
-  }
+                       simulation_.state_fields(), plan_.grid.value_or(Grid{}));
+  ranks::on_first([this] {
+    for (auto kept = folder_.checkpoints(); kept.size() > 2; kept.erase(kept.begin()))
+      std::filesystem::remove(kept.begin()->second);
+  });
 }
 
 void Recorder::write_summary(const Json& outcome, const Json& results) const {
@@ -77,10 +81,10 @@ void Recorder::write_summary(const Json& outcome, const Json& results) const {
                   {"backend", backend_name()},
                   {"device", device_name()},
                   {"precision", name_of(identity_.precision)},
-                  {"ranks", 1},
+                  {"ranks", ranks::count()},
                   {"version", version()},
                   {"format_version", io::results_format_version}});
-  io::replace_text(folder_.summary(), to_text(summary));
+  ranks::on_first([&] { io::replace_text(folder_.summary(), to_text(summary)); });
 }
 
 }  // namespace kernos::run

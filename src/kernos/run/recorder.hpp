@@ -1,4 +1,4 @@
-// Writes a run's files.
+// Writes a run's files. All ranks write their fields, and the first one all else.
 #pragma once
 
 #include "kernos/io/snapshots.hpp"
@@ -21,7 +21,7 @@ class Recorder {
   const OutputFolder& folder() const { return folder_; }
 
   // These two do nothing for a step that has its entry.
-  void add_report(std::int64_t step, const Report& report) { history_.add(step, report.columns); }
+  void add_report(std::int64_t step, const Report& report);
   void add_snapshot(std::int64_t step);
 
   // Keeps the last two. `loop_state` comes back as the restart's state["loop"].
@@ -32,13 +32,13 @@ class Recorder {
 
  private:
   io::Snapshot snapshot_at(std::int64_t step) const;
-  void write_index();
+  void write_index(const std::vector<FieldAccess>& fields) const;
 
   OutputFolder folder_;
   RunIdentity identity_;
   Simulation& simulation_;
   const Plan& plan_;
-  io::History history_;
+  std::optional<io::History> history_;
   std::vector<std::int64_t> snapshot_steps_;
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "kernos/core/errors.hpp"
+#include "kernos/core/ranks.hpp"
 #include "kernos/io/checkpoint.hpp"
 
 namespace kernos::run {
@@ -21,13 +22,33 @@ Restart read_restart(const io::Path& file, const std::string& app, const OutputF
   return restart;
 }
 
+void look_for_results(const CommandLine& given, const OutputFolder& folder,
+                      const std::optional<Restart>& restart) {
+  if (given.force || !folder.has_results()) return;
+  if (restart && restart->is_in_folder) {
+    if (given.restart_file.empty() || folder.checkpoints().rbegin()->first == restart->step())
+      return;
+    throw InputError(fmt::format(
+        "{} holds results from after step {}; add --force to replace them, or choose another --out",
+        folder.path().string(), restart->step()));
+  }
+  throw InputError(fmt::format(
+      "{} holds the results of another run; add --force to replace them, use --restart to go on "
+      "with that run, or choose another --out",
+      folder.path().string()));
+}
+
 }  // namespace
 
 Restart find_restart(const CommandLine& given, const std::string& app, const OutputFolder& folder,
                      Console& console) {
+  std::vector<std::int64_t> steps;
+  ranks::on_first([&] {
+    for (const auto& [step, file] : folder.checkpoints()) steps.push_back(step);
+  });
   std::vector<io::Path> newest_first;
-  for (const auto& [step, file] : folder.checkpoints())
-    newest_first.insert(newest_first.begin(), file);
+  for (const std::int64_t step : ranks::gathered(steps))
+    newest_first.insert(newest_first.begin(), folder.checkpoint(step));
   if (!given.restart_file.empty()) newest_first = {given.restart_file};
   for (const io::Path& file : newest_first) {
     try {
@@ -48,9 +69,9 @@ Restart find_restart(const CommandLine& given, const std::string& app, const Out
 }
 
 void refuse_changed_problem(const deck::Deck& deck, const Restart& restart) {
-  const auto difference = deck.difference_from(
-      restart.deck,
-      {"time.steps", "time.end", "time.steady", "output", "line", "points.file", "other.file"});
+  const auto difference =
+      deck.difference_from(restart.deck, {"time.steps", "time.end", "time.steady", "output", "line",
+                                          "domain.ranks", "points.file", "other.file"});
   if (!difference) return;
   throw InputError(fmt::format(
       "{} in {}; a restart may change only the end of the run and [output], so undo that or start "
@@ -60,18 +81,7 @@ void refuse_changed_problem(const deck::Deck& deck, const Restart& restart) {
 
 void refuse_overwriting(const CommandLine& given, const OutputFolder& folder,
                         const std::optional<Restart>& restart) {
-  if (given.force || !folder.has_results()) return;
-  if (restart && restart->is_in_folder) {
-    if (given.restart_file.empty() || folder.checkpoints().rbegin()->first == restart->step())
-      return;
-    throw InputError(fmt::format(
-        "{} holds results from after step {}; add --force to replace them, or choose another --out",
-        folder.path().string(), restart->step()));
-  }
-  throw InputError(fmt::format(
-      "{} holds the results of another run; add --force to replace them, use --restart to go on "
-      "with that run, or choose another --out",
-      folder.path().string()));
+  ranks::on_first([&] { look_for_results(given, folder, restart); });
 }
 
 }  // namespace kernos::run

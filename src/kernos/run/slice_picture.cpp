@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "kernos/core/ranks.hpp"
 #include "kernos/io/plots.hpp"
 
 namespace kernos::run {
@@ -46,7 +47,9 @@ void draw_slice(const io::Path& path, const SlicePicture& picture, const Grid& g
                              grid.centre(picture.normal, picture.layer));
   }
 
-  Box plane = grid.domain();
+  // Each rank fills in the pixels of its own cells.
+  map.values.resize(rows * columns);
+  Box plane = grid.owned;
   plane.low[picture.normal] = picture.layer;
   plane.high[picture.normal] = picture.layer + 1;
   // Several rows at a time, but never a whole large plane.
@@ -57,22 +60,26 @@ void draw_slice(const io::Path& path, const SlicePicture& picture, const Grid& g
   for (std::int64_t row = 0; row < rows; ++row) {
     Index3 cell = plane.low;
     cell[up] = (2 * row + 1) * grid.cells[up] / (2 * rows);
+    cell[across] = plane.low[across];
+    if (!grid.owned.contains(cell)) continue;
     if (cell[up] >= plane.high[up]) {
       plane.low[up] = cell[up];
-      plane.high[up] = std::min(cell[up] + rows_per_read, grid.cells[up]);
+      plane.high[up] = std::min(cell[up] + rows_per_read, grid.owned.high[up]);
       values = read(field, plane);
       solid = read(labels, plane);
     }
     for (std::int64_t column = 0; column < columns; ++column) {
       cell[across] = (2 * column + 1) * grid.cells[across] / (2 * columns);
+      if (!plane.contains(cell)) continue;
       const double* const at = &values[plane.offset_of(cell) * field.components];
       const bool is_length = field.components == 3 && !picture.component;
       const double value =
           is_length ? std::hypot(at[0], at[1], at[2]) : at[picture.component.value_or(0)];
-      map.values.push_back(solid[plane.offset_of(cell)] != 0 ? std::nan("") : value);
+      map.values[row * columns + column] = solid[plane.offset_of(cell)] != 0 ? std::nan("") : value;
     }
   }
-  io::plot_map(path, map);
+  ranks::merge(std::as_writable_bytes(std::span(map.values)));
+  ranks::on_first([&] { io::plot_map(path, map); });
 }
 
 }  // namespace kernos::run

@@ -3,6 +3,8 @@
 #include <atomic>
 #include <csignal>
 
+#include "kernos/core/ranks.hpp"
+
 namespace kernos::run {
 namespace {
 std::atomic<bool> is_signalled = false;
@@ -23,16 +25,24 @@ StopRequests::StopRequests(io::Path stop_file, const Stopwatch& since_start,
   sigaction(SIGPIPE, &action, nullptr);
 }
 
-std::optional<std::string> StopRequests::reason() {
-  if (is_signalled) return "on a signal";
+bool StopRequests::takes_stop_file() {
+  // A cluster's file system is shared, so one rank asks it, and only now and then.
   const double now = since_start_.seconds();
-  if (wall_time_ && now >= *wall_time_) return "at output.wall_time";
-  // A cluster's file system is shared, so it is asked only now and then.
-  if (now < next_look_) return std::nullopt;
+  if (!ranks::is_first() || now < next_look_) return false;
   next_look_ = now + 0.5;
   std::error_code missing_is_no_request;
-  if (!std::filesystem::remove(stop_file_, missing_is_no_request)) return std::nullopt;
-  return "on finding " + stop_file_.string();
+  return std::filesystem::remove(stop_file_, missing_is_no_request);
+}
+
+std::optional<std::string> StopRequests::reason() {
+  const bool is_late = wall_time_ && since_start_.seconds() >= *wall_time_;
+  std::array<double, 3> requests{is_signalled ? 1.0 : 0, is_late ? 1.0 : 0,
+                                 takes_stop_file() ? 1.0 : 0};
+  ranks::maximum(requests);
+  if (requests[0] > 0) return "on a signal";
+  if (requests[1] > 0) return "at output.wall_time";
+  if (requests[2] > 0) return "on finding " + stop_file_.string();
+  return std::nullopt;
 }
 
 }  // namespace kernos::run

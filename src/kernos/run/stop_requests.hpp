@@ -13,10 +13,13 @@ class StopRequests {
   // From now on Ctrl-C, SIGTERM and SIGUSR1 only ask the run to stop. The wall time is in seconds.
   StopRequests(io::Path stop_file, const Stopwatch& since_start, std::optional<double> wall_time);
 
-  // Such as "on a signal". Takes the stop file away, so that a restart can go on.
+  // Such as "on a signal", if any rank was asked. Takes the stop file away, so that a restart can
+  // go on.
   std::optional<std::string> reason();
 
  private:
+  bool takes_stop_file();
+
   io::Path stop_file_;
   Stopwatch since_start_;
   std::optional<double> wall_time_;

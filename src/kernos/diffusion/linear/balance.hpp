@@ -76,18 +76,20 @@ KERNOS_INLINE CellBalance balance_at(const Equation& equation, const Site& site,
 template <Storage Known>
 Balance find_residual(const Equation& equation, const double* field, double* residual) {
   const auto total = tally_cells<Tally<5>>(
-      "kernos::diffusion::residual", equation.owned,
-      KOKKOS_LAMBDA(const Index3& index, Tally<5>& tally) {
-        const Site site = site_at(equation.model.layout, index);
-        const detail::CellBalance cell = detail::balance_at<Known>(equation, site, field);
-        residual[site.offset] = cell.residual;
-        tally.sum[0] += cell.residual;
-        tally.sum[1] += cell.crossing;
-        tally.sum[2] += cell.dissipation;
-        tally.sum[3] += cell.rounded;
-        tally.sum[4] += cell.diagonal * field[site.offset] * field[site.offset];
-        tally.raise(0, std::abs(cell.residual));
-      });
+                         "kernos::diffusion::residual", equation.owned,
+                         KOKKOS_LAMBDA(const Index3& index, Tally<5>& tally) {
+                           const Site site = site_at(equation.model.layout, index);
+                           const detail::CellBalance cell =
+                               detail::balance_at<Known>(equation, site, field);
+                           residual[site.offset] = cell.residual;
+                           tally.sum[0] += cell.residual;
+                           tally.sum[1] += cell.crossing;
+                           tally.sum[2] += cell.dissipation;
+                           tally.sum[3] += cell.rounded;
+                           tally.sum[4] += cell.diagonal * field[site.offset] * field[site.offset];
+                           tally.raise(0, std::abs(cell.residual));
+                         })
+                         .over_ranks();
   constexpr double rounding = 2 * std::numeric_limits<double>::epsilon();
   return {total.sum[0],     total.sum[1] / 2,        total.sum[2],
           total.maximum[0], rounding * total.sum[3], rounding * rounding * total.sum[4]};

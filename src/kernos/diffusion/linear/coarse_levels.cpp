@@ -10,19 +10,24 @@ using Level = CoarseLevels::Level;
 using Node = GraphView::Node;
 
 constexpr int most_dense_nodes = 300;
+// Below this, doing a level's work on every rank costs less than its messages.
+constexpr double most_gathered_nodes = on_gpu ? 1 << 17 : 1 << 12;
+
+struct Colours {
+  int first_black, end_black;
+  KERNOS_INLINE bool is_black(int node) const { return node >= first_black && node < end_black; }
+};
 
 Level make_level(Graph graph) {
   Level level;
   const int count = graph.node_count;
   level.graph = std::move(graph);
-  copy_to_host(Array<int>(level.graph.first_nodes.data() + level.graph.blocks.per_colour(), 1), 1,
-               &level.first_black);
   for (Array<float>* vector :
        {&level.inverse_diagonal, &level.right_side, &level.solution, &level.spare}) {
-    *vector = allocate<float>("kernos::multigrid::vector", count);
+    *vector = allocate_zeros<float>("kernos::multigrid::vector", level.graph.stored_count);
   }
   const GraphView view = level.graph.view();
-  const int first_black = level.first_black;
+  const Colours colours{level.graph.first_black, level.graph.end_black};
   float* const inverse = level.inverse_diagonal.data();
   for_each_index(
       "kernos::multigrid::diagonal", count, KOKKOS_LAMBDA(std::int64_t index) {
@@ -30,7 +35,8 @@ Level make_level(Graph graph) {
         float diagonal = view.absorption(node);
         // Neighbours of one colour move at once. Counting them twice keeps that stable.
         view.visit_edges(node, [&](int other, float weight) {
-          diagonal += (other < first_black) == (index < first_black) ? 2 * weight : weight;
+          diagonal +=
+              colours.is_black(other) == colours.is_black(node.offset) ? 2 * weight : weight;
         });
         inverse[index] = diagonal >= std::numeric_limits<float>::min() ? 1 / diagonal : 0;
       });
@@ -52,16 +58,16 @@ KERNOS_INLINE float residual_at(const GraphView& graph, const float* right_side,
 void relax(const Level& level, bool is_black, bool is_second, const float* old, float* fresh) {
   static const std::string label = "kernos::multigrid::relax";
   const GraphView graph = level.graph.view();
-  const int first_black = level.first_black;
-  const int begin = is_black ? first_black : 0;
+  const Colours colours{level.graph.first_black, level.graph.end_black};
+  const int begin = is_black ? colours.first_black : 0;
   const float* const right_side = level.right_side.data();
   const float* const inverse_diagonal = level.inverse_diagonal.data();
   for_each_index(
-      label, (is_black ? level.graph.node_count : first_black) - begin,
+      label, (is_black ? level.graph.node_count : colours.first_black) - begin,
       KOKKOS_LAMBDA(std::int64_t k) {
         const int node = begin + static_cast<int>(k);
         const auto value_of = [&](int other) {
-          if (is_second && (other >= first_black) != is_black) return fresh[other];
+          if (is_second && colours.is_black(other) != is_black) return fresh[other];
           return old == nullptr ? 0 : old[other];
         };
         const float residual = old == nullptr && !is_second
@@ -69,6 +75,7 @@ void relax(const Level& level, bool is_black, bool is_second, const float* old, 
                                    : residual_at(graph, right_side, node, value_of);
         fresh[node] = multiply_add(inverse_diagonal[node], residual, value_of(node));
       });
+  level.graph.halo.fill_ghosts(fresh);
 }
 
 // Of the spare vector. The solution's is free to hold the residual meanwhile.
@@ -94,7 +101,7 @@ void prolong(const Level& level, const Level& next) {
   const float* const corrections = next.solution.data();
   float* const values = level.spare.data();
   for_each_index(
-      label, level.graph.node_count, KOKKOS_LAMBDA(std::int64_t node) {
+      label, level.graph.stored_count, KOKKOS_LAMBDA(std::int64_t node) {
         if (parents[node] != Transfer::none) values[node] += corrections[parents[node]];
       });
 }
@@ -133,21 +140,61 @@ void solve_directly(const Level& level, const double* inverse) {
       });
 }
 
+// target[to(k)] = source[from(k)], where a list that is absent stands for k itself.
+void copy_nodes(const float* source, const int* from, float* target, const int* to,
+                std::int64_t count) {
+  static const std::string label = "kernos::multigrid::copy_nodes";
+  for_each_index(
+      label, count, KOKKOS_LAMBDA(std::int64_t k) {
+        target[to != nullptr ? to[k] : k] = source[from != nullptr ? from[k] : k];
+      });
+}
+
+bool needs_coarser_level(const Graph& graph, const LevelPlan& plan) {
+  if (plan.rank_count() == 1) return graph.node_count > most_dense_nodes;
+  const std::int64_t blocks = plan.all_blocks().size();
+  return graph.all_nodes > 0 && blocks > plan.rank_count() &&
+         std::max(graph.all_nodes, static_cast<double>(blocks) / 8) > most_gathered_nodes;
+}
+
 }  // namespace
 
 CoarseLevels::CoarseLevels(Graph first, LevelPlan plan) {
   levels_.push_back(make_level(std::move(first)));
-  while (levels_.back().graph.node_count > most_dense_nodes) {
+  while (needs_coarser_level(levels_.back().graph, plan)) {
     Level& level = levels_.back();
+    const Graph& graph = level.graph;
     levels_.push_back(
-        make_level(coarsen(level.graph.view(), level.graph.node_count, plan, level.transfer)));
+        make_level(coarsen(graph.view(), graph.stored_count, graph.halo, plan, level.transfer)));
   }
-  last_inverse_ = invert(levels_.back().graph);
+  const Graph& last = levels_.back().graph;
+  if (plan.rank_count() == 1 || last.all_nodes == 0) {
+    last_inverse_ = invert(last);
+    return;
+  }
+  GatheredLevel whole = gather_level(last, plan);
+  plan.gather();
+  gathered_places_ = whole.places;
+  gathered_sources_ = whole.sources;
+  gathered_values_ = allocate<float>("kernos::multigrid::gathered", whole.graph.node_count);
+  gathered_ = std::make_unique<CoarseLevels>(std::move(whole.graph), plan);
+}
+
+void CoarseLevels::solve_gathered(const Level& level) const {
+  std::vector<float> values(level.graph.node_count);
+  copy_to_host(level.right_side, std::ssize(values), values.data());
+  values = ranks::gathered(std::move(values));
+  copy_to_device(values.data(), std::ssize(values), gathered_values_);
+  copy_nodes(gathered_values_.data(), nullptr, gathered_->right_side(), gathered_places_.data(),
+             std::ssize(values));
+  copy_nodes(gathered_->solve(), gathered_sources_.data(), level.solution.data(), nullptr,
+             level.graph.stored_count);
 }
 
 void CoarseLevels::solve(std::size_t depth) const {
   const Level& level = levels_[depth];
-  if (depth + 1 == levels_.size()) return solve_directly(level, last_inverse_.data());
+  if (depth + 1 == levels_.size())
+    return gathered_ ? solve_gathered(level) : solve_directly(level, last_inverse_.data());
   float* const solution = level.solution.data();
   float* const spare = level.spare.data();
   for (int cycle = 0; cycle < level.graph.cycles; ++cycle) {

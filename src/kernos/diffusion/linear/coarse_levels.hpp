@@ -1,7 +1,8 @@
-// The multigrid's levels below the cells, and the W-cycle over them.
+// The multigrid's levels below the cells, and the W-cycle over them. Once a level is small, every
+// rank takes all of it and goes on alone.
 #pragma once
 
-#include "kernos/diffusion/linear/level_plan.hpp"
+#include "kernos/diffusion/linear/shared_levels.hpp"
 
 namespace kernos::diffusion {
 
@@ -21,15 +22,19 @@ class CoarseLevels {
   struct Level {
     Graph graph;
     Transfer transfer;
-    int first_black = 0;
     Array<float> inverse_diagonal, right_side, solution, spare;
   };
 
  private:
   void solve(std::size_t depth) const;
+  void solve_gathered(const Level& level) const;
 
   std::vector<Level> levels_;
+  // The last level is solved by one of these two.
   Array<double> last_inverse_;
+  std::unique_ptr<CoarseLevels> gathered_;
+  Array<int> gathered_places_, gathered_sources_;
+  Array<float> gathered_values_;
 };
 
 }  // namespace kernos::diffusion

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "kernos/core/scan.hpp"
-#include "kernos/diffusion/linear/level_plan.hpp"
+#include "kernos/diffusion/linear/shared_levels.hpp"
 
 namespace kernos::diffusion {
 
@@ -180,13 +180,15 @@ void sum_edges(const Level& level, const Transfer& transfer, const Graph& coarse
       });
 }
 
-// Fills in the transfer, for nodes numbered below `size`.
+// Fills in the transfer, for nodes and ghosts numbered below `size`.
 template <class Level>
-Graph coarsen(const Level& level, std::int64_t size, LevelPlan& plan, Transfer& transfer) {
+Graph coarsen(const Level& level, std::int64_t size, const Exchange& halo, LevelPlan& plan,
+              Transfer& transfer) {
   transfer.grouping = plan.next_grouping();
   Graph coarse;
   coarse.blocks = transfer.grouping.coarse();
   transfer.parents = allocate<int>("kernos::multigrid::parents", size);
+  if (!halo.routes().empty()) Kokkos::deep_copy(transfer.parents, +Transfer::none);
   {
     const Array<int> links = allocate<int>("kernos::multigrid::links", size);
     const Array<float> strengths = allocate<float>("kernos::multigrid::strengths", size);
@@ -197,7 +199,12 @@ Graph coarsen(const Level& level, std::int64_t size, LevelPlan& plan, Transfer& 
     number_clusters(level, transfer.grouping, clusters, coarse.first_nodes);
     wait_for_device();
   }
-  coarse.cycles = plan.cycles_for(coarse.node_count);
+  copy_to_host(Array<int>(coarse.first_nodes.data() + coarse.blocks.per_colour(), 1), 1,
+               &coarse.first_black);
+  add_ghost_nodes(halo, transfer.parents.data(), coarse);
+  coarse.all_nodes = coarse.node_count;
+  if (plan.rank_count() > 1) coarse.all_nodes = ranks::sum_of(coarse.all_nodes);
+  coarse.cycles = plan.cycles_for(coarse.all_nodes);
   coarse.first_edges =
       allocate_zeros<std::int64_t>("kernos::multigrid::first_edges", coarse.node_count + 1);
   coarse.absorptions = allocate<float>("kernos::multigrid::absorptions", coarse.node_count);

@@ -7,7 +7,8 @@ namespace {
 
 using Vectors = ConjugateGradients::Vectors;
 
-// The vectors' padding stays 0, so these loops need not skip it.
+// Residual and product stay 0 in padding and ghosts, so these loops need not skip those. There the
+// other vectors follow the cells that they stand for, with no exchange.
 std::array<double, 2> dot_with_residual_and_product(const Vectors& vectors, const float* other) {
   const double* const residual = vectors.residual.data();
   const double* const product = vectors.product.data();
@@ -17,7 +18,7 @@ std::array<double, 2> dot_with_residual_and_product(const Vectors& vectors, cons
         tally.sum[0] += residual[k] * static_cast<double>(other[k]);
         tally.sum[1] += product[k] * static_cast<double>(other[k]);
       });
-  return total.sum;
+  return total.over_ranks().sum;
 }
 
 void turn_direction(const Vectors& vectors, float kept) {
@@ -89,7 +90,8 @@ struct Progress {
 
 }  // namespace
 
-ConjugateGradients::ConjugateGradients(const Equation& equation) : multigrid_(equation) {
+ConjugateGradients::ConjugateGradients(const Equation& equation, const Model<double>& model)
+    : multigrid_(equation, model.grid(), model.halo()) {
   const std::int64_t size = equation.model.layout.size;
   vectors_ = {allocate_zeros<double>("kernos::diffusion::residual", size),
               allocate_zeros<double>("kernos::diffusion::product", size),
@@ -132,7 +134,7 @@ Convergence ConjugateGradients::solve(const Equation& equation, double* field,
     const auto [slope, bend] = dot_with_residual_and_product(vectors_, vectors_.direction.data());
     curvature = bend;
     const double length = curvature > 0 ? slope / curvature : 0;
-    const Tally<1> left = move_along(vectors_, length, field);
+    const Tally<1> left = move_along(vectors_, length, field).over_ranks();
     progress.balance.net = left.sum[0];
     progress.balance.largest_residual = left.maximum[0];
     // From a flat start the dissipation can only grow, and by this much.

@@ -10,10 +10,11 @@ namespace kernos::diffusion {
 class ConjugateGradients {
  public:
   // Serves any equation with the same rates and shift.
-  explicit ConjugateGradients(const Equation& equation);
+  ConjugateGradients(const Equation& equation, const Model<double>& model);
 
   // Improves the field until both the residual and the imbalance are small, or down to what its
-  // rounding allows. Throws NotConverged otherwise.
+  // rounding allows. Throws NotConverged otherwise. The field's ghosts must be up to date, and stay
+  // so.
   Convergence solve(const Equation& equation, double* field, const Stopping& stopping) const;
 
   struct Vectors {

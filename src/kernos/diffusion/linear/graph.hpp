@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kernos/core/array.hpp"
-#include "kernos/core/box.hpp"
+#include "kernos/core/exchange.hpp"
 
 namespace kernos::diffusion {
 
@@ -86,7 +86,13 @@ struct GraphView {
 
 struct Graph {
   Blocks blocks{};
+  // In order: the red nodes, the black ones, the black ghosts and the red ghosts.
+  int first_black = 0;
   int node_count = 0;
+  int end_black = 0;
+  int stored_count = 0;
+  double all_nodes = 0;  // on all ranks
+  Exchange halo;
   int cycles = 1;          // for each visit from the finer level
   Array<int> first_nodes;  // by block, and one past the end
   Array<std::int64_t> first_edges;

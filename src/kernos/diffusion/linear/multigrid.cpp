@@ -39,17 +39,17 @@ struct CellLevel {
 };
 
 // A periodic axis of odd length joins two cells of one colour; its last layer goes apart.
-std::vector<Box> parts_without_seams(const Equation& equation) {
-  std::vector<Box> parts{equation.owned};
+std::vector<Box> parts_without_seams(const Grid& grid) {
+  std::vector<Box> parts{grid.domain()};
   for (int axis = 0; axis < 3; ++axis) {
-    const Axis& along = equation.model.layout.axes[axis];
-    if (along.from_last >= 0 || along.cells % 2 == 0) continue;
+    if (!grid.periodic[axis] || grid.cells[axis] == 1 || grid.cells[axis] % 2 == 0) continue;
     for (std::size_t k = parts.size(); k-- > 0;) {
       Box seam = parts[k];
       seam.low[axis] = --parts[k].high[axis];
       parts.push_back(seam);
     }
   }
+  for (Box& part : parts) part = overlap(part, grid.owned);
   return parts;
 }
 
@@ -57,18 +57,19 @@ std::vector<Box> parts_without_seams(const Equation& equation) {
 template <Storage Known>
 Tally<3> survey(const Equation& equation) {
   return tally_cells<Tally<3>>(
-      "kernos::multigrid::survey", equation.owned,
-      KOKKOS_LAMBDA(const Index3& cell, Tally<3>& tally) {
-        const Site site = site_at(equation.model.layout, cell);
-        unroll<3>([&](auto axis) {
-          const double exchange =
-              equation.model.medium.exchange<Known>(2 * axis, equation.place<Known>(site.offset),
-                                                    equation.place<Known>(site.beyond(2 * axis)));
-          tally.sum[axis] += exchange;
-          tally.raise(0, exchange);
-        });
-        tally.raise(0, equation.absorption<Known>(site));
-      });
+             "kernos::multigrid::survey", equation.owned,
+             KOKKOS_LAMBDA(const Index3& cell, Tally<3>& tally) {
+               const Site site = site_at(equation.model.layout, cell);
+               unroll<3>([&](auto axis) {
+                 const double exchange = equation.model.medium.exchange<Known>(
+                     2 * axis, equation.place<Known>(site.offset),
+                     equation.place<Known>(site.beyond(2 * axis)));
+                 tally.sum[axis] += exchange;
+                 tally.raise(0, exchange);
+               });
+               tally.raise(0, equation.absorption<Known>(site));
+             })
+      .over_ranks();
 }
 
 template <Storage Known>
@@ -88,16 +89,16 @@ Array<float> invert_diagonal(const Equation& equation, double scale) {
 }
 
 template <Storage Known>
-CoarseLevels set_up(Finest& finest) {
+CoarseLevels set_up(Finest& finest, const Grid& grid) {
   const Equation& equation = finest.equation;
   const Tally<3> found = survey<Known>(equation);
   finest.scale = found.maximum[0] > 0 ? 1 / found.maximum[0] : 1;
-  finest.parts = parts_without_seams(equation);
+  finest.parts = parts_without_seams(grid);
   finest.inverse_diagonal = invert_diagonal<Known>(equation, finest.scale);
   const Layout& layout = equation.model.layout;
-  LevelPlan plan(layout.extents(), found.sum);
-  Graph first =
-      coarsen(CellLevel<Known>{equation, finest.scale}, layout.size, plan, finest.transfer);
+  LevelPlan plan(grid, found.sum);
+  Graph first = coarsen(CellLevel<Known>{equation, finest.scale}, layout.size, finest.halo, plan,
+                        finest.transfer);
   return {std::move(first), plan};
 }
 
@@ -109,14 +110,16 @@ struct Vectors {
 
 // The first half-sweep, from a correction of 0.
 void start_red(const Finest& finest, const Vectors& vectors) {
+  const int own_red = red ^ finest.parity;
   const float* const inverse_diagonal = finest.inverse_diagonal.data();
   for_each_site(
       "kernos::multigrid::start_red", finest.equation.model.layout, finest.equation.owned, 0,
       KOKKOS_LAMBDA(const Site& site) {
         const float value = inverse_diagonal[site.offset] *
                             static_cast<float>(vectors.scale * vectors.residual[site.offset]);
-        vectors.correction[site.offset] = site.colour() == red ? value : 0;
+        vectors.correction[site.offset] = site.colour() == own_red ? value : 0;
       });
+  finest.halo.fill_ghosts(vectors.correction);
 }
 
 template <Storage Known>
@@ -125,7 +128,7 @@ void relax(const Finest& finest, const Vectors& vectors, int colour, const Box& 
   const double scale = finest.scale;
   const float* const inverse_diagonal = finest.inverse_diagonal.data();
   for_each_site_of_colour(
-      "kernos::multigrid::relax_cells", equation.model.layout, part, colour,
+      "kernos::multigrid::relax_cells", equation.model.layout, part, colour ^ finest.parity,
       KOKKOS_LAMBDA(const Site& site) {
         double pull = 0;
         equation.visit_neighbours<Known>(site, [&](std::int64_t other, double exchange) {
@@ -135,6 +138,7 @@ void relax(const Finest& finest, const Vectors& vectors, int colour, const Box& 
             multiply_add(scale, pull, vectors.scale * vectors.residual[site.offset]);
         vectors.correction[site.offset] = inverse_diagonal[site.offset] * static_cast<float>(gain);
       });
+  finest.halo.fill_ghosts(vectors.correction);
 }
 
 template <Storage Known>
@@ -142,7 +146,8 @@ void restrict_residual(const Finest& finest, const Vectors& vectors, const Coars
   const Equation equation = finest.equation;
   const double scale = finest.scale;
   // The black cells have just been solved, unless a seam lets them disturb each other.
-  const CellLevel<Known> level{equation, scale, finest.parts.size() == 1 ? red : either_colour};
+  const CellLevel<Known> level{equation, scale,
+                               finest.parts.size() == 1 ? red ^ finest.parity : either_colour};
   restrict_to(
       coarse.first(), coarse.right_side(), level, finest.transfer, KOKKOS_LAMBDA(const Site& site) {
         return static_cast<float>(vectors.scale * vectors.residual[site.offset] -
@@ -158,6 +163,7 @@ void prolong(const Finest& finest, const Vectors& vectors, const float* coarse) 
         const int parent = parents[site.offset];
         vectors.correction[site.offset] += parent == Transfer::none ? 0 : coarse[parent];
       });
+  finest.halo.fill_ghosts(vectors.correction);
 }
 
 // The way up mirrors the way down, which keeps the cycle symmetric.
@@ -165,7 +171,7 @@ template <Storage Known>
 void cycle(const Finest& finest, const Vectors& vectors, const CoarseLevels& coarse) {
   start_red(finest, vectors);
   for (const Box& part : finest.parts) relax<Known>(finest, vectors, black, part);
-  if (coarse.first().node_count > 0) {
+  if (coarse.first().all_nodes > 0) {
     restrict_residual<Known>(finest, vectors, coarse);
     prolong(finest, vectors, coarse.solve());
   }
@@ -177,10 +183,11 @@ void cycle(const Finest& finest, const Vectors& vectors, const CoarseLevels& coa
 
 }  // namespace
 
-Multigrid::Multigrid(const Equation& equation)
-    : finest_{equation}, coarse_(with_storage(equation.model.medium.storage, [&]<Storage Known>() {
-        return set_up<Known>(finest_);
-      })) {}
+Multigrid::Multigrid(const Equation& equation, const Grid& grid, const Exchange& halo)
+    : finest_{equation, halo,
+              static_cast<int>((grid.owned.low[0] + grid.owned.low[1] + grid.owned.low[2]) % 2)},
+      coarse_(with_storage(equation.model.medium.storage,
+                           [&]<Storage Known>() { return set_up<Known>(finest_, grid); })) {}
 
 double Multigrid::apply(const double* residual, double largest_residual, float* correction) const {
   with_storage(finest_.equation.model.medium.storage, [&]<Storage Known>() {

@@ -2,15 +2,34 @@
 #pragma once
 
 #include "kernos/diffusion/linear/equation.hpp"
+#include "kernos/geometry/joints.hpp"
 
 namespace kernos::diffusion {
 
-// For each cell, the lowest offset in its part. No link crosses the periodic faces of `cut_axis`.
-Array<int> find_parts(const Equation& equation, int cut_axis = -1);
+class Parts {
+ public:
+  Parts(const Equation& equation, const Grid& grid);
 
-// The sum of term(site) over each part, at the offset that names the part.
+  // For each cell, the lowest offset that it reaches within the rank's box.
+  const Array<int>& names() const { return names_; }
+
+  bool winds_around(int axis) const { return geometry::winds_around(joints_, axis); }
+
+  // Takes a number for each name. Names of one part all get the sum of theirs.
+  void add_up(const Array<double>& sums) const;
+
+ private:
+  Array<int> names_;
+  std::vector<geometry::Joint> joints_;
+  std::vector<std::int64_t> joined_names_;
+  std::vector<std::int64_t> groups_;  // of those
+  std::int64_t group_count_ = 0;
+};
+
+// The sum of term(site) over each part, at the offsets that name it.
 template <class Term>
-Array<double> sum_by_part(const Equation& equation, const Array<int>& parts, const Term& term) {
+Array<double> sum_by_part(const Equation& equation, const Parts& found, const Term& term) {
+  const Array<int> parts = found.names();
   constexpr std::int64_t run = 32;
   const Layout layout = equation.model.layout;
   Array<double> sums = allocate_zeros<double>("kernos::diffusion::part_sums", layout.size);
@@ -30,6 +49,7 @@ Array<double> sum_by_part(const Equation& equation, const Array<int>& parts, con
           sum = 0;
         }
       });
+  found.add_up(sums);
   return sums;
 }
 

@@ -1,0 +1,47 @@
+// Moves listed entries of an array in the device's memory between neighbouring ranks.
+#pragma once
+
+#include <memory>
+
+#include "kernos/core/decomposition.hpp"
+#include "kernos/core/layout.hpp"
+
+namespace kernos {
+
+// A rank's `owned` entries are its peer's `ghosts`, in the same order.
+struct Route : Peer {
+  std::vector<std::int64_t> owned{};
+  std::vector<std::int64_t> ghosts{};
+};
+
+class Exchange {
+ public:
+  Exchange() = default;
+  // For values of up to that size.
+  Exchange(std::vector<Route> routes, int value_bytes);
+
+  const std::vector<Route>& routes() const { return routes_; }
+
+  // `meanwhile` launches the kernels that touch none of the entries.
+  template <class Value>
+  void fill_ghosts(Value* values, const ranks::Work& meanwhile = {}) const {
+    move(values, sizeof(Value), true, meanwhile);
+  }
+  template <class Value>
+  void return_ghosts(Value* values, const ranks::Work& meanwhile = {}) const {
+    move(values, sizeof(Value), false, meanwhile);
+  }
+
+  struct Buffers;
+
+ private:
+  void move(void* values, int value_bytes, bool to_ghosts, const ranks::Work& meanwhile) const;
+
+  std::vector<Route> routes_;
+  std::shared_ptr<const Buffers> buffers_;
+};
+
+// For a 7-point stencil.
+std::vector<Route> routes_across_faces(const Grid& grid, const Layout& layout);
+
+}  // namespace kernos

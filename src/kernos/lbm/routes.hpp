@@ -1,0 +1,19 @@
+// What a flow's ranks send each other.
+#pragma once
+
+#include "kernos/core/exchange.hpp"
+#include "kernos/lbm/settings.hpp"
+
+namespace kernos::lbm {
+
+// The slots that one rank uses in the home phase, and its neighbour in the away phase: just the
+// populations that cross from one box to the other.
+std::vector<Route> population_routes(const Settings& settings);
+
+// How many this rank sends in a step.
+std::int64_t crossing_populations(const Settings& settings);
+
+// For the replies on a face across `axis`, between the ranks that touch it.
+std::vector<Route> reply_routes(const Grid& grid, int axis, int links_per_cell);
+
+}  // namespace kernos::lbm
