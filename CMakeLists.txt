@@ -5,6 +5,7 @@ set(KERNOS_BACKEND "" CACHE STRING "CUDA, OpenMP or Serial; empty takes what Kok
 option(KERNOS_MPI "Run on several ranks" OFF)
 option(KERNOS_TESTS "Build the tests" OFF)
 option(KERNOS_WERROR "Treat compiler warnings as errors" OFF)
+option(KERNOS_SANITIZE "Check addresses and undefined behaviour while running" OFF)
 option(KERNOS_NATIVE "Tune a CPU build for this machine's processor" ON)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -11,3 +11,8 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-con
 # The code asks for fused multiply-adds by name. Left to the compiler, a cell would round
 # differently in a vector loop, at a row's end and on a GPU. sqrt only vectorises without errno.
 add_compile_options(-ffp-contract=off -fno-math-errno)
+
+if(KERNOS_SANITIZE)
+  add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()

@@ -61,4 +61,17 @@ Work make_fill(int side) {
   };
 }
 
+Work make_exchange(std::vector<Route> routes, int value_bytes) {
+  std::int64_t size = 0;
+  for (const Route& route : routes)
+    size = std::max({size, std::ranges::max(route.owned) + 1, std::ranges::max(route.ghosts) + 1});
+  const Array<double> values = allocate_zeros<double>("kernos::bench::values", size);
+  return [=, halo = Exchange(std::move(routes), value_bytes)](std::int64_t times) {
+    for (std::int64_t k = 0; k < times; ++k) {
+      value_bytes == 8 ? halo.fill_ghosts(values.data())
+                       : halo.fill_ghosts(reinterpret_cast<float*>(values.data()));
+    }
+  };
+}
+
 }  // namespace kernos::bench

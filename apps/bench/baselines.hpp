@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <functional>
 
+#include "kernos/core/exchange.hpp"
+
 namespace kernos::bench {
 
 // Queues some work the given number of times.
@@ -15,5 +17,8 @@ Work make_copy(std::int64_t bytes, CopyMethod method);
 
 // Writes side x side floats.
 Work make_fill(int side);
+
+// Packs, stages and unpacks, with no network.
+Work make_exchange(std::vector<Route> routes, int value_bytes);
 
 }  // namespace kernos::bench

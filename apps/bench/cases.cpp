@@ -7,6 +7,7 @@
 #include "kernos/core/runtime.hpp"
 #include "kernos/diffusion/solver.hpp"
 #include "kernos/diffusion/time_step.hpp"
+#include "kernos/lbm/routes.hpp"
 #include "kernos/lbm/solver.hpp"
 #include "kernos/pairs/random_points.hpp"
 #include "kernos/pairs/solver.hpp"
@@ -34,7 +35,7 @@ Grid cube(std::int64_t side, int dimensions = 3) {
 }
 
 std::string size_of(const Grid& grid) {
-  return fmt::format("{}^{}", grid.cells[0], grid.dimensions);
+  return fmt::format("{}^{}", grid.owned.extent(0), grid.dimensions);
 }
 
 lbm::Settings periodic_box(const Grid& grid, Precision precision) {
@@ -65,6 +66,17 @@ lbm::Settings with_cumulant(lbm::Settings settings) {
   return settings;
 }
 
+// That box amid others, whose messages are packed and staged but go nowhere.
+Grid amid_others(Grid grid) {
+  for (std::int64_t& cells : grid.cells) cells *= 3;
+  return share_of(grid, {3, 3, 3}, 13);
+}
+
+lbm::Settings as_one_rank(lbm::Settings settings) {
+  settings.grid = amid_others(settings.grid);
+  return settings;
+}
+
 template <class Solver>
 Work stepping(std::unique_ptr<Solver> solver) {
   return [shared = std::shared_ptr<Solver>(std::move(solver))](std::int64_t steps) {
@@ -76,11 +88,22 @@ Case flow_case(std::string_view name, const lbm::Settings& settings) {
   const auto values = std::ssize(lbm::directions_of(settings.lattice));
   return {fmt::format("{} {} {}", name_of(settings.lattice), name, name_of(settings.precision)),
           size_of(settings.grid),
-          static_cast<double>(settings.grid.domain().size()),
+          static_cast<double>(settings.grid.owned.size()),
           static_cast<double>(2 * values * bytes_of(settings.precision)),
           "MLUPS",
           1e6,
           [settings] { return stepping(lbm::make_solver(settings, lbm::Obstacles(settings))); }};
+}
+
+Case halo_case(const lbm::Settings& settings) {
+  const auto value_bytes = static_cast<int>(bytes_of(settings.precision));
+  return {fmt::format("D3Q19 halo {}", name_of(settings.precision)),
+          size_of(settings.grid),
+          static_cast<double>(lbm::crossing_populations(settings) * value_bytes),
+          0,
+          "GB/s",
+          1e9,
+          [=] { return make_exchange(lbm::population_routes(settings), value_bytes); }};
 }
 
 // Spheres of a sixteenth of the side on a skewed lattice, a third of the volume.
@@ -101,7 +124,7 @@ Case diffusion_case(const Grid& grid, Precision precision, const std::string& ki
   const bool is_labelled = is_implicit || kind == "labelled";
   return {fmt::format("diffusion {} {}", kind, name_of(precision)),
           size_of(grid),
-          static_cast<double>(grid.domain().size()),
+          static_cast<double>(grid.owned.size()),
           is_implicit ? 0 : static_cast<double>(2 * bytes_of(precision) + (is_labelled ? 2 : 0)),
           "GCell/s",
           1e9,
@@ -204,6 +227,9 @@ std::vector<Case> solver_cases(bool small) {
     cases.push_back(flow_case("sphere", sphere_in_channel(flow_grid, precision)));
     cases.push_back(flow_case("cumulant", with_cumulant(periodic_box(flow_grid, precision))));
     cases.push_back(flow_case("periodic", periodic_box(plane, precision)));
+    cases.push_back(flow_case("rank", as_one_rank(periodic_box(flow_grid, precision))));
+    cases.push_back(halo_case(as_one_rank(periodic_box(flow_grid, precision))));
+    cases.push_back(diffusion_case(amid_others(diffusion_grid), precision, "rank"));
     for (const char* kind : {"closed", "held", "labelled"})
       cases.push_back(diffusion_case(diffusion_grid, precision, kind));
     for (const char* kind : {"matrix", "statistics"})

@@ -17,6 +17,7 @@ std::optional<Sampling> read_sampling(deck::Deck& deck, const OutputKeys& keys, 
 std::vector<Line> read_lines(deck::Deck& deck, const OutputKeys& keys, const Grid& grid) {
   constexpr std::int64_t most_points = 100'000;
   std::vector<Line> lines;
+  std::int64_t all_points = 0;
   for (const std::string& name : deck::read_names(deck, keys.line_name, "line")) {
     const std::size_t k = lines.size();
     const Vector3 from = deck::read_position(deck, keys.line_from[k], grid);
@@ -27,6 +28,8 @@ std::vector<Line> read_lines(deck::Deck& deck, const OutputKeys& keys, const Gri
             .value_or(std::clamp<std::int64_t>(2 * in_cells + 1, 2, most_points));
     if (count < 2 || count > most_points)
       deck.refuse(keys.line_points[k].path, fmt::format("must be from 2 to {}", most_points));
+    if ((all_points += count) > 10 * most_points)
+      deck.refuse("line", fmt::format("has more than {} points in all", 10 * most_points));
     Line& line = lines.emplace_back(Line{name, {}});
     for (std::int64_t n = 0; n < count; ++n) {
       line.points.push_back(

@@ -23,7 +23,7 @@ LAUNCHER = shlex.split(
     )
 )
 
-needs_mpi = pytest.mark.skipif(not HAS_MPI, reason="built without MPI")
+needs_mpi = pytest.mark.mpi
 
 DECKS = {
     "lbm": """
@@ -98,6 +98,15 @@ class Job:
 
     def contents(self):
         return {file.name: file.read_bytes() for file in self.files("*")}
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "mpi: runs on several ranks")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("mpi") and not HAS_MPI:
+        pytest.skip("built without MPI")
 
 
 def assert_same_bits(got, wanted):

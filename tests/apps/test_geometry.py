@@ -190,7 +190,10 @@ def write_bad_files(folder):
         ("shape = 'stl', file = 'cube.stl', scale = 1e6", "scale by 1e-06 "),
         ("shape = 'stl', file = 'cube.stl', translate = [0, 0, 9]", "lies outside the domain"),
         ("shape = 'image', file = 'short.raw'", "has 500 bytes, but 8 x 8 x 8 voxels"),
-        ("shape = 'image', file = 'scan.tif', labels = [1, 255]", "the image holds 0, 1, 2"),
+        (
+            "shape = 'image', file = 'scan.tif', labels = [1, 255], offset = [0, 0]",
+            "the image holds 0, 1, 2",
+        ),
         ("shape = 'image', file = 'scan.tif'", "has 37 x 21 x 5 voxels, but the domain"),
         ("shape = 'image', file = 'cut.tif'", "not a whole TIFF"),
         ("shape = 'image', file = 'cut.npy'", "truncated"),

@@ -133,3 +133,9 @@ def test_the_benchmark_relates_each_case_to_its_copy():
         flow["rate"] * 152e6 / report["copy_bandwidth"]
     )
     assert {"fill single", "diffusion closed double", "pairs matrix single"} < cases.keys()
+
+
+def test_the_index_ends_with_every_one_of_many_snapshots(job):
+    case = job("diffusion")
+    case.run("time.steps=150", "output.snapshot_every=1")
+    assert case.contents()["fields.xmf2"].count(b"<Time ") == 151

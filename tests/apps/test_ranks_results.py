@@ -88,12 +88,18 @@ def test_ranks_that_a_tiny_grid_cannot_use_stand_by(job):
     ("arrangement", "periodic"), [([1, 1, 2], False), ([3, 1, 1], True), ([1, 2, 2], True)]
 )
 def test_multigrid_needs_no_more_iterations(job, arrangement, periodic):
-    deck = """
+    deck = (
+        """
         diffusion = { mode = "effective", axes = ["x"] }
         material.diffusivity = 1
         geometry = [{ shape = "image", file = "grains.npy", diffusivity = 0 }]
-    """ + periodic * "".join(
-        f'boundary.{axis}{side}.type = "periodic"\n' for axis in "xyz" for side in ("min", "max")
+    """
+        + periodic
+        * "".join(
+            f'boundary.{axis}{side}.type = "periodic"\n'
+            for axis in "xyz"
+            for side in ("min", "max")
+        )
     )
     coarse = np.random.default_rng(3).random((19, 21, 23)) < 0.55
     cases = [job("diffusion", deck), job("diffusion", deck, int(np.prod(arrangement)))]

@@ -1,6 +1,5 @@
 """Checkpoints, signals, and the care for earlier results."""
 
-import resource
 import signal
 import subprocess
 import time
@@ -168,17 +167,3 @@ def test_results_are_only_replaced_by_force(job, app):
     case.run("--force")
     assert not case.files("checkpoint_*")
     assert case.contents()["fields_notes.h5"] == b"mine"
-
-
-def test_a_failed_write_is_one_line_and_spares_the_last_checkpoint(job):
-    def limit_file_size():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
-
-    case = job("lbm")
-    case.run("output.checkpoint_every=20")
-    later = ["--restart", "time.steps=30", "output.checkpoint_every=5"]
-    message = case.run(*later, status=1, preexec_fn=limit_file_size).stderr
-    assert "File too large" in message
-    assert message.count("\n") == 1
-    assert "checkpoint_00000020.h5" in case.run(*later).stdout

@@ -114,8 +114,12 @@ std::int64_t read_step_count(Deck& deck, const TimeKeys& keys, double dt) {
 
 std::vector<std::string> read_names(Deck& deck, const Key<std::string>& name,
                                     std::string_view stem) {
+  constexpr std::size_t most_entries = 10'000;
+  const std::string list = split_path(name.path)[0];
+  if (deck.entry_count(list) > most_entries)
+    deck.refuse(list, fmt::format("has more than {} entries", most_entries));
   std::vector<std::string> names;
-  for (std::size_t k = 0; k < deck.entry_count(split_path(name.path)[0]); ++k) {
+  for (std::size_t k = 0; k < deck.entry_count(list); ++k) {
     names.push_back(deck.find(name[k]).value_or(fmt::format("{}{}", stem, k + 1)));
     if (std::ranges::count(names, names.back()) > 1) {
       deck.refuse(name[k].path, "is taken by an earlier entry; give each its own name");

@@ -48,10 +48,14 @@ void Recorder::add_snapshot(std::int64_t step) {
   const std::vector<FieldAccess> fields = simulation_.snapshot_fields();
   io::write_snapshot(folder_.path(), snapshot_at(step), *plan_.grid, fields);
   snapshot_steps_.push_back(step);
-  write_index(fields);
+  // The index is written whole, so with thousands of quick snapshots it takes a few at a time.
+  const bool has_grown = snapshot_steps_.size() > indexed_ + indexed_ / 32;
+  if (has_grown || ranks::any(since_index_.seconds() > 5)) write_index(fields);
 }
 
-void Recorder::write_index(const std::vector<FieldAccess>& fields) const {
+void Recorder::write_index(const std::vector<FieldAccess>& fields) {
+  indexed_ = snapshot_steps_.size();
+  since_index_ = {};
   ranks::on_first([&] {
     if (!plan_.grid || snapshot_steps_.empty())
       return void(std::filesystem::remove(folder_.index()));
@@ -73,7 +77,8 @@ void Recorder::add_checkpoint(std::int64_t step, const Json& loop_state) {
   });
 }
 
-void Recorder::write_summary(const Json& outcome, const Json& results) const {
+void Recorder::write_summary(const Json& outcome, const Json& results) {
+  if (indexed_ < snapshot_steps_.size()) write_index(simulation_.snapshot_fields());
   Json summary = outcome;
   summary.update(results);
   summary.update(plan_.derived);

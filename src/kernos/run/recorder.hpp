@@ -27,12 +27,12 @@ class Recorder {
   // Keeps the last two. `loop_state` comes back as the restart's state["loop"].
   void add_checkpoint(std::int64_t step, const Json& loop_state);
 
-  // Puts what is the same for every run around `outcome` and the solver's results.
-  void write_summary(const Json& outcome, const Json& results) const;
+  // Ends the record. Puts what is the same for every run around `outcome` and the solver's results.
+  void write_summary(const Json& outcome, const Json& results);
 
  private:
   io::Snapshot snapshot_at(std::int64_t step) const;
-  void write_index(const std::vector<FieldAccess>& fields) const;
+  void write_index(const std::vector<FieldAccess>& fields);
 
   OutputFolder folder_;
   RunIdentity identity_;
@@ -40,6 +40,8 @@ class Recorder {
   const Plan& plan_;
   std::optional<io::History> history_;
   std::vector<std::int64_t> snapshot_steps_;
+  std::size_t indexed_ = 0;  // of those
+  Stopwatch since_index_;
 };
 
 }  // namespace kernos::run
