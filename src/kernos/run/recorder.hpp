@@ -3,6 +3,7 @@
 
 #include "kernos/io/snapshots.hpp"
 #include "kernos/run/restart.hpp"
+#include "kernos/run/stopwatch.hpp"
 
 namespace kernos::run {
 
