@@ -6,7 +6,8 @@ endfunction()
 
 kernos_app(lbm description.cpp final_outputs.cpp main.cpp outputs_wanted.cpp permeability.cpp
            problem.cpp reference.cpp report.cpp simulation.cpp window.cpp)
-kernos_app(diffusion description.cpp main.cpp materials.cpp problem.cpp report.cpp simulation.cpp)
+kernos_app(diffusion advection.cpp description.cpp main.cpp materials.cpp problem.cpp report.cpp
+           simulation.cpp)
 kernos_app(pairs cell_choice.cpp frame_source.cpp histogram_files.cpp histogram_task.cpp main.cpp
            matrix_task.cpp neighbour_task.cpp sample_source.cpp simulation.cpp statistics_task.cpp
            survey.cpp)

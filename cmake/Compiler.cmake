@@ -12,6 +12,9 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-con
 # differently in a vector loop, at a row's end and on a GPU. sqrt only vectorises without errno.
 add_compile_options(-ffp-contract=off -fno-math-errno)
 
+# Or position-independent code would not inline a file's own functions.
+add_compile_options(-fno-semantic-interposition)
+
 if(KERNOS_SANITIZE)
   add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)

@@ -38,6 +38,18 @@ elseif(KERNOS_NATIVE AND NOT kokkos_backend STREQUAL CUDA)
   endif()
 endif()
 
+# Only position-independent code can go into a shared library.
+set(c_library_kind SHARED)
+get_target_property(kokkos_library Kokkos::kokkoscore LOCATION)
+if(kokkos_library MATCHES "\\.a$")
+  execute_process(COMMAND ${CMAKE_C_COMPILER} -shared -o ${PROJECT_BINARY_DIR}/CMakeFiles/kokkos.so
+                          -Wl,--whole-archive ${kokkos_library} -Wl,--no-whole-archive
+                  RESULT_VARIABLE has_failed OUTPUT_QUIET ERROR_QUIET)
+  if(has_failed)
+    set(c_library_kind STATIC)
+  endif()
+endif()
+
 # Kokkos stays private, so that whatever only calls a solver is spared nvcc.
 function(kernos_use_kokkos target)
   target_link_libraries(${target} PRIVATE Kokkos::kokkos)

@@ -44,7 +44,33 @@ void fill(const Array<float>& array, const Box& box) {
       KOKKOS_LAMBDA(const Index3& cell) { values[box.offset_of(cell)] = 1; });
 }
 
+template <class Real>
+void multiply_and_add(const Array<double>& results) {
+  constexpr int chains = on_gpu ? 8 : 320 / sizeof(Real);
+  const auto rounds = static_cast<int>(arithmetic_flops / 2 / chains / std::ssize(results));
+  for_each_index(
+      "kernos::bench::arithmetic", std::ssize(results), KOKKOS_LAMBDA(std::int64_t k) {
+        std::array<Real, chains> values{};
+        for (int chain = 0; chain < chains; ++chain) values[chain] = static_cast<Real>(k + chain);
+        const auto factor = static_cast<Real>(results(k));
+        for (int round = 0; round < rounds; ++round) {
+          for (Real& value : values) value = multiply_add(value, factor, factor);
+        }
+        Real sum = 0;
+        for (const Real value : values) sum += value;
+        if (sum < 0) results(k) = 0;
+      });
+}
+
 }  // namespace
+
+Work make_arithmetic(Precision precision) {
+  const auto run =
+      precision == Precision::float32 ? multiply_and_add<float> : multiply_and_add<double>;
+  return [run, results = random_array(on_gpu ? 1 << 21 : 1 << 12)](auto times) {
+    for (std::int64_t k = 0; k < times; ++k) run(results);
+  };
+}
 
 Work make_copy(std::int64_t bytes, CopyMethod method) {
   const auto copy =
@@ -67,10 +93,7 @@ Work make_exchange(std::vector<Route> routes, int value_bytes) {
     size = std::max({size, std::ranges::max(route.owned) + 1, std::ranges::max(route.ghosts) + 1});
   const Array<double> values = allocate_zeros<double>("kernos::bench::values", size);
   return [=, halo = Exchange(std::move(routes), value_bytes)](std::int64_t times) {
-    for (std::int64_t k = 0; k < times; ++k) {
-      value_bytes == 8 ? halo.fill_ghosts(values.data())
-                       : halo.fill_ghosts(reinterpret_cast<float*>(values.data()));
-    }
+    for (std::int64_t k = 0; k < times; ++k) halo.move(values.data(), value_bytes, Towards::ghosts);
   };
 }
 

@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "kernos/core/exchange.hpp"
+#include "kernos/core/precision.hpp"
 
 namespace kernos::bench {
 
@@ -17,6 +18,10 @@ Work make_copy(std::int64_t bytes, CopyMethod method);
 
 // Writes side x side floats.
 Work make_fill(int side);
+
+// Chains of multiply-adds in registers, `arithmetic_flops` in all.
+inline constexpr std::int64_t arithmetic_flops = std::int64_t{1} << 33U;
+Work make_arithmetic(Precision precision);
 
 // Packs, stages and unpacks, with no network.
 Work make_exchange(std::vector<Route> routes, int value_bytes);

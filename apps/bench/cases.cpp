@@ -92,7 +92,11 @@ Case flow_case(std::string_view name, const lbm::Settings& settings) {
           static_cast<double>(2 * values * bytes_of(settings.precision)),
           "MLUPS",
           1e6,
-          [settings] { return stepping(lbm::make_solver(settings, lbm::Obstacles(settings))); }};
+          [chosen = settings]() mutable {
+            const lbm::Obstacles obstacles(chosen);
+            chosen.is_sparse = lbm::prefers_sparse(chosen, obstacles.labels);
+            return stepping(lbm::make_solver(chosen, obstacles));
+          }};
 }
 
 Case halo_case(const lbm::Settings& settings) {
@@ -104,6 +108,23 @@ Case halo_case(const lbm::Settings& settings) {
           "GB/s",
           1e9,
           [=] { return make_exchange(lbm::population_routes(settings), value_bytes); }};
+}
+
+// Overlapping spheres of a twentieth of the side, at random, that leave a fifth of the volume.
+Case packing_case(const Grid& grid, Precision precision) {
+  lbm::Settings settings = periodic_box(grid, precision);
+  const double side = grid.length(0);
+  std::vector<geometry::Sphere> spheres(3073);
+  for (std::size_t k = 0; k < spheres.size(); ++k) {
+    const Vector3 at{random_unit(1, 3 * k), random_unit(1, 3 * k + 1), random_unit(1, 3 * k + 2)};
+    spheres[k] = {times(at, side), side / 20};
+  }
+  settings.bodies = {{{std::make_shared<const geometry::Packing>(spheres, settings.grid)}}};
+  Case packing = flow_case("packing", settings);
+  packing.count_items = [settings] {
+    return static_cast<double>(geometry::Labels(settings.grid, settings.shapes()).cells_with(0));
+  };
+  return packing;
 }
 
 // Spheres of a sixteenth of the side on a skewed lattice, a third of the volume.
@@ -222,11 +243,16 @@ std::vector<Case> solver_cases(bool small) {
       {"fill single", "1024^2", 1024.0 * 1024, 4, "GCell/s", 1e9, [] { return make_fill(1024); }}};
   // Its stores bypass the cache, which no portable kernel's can.
   if (!backend_is_gpu()) cases.push_back(copy_case("memcpy", CopyMethod::memcpy, small));
+  cases.push_back(flow_case("periodic", periodic_box(flow_grid, Precision::float16)));
+  cases.push_back(flow_case("sphere", sphere_in_channel(flow_grid, Precision::float16)));
   for (const Precision precision : {Precision::float32, Precision::float64}) {
+    cases.push_back({fmt::format("arithmetic {}", name_of(precision)), "-", arithmetic_flops, 0,
+                     "GFlop/s", 1e9, [=] { return make_arithmetic(precision); }});
     cases.push_back(flow_case("periodic", periodic_box(flow_grid, precision)));
     cases.push_back(flow_case("sphere", sphere_in_channel(flow_grid, precision)));
     cases.push_back(flow_case("cumulant", with_cumulant(periodic_box(flow_grid, precision))));
     cases.push_back(flow_case("periodic", periodic_box(plane, precision)));
+    cases.push_back(packing_case(cube(pick_size(small, 24, 200, 400)), precision));
     cases.push_back(flow_case("rank", as_one_rank(periodic_box(flow_grid, precision))));
     cases.push_back(halo_case(as_one_rank(periodic_box(flow_grid, precision))));
     cases.push_back(diffusion_case(amid_others(diffusion_grid), precision, "rank"));

@@ -15,6 +15,7 @@ struct Case {
   std::string unit;
   double items_per_unit;
   std::function<Work()> prepare;
+  std::function<double()> count_items{};  // in place of `items`, when that takes time
 };
 
 // `small` shrinks every case, to check that they run.

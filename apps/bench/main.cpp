@@ -4,6 +4,7 @@
 #include <CLI/CLI.hpp>
 #include <chrono>
 #include <nlohmann/json.hpp>
+#include <regex>
 
 #include "cases.hpp"
 #include "kernos/core/runtime.hpp"
@@ -54,8 +55,9 @@ void run(const Options& options) {
     timings.emplace_back(copy, time_case(copy, options));
     copy_bandwidth = std::max(copy_bandwidth, copy.items / timings.back().second.seconds);
   }
-  for (const Case& solver : solver_cases(options.small)) {
-    if (solver.name.find(options.filter) == std::string::npos) continue;
+  for (Case& solver : solver_cases(options.small)) {
+    if (!std::regex_search(solver.name, std::regex(options.filter))) continue;
+    if (solver.count_items) solver.items = solver.count_items();
     timings.emplace_back(solver, time_case(solver, options));
   }
 
@@ -76,6 +78,8 @@ void run(const Options& options) {
                                {"seconds", timing.seconds},
                                {"rate", rate},
                                {"unit", measured.unit},
+                               {"items", measured.items},
+                               {"bytes_per_item", measured.bytes_per_item},
                                {"fraction_of_copy", fraction},
                                {"memory_per_item", memory_per_item}});
     table += fmt::format("{:<26}{:>9}{:>12.4f}{:>11.5g} {:<7}{:>9}{:>12.1f}\n", measured.name,
@@ -92,7 +96,8 @@ int main(int argc, char** argv) try {
   kernos::bench::Options options;
   CLI::App app("Times Kernos's solvers against this machine's copy bandwidth");
   app.add_flag("--json", options.json, "Print JSON instead of a table");
-  app.add_option("--filter", options.filter, "Run only the cases whose name contains this");
+  app.add_option("--filter", options.filter,
+                 "Run only the cases whose name has a match for this pattern");
   app.add_option("--samples", options.samples, "Timings to take the median of")
       ->check(CLI::Range(1, 1000));
   app.add_flag("--small", options.small, "Use tiny sizes, only to see that everything runs");

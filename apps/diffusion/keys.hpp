@@ -67,6 +67,12 @@ struct Keys {
   Key<Formula> initial_value = schema.formula({"initial.value", "the value at t = 0", "0"});
   FileKeys initial_field{schema, "initial.", "or the value in each cell, as from a snapshot"};
 
+  Key<std::vector<Formula>> velocity =
+      schema.formulas({"advection.velocity", "a steady flow that carries the value"});
+  FileKeys velocity_field{schema, "advection.",
+                          "or a snapshot of kernos-lbm, or the folder whose last snapshot it is"};
+  Key<double> velocity_scale = schema.number({"advection.scale", "a factor on that flow", "1"});
+
   deck::GeometryKeys geometry{schema};
   MaterialKeys body{schema, "geometry.*", "the body's"};
   Key<Formula> body_source = schema.formula({"geometry.*.source", "its source"});
@@ -80,14 +86,16 @@ struct Keys {
       weight("west", "lower x"),   weight("east", "higher x"),  weight("south", "lower y"),
       weight("north", "higher y"), weight("bottom", "lower z"), weight("top", "higher z")};
 
-  Key<std::string> face_type = schema.text({"boundary.*.type",
-                                            "the condition on a face: `xmin`, `xmax` ... `zmax`",
-                                            "\"flux\"",
-                                            Range::any,
-                                            {"flux", "value", "convection", "periodic"}});
+  Key<std::string> face_type =
+      schema.text({"boundary.*.type",
+                   "the condition on a face: `xmin`, `xmax` ... `zmax`",
+                   "\"flux\"",
+                   Range::any,
+                   {"flux", "value", "convection", "inflow", "outflow", "periodic"}});
   Key<Formula> face_flux =
       schema.formula({"boundary.*.flux", "the flux into the domain through a `flux` face", "0"});
-  Key<Formula> face_value = schema.formula({"boundary.*.value", "the value on a `value` face"});
+  Key<Formula> face_value =
+      schema.formula({"boundary.*.value", "the value on a `value` face, or in an `inflow`"});
   Key<Formula> face_transfer =
       schema.formula({"boundary.*.h", "the transfer coefficient of a `convection` face"});
   Key<Formula> face_ambient = schema.formula({"boundary.*.ambient", "and the value beyond it"});
@@ -98,7 +106,8 @@ struct Keys {
   deck::ProbeKeys probes{schema};
 
   Key<bool> flux = schema.boolean({"output.flux", "put the flux vector into snapshots", "true"});
-  Key<bool> pictures = schema.boolean({"output.pictures", "draw `slice.png` at the end", "true"});
+  Key<bool> pictures = schema.boolean(
+      {"output.pictures", "draw `slice.png` and `breakthrough.png` at the end", "true"});
   run::SliceKeys slice{schema};
 
   Key<double> weight(const std::string& name, const std::string& side) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "advection.hpp"
 #include "kernos/core/host_memory.hpp"
 #include "kernos/core/ranks.hpp"
 #include "kernos/deck/geometry_checks.hpp"
@@ -47,6 +48,8 @@ void read_faces(deck::Deck& deck, const Keys& keys, Problem& problem) {
     Face& condition = settings.faces[face];
     if (type == "flux") condition = {FaceKind::flux, read(keys.face_flux)};
     if (type == "value") condition = {FaceKind::value, read(keys.face_value)};
+    if (type == "inflow") condition = {FaceKind::inflow, read(keys.face_value)};
+    if (type == "outflow") condition = {FaceKind::outflow};
     if (type == "convection")
       condition = {FaceKind::convection, read(keys.face_ambient), read(keys.face_transfer)};
     if (settings.raw_weights && type != "value" && settings.is_driven(face)) {
@@ -86,8 +89,9 @@ double read_time_step(deck::Deck& deck, const Keys& keys, Problem& problem,
     deck.refuse(
         keys.dt.path,
         fmt::format("is above the stable limit {:.6g}; lower it, remove it to have a stable "
-                    "step chosen, or set diffusion.method = \"implicit\"",
-                    limits.stable));
+                    "step chosen{}",
+                    limits.stable,
+                    settings.advection ? "" : ", or set diffusion.method = \"implicit\""));
   }
   if (given) return *given;
   if (saved != nullptr) return saved->at("dt");
@@ -164,6 +168,7 @@ Problem read_problem(deck::Deck& deck, const Keys& keys, const run::Context& con
   read_materials(deck, keys, problem);
   problem.bodies.shapes.clear();
   read_faces(deck, keys, problem);
+  read_advection(deck, keys, problem);
   read_steps(deck, keys, problem, context.saved);
   check_formulas(deck, problem);
 

@@ -72,10 +72,31 @@ void add_flows(const Problem& problem, const Measurement& measured, run::Report&
   }
 }
 
+void add_carried(const Settings& settings, const Measurement& measured, double correction,
+                 run::Report& report) {
+  for (int face = 0; face < 2 * settings.grid.dimensions; ++face) {
+    if (!settings.passes_flow(face)) continue;
+    const std::string name(face_names[face]);
+    const auto [discharge, amount] = measured.carried[face];
+    report.results["faces"][name]["discharge"] = discharge;
+    if (settings.grid.periodic[axis_of(face)]) continue;
+    const auto value = discharge != 0 ? std::optional(amount / discharge) : std::nullopt;
+    report.columns.push_back({"faces." + name + ".value", value, discharge < 0});
+    report.results["faces"][name]["value"] = run::or_null(value);
+  }
+  report.results["advection"]["correction"] = correction;
+  if (correction < 0.1) return;
+  report.warning = fmt::format(
+      "keeping the flow out of walls and free of divergence changed it by {:.0f}%; check that "
+      "the bodies and the open faces are those of the flow",
+      100 * correction);
+}
+
 }  // namespace
 
 void record_solve(const Problem& problem, const Solver& solver, Json& solves) {
-  const auto& [convergence, transport] = solver.outcome();
+  const std::optional<Convergence>& convergence = solver.outcome().convergence;
+  const std::optional<Transport>& transport = solver.outcome().transport;
   if (!convergence) return;
   const Json ending{{"iterations", convergence->iterations},
                     {"residual", convergence->residual},
@@ -118,6 +139,8 @@ run::Report make_report(const Problem& problem, Solver& solver, const Probes& pr
     report.results["probes"][name]["value"] = readings[k];
   }
   if (!settings.raw_weights) add_flows(problem, measured, report);
+  if (settings.advection)
+    add_carried(settings, measured, solver.outcome().velocity_correction, report);
   if (settings.method != Method::explicit_steps) {
     report.results.update(solves);
     add_columns(report, solves.value("solve", Json::object()),

@@ -3,6 +3,7 @@
 
 #include <bit>
 
+#include "advection.hpp"
 #include "description.hpp"
 #include "kernos/core/hash.hpp"
 #include "kernos/core/ranks.hpp"
@@ -23,10 +24,13 @@ FieldAccess byte_field(const std::string& name, ValueOf value_of) {
   return {name, Element::uint8, 1, read, {}};
 }
 
-// Tells whether a geometry's or a material's file has changed under a restart.
-std::uint64_t fingerprint_of(const Medium& medium, const Grid& grid) {
+// Tells whether a geometry's, a material's or a flow's file has changed under a restart.
+std::uint64_t fingerprint_of(const Settings& settings) {
+  const Medium& medium = settings.medium;
+  const Grid& grid = settings.grid;
+  const auto flow = settings.advection ? settings.advection->field : nullptr;
   std::uint64_t sum = 0;
-  for (const auto& field : {medium.conductivity_field, medium.capacity_field}) {
+  for (const auto& field : {medium.conductivity_field, medium.capacity_field, flow}) {
     visit_cells(field ? grid.owned : Box{}, [&](const Index3& cell) {
       for (int k = 0; k < field->components; ++k) {
         sum += random_bits(std::bit_cast<std::uint64_t>(field->at(cell, k)),
@@ -46,6 +50,11 @@ class Diffusion final : public run::Simulation {
         probes_(settings_, problem_.probes.points),
         solves_(context.saved != nullptr ? context.saved->at("solves") : run::Json::object()) {
     if (context.saved == nullptr || context.saved->at("medium") == fingerprint()) return;
+    if (settings_.advection && settings_.advection->field) {
+      deck.refuse("advection.file",
+                  "or the medium differs from that of the checkpoint's run; restore their files or "
+                  "start afresh");
+    }
     deck.refuse(settings_.medium.labels ? "geometry" : "material",
                 "differs from that of the checkpoint's run; restore its files or start afresh");
   }
@@ -116,6 +125,7 @@ class Diffusion final : public run::Simulation {
 
   void finish(run::Json& /*results*/) override {
     if (!problem_.slice) return;
+    if (settings_.advection) ranks::on_first([&] { draw_breakthrough(folder_); });
     run::SlicePicture picture = *problem_.slice;
     picture.title = "steady value";
     if (settings_.is_transient()) {
@@ -137,7 +147,7 @@ class Diffusion final : public run::Simulation {
 
  private:
   std::uint64_t fingerprint() {
-    if (!fingerprint_) fingerprint_ = fingerprint_of(settings_.medium, settings_.grid);
+    if (!fingerprint_) fingerprint_ = fingerprint_of(settings_);
     return *fingerprint_;
   }
 

@@ -68,6 +68,12 @@ struct Keys {
                                         "\"curved\"",
                                         Range::any,
                                         {"curved", "staircase"}});
+  Key<std::string> layout =
+      schema.text({"lbm.layout",
+                   "whether to store all cells or only the fluid; chosen when absent",
+                   "",
+                   Range::any,
+                   {"dense", "sparse"}});
   Key<std::string> equilibrium =
       schema.text({"lbm.equilibrium",
                    "whether momentum is carried by the constant or the local density",

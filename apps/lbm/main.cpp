@@ -5,6 +5,7 @@ int main(int argc, char** argv) {
   return run::run_app({.name = "kernos-lbm",
                        .summary = "Lattice Boltzmann flow in 2D and 3D",
                        .has_snapshots = true,
+                       .has_half_precision = true,
                        .declare_keys = run::with_keys(lbm::make_simulation)},
                       argc, argv);
 }

@@ -141,6 +141,14 @@ Problem read_problem(deck::Deck& deck, const Keys& keys, Precision precision) {
   }
   static_cast<OutputsWanted&>(problem) = read_outputs(deck, keys.outputs, settings);
 
+  const std::optional<std::string> layout = deck.find(keys.layout);
+  problem.chooses_layout = !layout;
+  settings.is_sparse = layout == "sparse";
+  if (settings.is_sparse && !settings.allows_sparse()) {
+    deck.refuse(keys.layout.path,
+                "does not go with the cumulant collision, lbm.smagorinsky, half precision or an "
+                "outflow face; remove it");
+  }
   const double dt = Units(settings).time;
   problem.steps = deck::read_step_count(deck, keys.time, dt);
   problem.steady = deck.find(keys.time.steady);

@@ -8,6 +8,7 @@ namespace kernos::lbm {
 struct Problem : OutputsWanted {
   Settings settings;
   Reference reference;
+  bool chooses_layout = true;
   std::int64_t steps = 0;
   std::optional<double> steady;
   deck::BodyList bodies;

@@ -41,18 +41,28 @@ class Flow final : public run::Simulation {
         problem_(read_problem(deck, keys, context.precision)),
         probes_(settings_, problem_.probes.points),
         window_(problem_, saved_ != nullptr ? &saved_->at("window") : nullptr) {
-    if (saved_ != nullptr) saved_->at("mass_inflow").get_to(mass_inflow_);
+    if (saved_ == nullptr) return;
+    saved_->at("mass_inflow").get_to(mass_inflow_);
+    for (const auto& load : saved_->value("loads", Json::array()))
+      loads_.push_back({load.at(0), load.at(1)});
   }
 
   run::Plan plan(double memory_available) override {
     const Grid& grid = settings_.grid;
-    run::require_memory(deck_, "domain.cells", memory_needed(settings_, 0), memory_available);
+    // Until the labels tell how much fluid there is, only they are sure to be needed.
+    const bool may_be_sparse = !settings_.bodies.empty() && settings_.allows_sparse();
+    run::require_memory(
+        deck_, "domain.cells",
+        may_be_sparse ? 2 * static_cast<double>(grid.owned.size()) : memory_needed(settings_),
+        memory_available);
     if (ranks::any(grid.with_ghosts().size() > most_cells_per_rank)) {
       deck_.refuse("domain.cells",
                    fmt::format("is above the limit of {} cells on one rank", most_cells_per_rank));
     }
     const Obstacles& obstacles = obstacles_.emplace(settings_);
     check_geometry(obstacles);
+    if (problem_.chooses_layout)
+      problem_.settings.is_sparse = prefers_sparse(settings_, obstacles.labels);
     darcy_ = find_darcy(settings_, obstacles.labels);
 
     const auto cells = static_cast<double>(grid.domain().size());
@@ -60,7 +70,7 @@ class Flow final : public run::Simulation {
     run::Plan plan;
     plan.steps = problem_.steps;
     plan.steady = problem_.steady;
-    plan.memory = memory_needed(settings_, std::ssize(obstacles.links.list));
+    plan.memory = memory_needed(settings_, &obstacles);
     run::require_memory(deck_, "domain.cells", plan.memory, memory_available);
     plan.work_per_step = cells / 1e6;
     plan.rate_unit = "MLUPS";
@@ -68,13 +78,15 @@ class Flow final : public run::Simulation {
     plan.dt = dt_;
     plan.derived = {{"reynolds", run::or_null(problem_.reference.reynolds)},
                     {"porosity", porosity},
+                    {"layout", settings_.is_sparse ? "sparse" : "dense"},
                     {"tau", settings_.tau},
                     {"dt", dt_}};
     plan.description = describe(problem_);
     if (porosity < 1)
       plan.description.push_back(
-          fmt::format("porosity {:.6g}, {} links to walls", porosity,
-                      ranks::sum_of(std::uint64_t{obstacles.links.list.size()})));
+          fmt::format("porosity {:.6g}, {} links to walls{}", porosity,
+                      ranks::sum_of(std::uint64_t{obstacles.links.list.size()}),
+                      settings_.is_sparse ? "; only the fluid is stored" : ""));
     plan.warnings = warnings_for(deck_, problem_);
     if (darcy_ && darcy_->blockage) plan.warnings.push_back(*darcy_->blockage);
     if (problem_.sampling && problem_.sampling->first_step > plan.steps) {
@@ -97,12 +109,13 @@ class Flow final : public run::Simulation {
 
   run::Report report(bool with_sketch) override {
     Measurement measured = solver_->measure(with_sketch);
-    // The populations of a checkpoint do not tell what the last step brought in.
+    // The populations of a checkpoint do not tell what the last step brought in, or to the bodies.
     if (!has_stepped_) measured.mass_inflow = mass_inflow_;
+    if (has_stepped_ || loads_.empty()) loads_ = solver_->loads();
     mass_inflow_ = measured.mass_inflow;
-    return make_report(problem_, darcy_,
-                       {static_cast<double>(solver_->step()) * dt_, measured, solver_->loads(),
-                        probes_.read(*solver_)});
+    return make_report(
+        problem_, darcy_,
+        {static_cast<double>(solver_->step()) * dt_, measured, loads_, probes_.read(*solver_)});
   }
 
   std::vector<FieldAccess> snapshot_fields() override {
@@ -114,7 +127,12 @@ class Flow final : public run::Simulation {
   std::vector<FieldAccess> state_fields() override { return solver_->state(); }
 
   Json save() override {
-    return {{"geometry", fingerprint_}, {"mass_inflow", mass_inflow_}, {"window", window_.save()}};
+    Json loads = Json::array();
+    for (const Load& load : loads_) loads.push_back({load.force, load.torque});
+    return {{"geometry", fingerprint_},
+            {"mass_inflow", mass_inflow_},
+            {"loads", loads},
+            {"window", window_.save()}};
   }
 
   void finish(Json& results) override {
@@ -148,6 +166,7 @@ class Flow final : public run::Simulation {
   std::unique_ptr<Solver> solver_;
   bool has_stepped_ = false;
   std::array<double, face_count> mass_inflow_{};
+  std::vector<Load> loads_;
 };
 
 }  // namespace

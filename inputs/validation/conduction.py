@@ -3,6 +3,8 @@
 import math
 from collections.abc import Callable, Iterator
 
+import h5py
+import numpy as np
 from harness import Row, Runner, grid, within
 
 
@@ -33,4 +35,32 @@ def sphere_conduction(runner: Runner) -> Iterator[Row]:
             )
 
 
-CASES: list[Callable[[Runner], Iterator[Row]]] = [nafems_t3, nafems_t4, sphere_conduction]
+def taylor_aris(runner: Runner) -> Iterator[Row]:
+    for peclet in (20, 100):
+        stretch = peclet / 20
+        runner.run(
+            "taylor_aris",
+            f"advection.scale={peclet}",
+            f"domain.spacing=[{stretch / 20}, {1 / 32}]",
+            f"initial.value=exp(-2 * (x / {stretch} - 4)^2)",
+            "output.snapshots=true",
+        )
+        times, variances = [], []
+        for snapshot in sorted(runner.out.glob("fields_*.h5"))[-2:]:
+            with h5py.File(snapshot) as file:
+                weights = file["value"][0].sum(axis=0)
+                times.append(file.attrs["time"][0])
+                x = file.attrs["spacing"][0] * np.arange(len(weights))
+            variances.append(float(np.cov(x, aweights=np.maximum(weights, 0), ddof=0)))
+        spreading = (variances[1] - variances[0]) / (2 * (times[1] - times[0]))
+        yield Row(
+            f"Taylor-Aris, Pe {peclet}", "D_eff / D", spreading, *within(2, 1 + peclet**2 / 210)
+        )
+
+
+CASES: list[Callable[[Runner], Iterator[Row]]] = [
+    nafems_t3,
+    nafems_t4,
+    sphere_conduction,
+    taylor_aris,
+]

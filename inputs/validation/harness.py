@@ -40,6 +40,7 @@ class Runner:
     app: Path
     out: Path
     coarse: bool
+    keys: list[str]
 
     def run(self, deck: str, *overrides: str) -> dict[str, Any]:
         command = [
@@ -47,7 +48,7 @@ class Runner:
             str(Path(__file__).with_name(f"{deck}.toml")),
             f"--out={self.out}",
         ]
-        command += [f"--set={override}" for override in ("output.snapshots=false", *overrides)]
+        command += [f"--set={key}" for key in ("output.snapshots=false", *overrides, *self.keys)]
         subprocess.run([*command, "--force", "--quiet"], check=True)
         summary: dict[str, Any] = json.loads((self.out / "summary.json").read_text())
         return summary

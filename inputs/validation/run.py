@@ -1,6 +1,6 @@
 """Reruns the validation and prints the tables' rows of docs/validation.md.
 
-python3 inputs/validation/run.py build/bin [--coarse] [CASE...]
+python3 inputs/validation/run.py build/bin [--coarse] [--set KEY=VALUE]... [CASE...]
 """
 
 import argparse
@@ -19,6 +19,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description="Rerun the validation")
     parser.add_argument("bin", type=Path, help="the folder that holds the apps")
     parser.add_argument("--coarse", action="store_true", help="small grids, for a few cores")
+    parser.add_argument("--set", action="append", default=[], help="a key for every deck")
     parser.add_argument("cases", nargs="*", help=f"some of {', '.join(cases)}")
     options = parser.parse_intermixed_args()
     if unknown := set(options.cases) - set(cases):
@@ -31,7 +32,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as out:
         for name in options.cases or cases:
             app, case = cases[name]
-            for row in case(Runner(options.bin / app, Path(out), options.coarse)):
+            for row in case(Runner(options.bin / app, Path(out), options.coarse, options.set)):
                 print(row, flush=True)
                 missed += not row.holds()
     return 1 if missed else 0

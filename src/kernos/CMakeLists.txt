@@ -1,8 +1,11 @@
+set(headers $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>
+            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+
 # kernos_library(NAME [KERNELS] SOURCES ... [PUBLIC ...] [PRIVATE ...])
 function(kernos_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg KERNELS "" "SOURCES;PUBLIC;PRIVATE")
   add_library(kernos_${name} STATIC ${arg_SOURCES})
-  target_include_directories(kernos_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  target_include_directories(kernos_${name} PUBLIC ${headers})
   target_link_libraries(kernos_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
   if(arg_KERNELS)
     kernos_use_kokkos(kernos_${name})
@@ -16,9 +19,9 @@ else()
   kernos_library(ranks SOURCES core/ranks.cpp core/ranks_alone.cpp)
 endif()
 kernos_library(core
-  SOURCES core/decomposition.cpp core/frame.cpp core/host_memory.cpp core/interpolation.cpp
-          core/layout.cpp core/spelling.cpp
-  PUBLIC kernos_ranks)
+  SOURCES core/decomposition.cpp core/frame.cpp core/host_memory.cpp core/host_threads.cpp
+          core/interpolation.cpp core/layout.cpp core/spelling.cpp
+  PUBLIC kernos_ranks Threads::Threads)
 kernos_library(runtime KERNELS SOURCES core/exchange.cpp core/runtime.cpp PUBLIC kernos_core)
 kernos_library(geometry
   SOURCES geometry/block_tree.cpp geometry/joints.cpp geometry/labels.cpp geometry/mesh.cpp
@@ -31,12 +34,14 @@ kernos_library(lbm_host
   PUBLIC kernos_geometry)
 kernos_library(lbm KERNELS
   SOURCES lbm/solver.cpp lbm/solver_d2q9.cpp lbm/solver_d3q19.cpp lbm/solver_d3q27.cpp
+          lbm/sparse_tables.cpp lbm/stepper_d2q9.cpp lbm/stepper_d3q19.cpp lbm/stepper_d3q27.cpp
   PUBLIC kernos_lbm_host kernos_runtime)
 kernos_library(diffusion_host
   SOURCES diffusion/linear/dense_inverse.cpp diffusion/probes.cpp diffusion/time_step.cpp
   PUBLIC kernos_geometry)
 kernos_library(diffusion KERNELS
-  SOURCES diffusion/effective_solver.cpp diffusion/explicit_solver.cpp diffusion/field_solver.cpp
+  SOURCES diffusion/advection/projection.cpp diffusion/advection/solver.cpp
+          diffusion/effective_solver.cpp diffusion/explicit_solver.cpp diffusion/field_solver.cpp
           diffusion/implicit_solver.cpp diffusion/linear/coarse_levels.cpp
           diffusion/linear/conjugate_gradients.cpp diffusion/linear/multigrid.cpp
           diffusion/linear/parts.cpp diffusion/linear/shared_levels.cpp diffusion/solver.cpp
@@ -50,6 +55,26 @@ kernos_library(pairs KERNELS
   PUBLIC kernos_pairs_host kernos_runtime)
 # Lets loops with a choice in them vectorise. No result changes, as nothing reads the flags.
 target_compile_options(kernos_pairs PRIVATE -fno-trapping-math)
+
+# With fmt compiled in, so that a program needs nothing but Kokkos.
+set(own_fmt $<BUILD_INTERFACE:fmt::fmt-header-only>)
+kernos_library(api_host SOURCES api/checks.cpp api/distances.cpp
+               PUBLIC kernos_lbm kernos_diffusion kernos_pairs PRIVATE ${own_fmt})
+kernos_library(api KERNELS SOURCES api/grid_solver.cpp PUBLIC kernos_api_host)
+add_library(kernos_cpp INTERFACE)
+target_link_libraries(kernos_cpp INTERFACE kernos_api Kokkos::kokkos)
+target_compile_features(kernos_cpp INTERFACE cxx_std_20)
+set_target_properties(kernos_cpp PROPERTIES EXPORT_NAME cpp)
+add_library(Kernos::cpp ALIAS kernos_cpp)
+
+# When shared it holds its own Kokkos, and shows nothing but the C functions.
+add_library(kernos_c ${c_library_kind} api/c_interface.cpp api/recipe.cpp)
+target_include_directories(kernos_c PUBLIC ${headers})
+target_link_libraries(kernos_c PRIVATE kernos_api ${own_fmt})
+target_link_options(kernos_c PRIVATE -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
+set_target_properties(kernos_c PROPERTIES EXPORT_NAME c OUTPUT_NAME kernos SOVERSION 1)
+add_library(Kernos::c ALIAS kernos_c)
+kernos_add_fortran_module(${CMAKE_CURRENT_SOURCE_DIR}/kernos.f90)
 
 kernos_library(io
   SOURCES io/canvas.cpp io/cell_file.cpp io/checkpoint.cpp io/field_dataset.cpp io/files.cpp
@@ -73,8 +98,12 @@ kernos_library(deck
 kernos_library(run
   SOURCES run/app.cpp run/command_line.cpp run/console.cpp run/folder_lock.cpp run/loop.cpp
           run/output_folder.cpp run/output_keys.cpp run/recorder.cpp run/restart.cpp
-          run/slice_picture.cpp run/stop_requests.cpp
+          run/slice_picture.cpp run/snapshot_writer.cpp run/stop_requests.cpp
   PUBLIC kernos_deck kernos_io kernos_runtime fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE CLI11::CLI11)
-set_source_files_properties(run/command_line.cpp PROPERTIES
-                            COMPILE_DEFINITIONS KERNOS_VERSION="${PROJECT_VERSION}")
+
+set(libraries "HDF5 ${HDF5_VERSION}, CLI11 ${CLI11_VERSION}, fmt ${fmt_VERSION}, \
+muParser ${muparser_VERSION}, nlohmann-json ${nlohmann_json_VERSION}, \
+libpng ${PNG_VERSION_STRING}, libtiff ${TIFF_VERSION_STRING}, toml++ ${tomlplusplus_VERSION}")
+set_source_files_properties(run/command_line.cpp api/c_interface.cpp PROPERTIES COMPILE_DEFINITIONS
+                            "KERNOS_VERSION=\"${PROJECT_VERSION}\";KERNOS_LIBRARIES=\"${libraries}\"")

@@ -89,6 +89,11 @@ def random_flow(seed, arrangement):
         "line": [{"from": deck.point(), "to": deck.point()}],
         "output": {"report_every": 1, "vorticity": True, "checkpoint_every": 100},
     }
+    has_outflow = {"type": "outflow"} in deck.keys["boundary"].values()
+    if deck.keys["lbm"]["collision"] == "trt" and not has_outflow:
+        deck.keys["lbm"]["layout"] = "sparse" if seed % 3 else "dense"
+    elif seed % 3 == 0:
+        deck.keys["precision"] = "half"
     return deck
 
 
@@ -96,13 +101,13 @@ def random_diffusion(seed, arrangement, kind):
     fewest = max(axis for axis in range(3) if arrangement[axis] > 1) + 1
     deck = RandomDeck(seed, arrangement, fewest if seed % 2 else 3)
     dice = deck.dice
-    time = " + t" if kind in ("explicit", "implicit") else ""
+    time = " + t" if kind in ("explicit", "implicit", "advection") else ""
     bodies = deck.bodies()
     bodies[0]["diffusivity"] = dice.choice([0, 0.01, 50])
     bodies[1]["diffusivity"] = [3, 1, 2][: len(deck.cells)]
     deck.keys |= {"geometry": bodies, "diffusion": {}}
     deck.keys["material"] = dice.choice([{"diffusivity": 0.7}, {"diffusivity_file": "image.npy"}])
-    if kind != "explicit":
+    if kind not in ("explicit", "advection"):
         deck.keys["precision"] = "double"
         deck.keys["diffusion"]["tolerance"] = 1e-11
     if kind == "effective":
@@ -116,6 +121,12 @@ def random_diffusion(seed, arrangement, kind):
         {"type": "value", "value": f"sin(x + y{time})"},
         {"type": "convection", "h": f"2 + cos(z{time})", "ambient": 3},
     ]
+    if kind == "advection":
+        conditions = [conditions[1], {"type": "inflow", "value": "cos(t)"}, {"type": "outflow"}]
+        velocity = ["cos(y + z / 2)", "sin(x) - 0.5", "cos(x * y)"]
+        deck.keys["advection"] = {"velocity": velocity[: len(deck.cells)]}
+        deck.keys["precision"] = "double"
+        kind = "explicit"
     deck.set_faces(lambda axis: conditions)
     deck.keys["initial"] = dice.choice([{"file": "image.npy"}, {"value": "sin(x + y * z)"}])
     if dice.random() < 0.5:

@@ -61,11 +61,47 @@ def test_explicit_diffusion_has_the_same_bits(job, seed):
     assert_same_bits(several.last(), one.last())
 
 
+@pytest.mark.parametrize("arrangement", [[2, 2, 1], [1, 1, 3], [2, 1, 2]])
+def test_several_diffusion_steps_in_a_pass_have_the_same_bits(job, arrangement):
+    deck = """
+        domain.cells = [131, 97, 200]
+        material.diffusivity = [1, 2, 3]
+        initial.value = "sin(x + y * z)"
+        boundary = { xmin.type = "periodic", xmax.type = "periodic", ymax.flux = "cos(x)" }
+        time.steps = 11
+    """
+    one, several = job("diffusion", deck), job("diffusion", deck, int(np.prod(arrangement)))
+    one.run("output.report_every=1")
+    several.run(f"domain.ranks={arrangement}")
+    assert_same_bits(several.last(), one.last())
+
+
+@pytest.mark.parametrize("arrangement", ARRANGEMENTS[:4])
+def test_the_sparse_layout_has_the_bits_of_the_dense_one(job, arrangement):
+    for seed in range(3):
+        deck = random_flow(seed, arrangement)
+        faces = deck.keys["boundary"]
+        faces |= {name: {"type": "pressure"} for name in faces if faces[name]["type"] == "outflow"}
+        deck.keys["precision"] = "single"
+        deck.keys["lbm"] = {"tau": 0.8}
+        dense, sparse = deck.make(job, "lbm", 1), deck.make(job, "lbm", int(np.prod(arrangement)))
+        dense.run("lbm.layout=dense")
+        sparse.run("lbm.layout=sparse")
+        assert_same_bits(sparse.last(), dense.last())
+
+
 @pytest.mark.parametrize("seed", SEEDS)
 def test_solves_agree_to_their_tolerance(job, seed):
     kind = ("implicit", "steady", "effective")[seed % 3]
     one, several = run_random(job, "diffusion", seed, random_diffusion, kind, tolerance=1e-7)
     assert np.allclose(several.last()["flux"], one.last()["flux"], rtol=0, atol=1e-7)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_advection_agrees_to_its_projection(job, seed):
+    one, several = run_random(job, "diffusion", seed, random_diffusion, "advection", tolerance=1e-8)
+    for name in ("value", "flux"):
+        assert np.allclose(several.last()[name], one.last()[name], rtol=0, atol=1e-9)
 
 
 @pytest.mark.parametrize("app", ["lbm", "diffusion"])

@@ -61,6 +61,17 @@ def test_a_stop_request_checkpoints_and_exits_3(job, app, number):
     assert stopped.history() == unbroken.history()
 
 
+def test_a_second_ctrl_c_ends_a_long_solve_at_once(job):
+    case = job("diffusion", "material.diffusivity = 1\ninitial.value = 'sin(x + y * z)'")
+    long = ["domain.cells=[99,99,99]", "diffusion.method=implicit", "time={steps=1e9, dt=1e3}"]
+    with subprocess.Popen(case.command(*long, "--quiet")) as process:
+        while process.poll() is None:
+            if (case.out / "history.csv").exists():
+                process.send_signal(signal.SIGINT)
+            time.sleep(0.001)
+    assert process.returncode == -signal.SIGINT
+
+
 def test_a_chain_of_runs_with_a_wall_time_reaches_the_end(job):
     chained, unbroken = job("diffusion"), job("diffusion")
     arguments = ["time.steps=3", "output.wall_time=1e-9"]

@@ -28,7 +28,7 @@ std::vector<Grid> random_shares(unsigned seed) {
 TEST(Decomposition, PrefersWholeRowsAndUsesAsManyRanksAsFit) {
   EXPECT_EQ(arrange_ranks({128, 128, 128}, 2), (Index3{1, 1, 2}));
   EXPECT_EQ(arrange_ranks({128, 128, 128}, 16), (Index3{1, 4, 4}));
-  EXPECT_EQ(arrange_ranks({2000, 40, 1}, 7), (Index3{7, 1, 1}));
+  EXPECT_EQ(arrange_ranks({2000, 20, 1}, 7), (Index3{7, 1, 1}));
   EXPECT_EQ((Box{{}, arrange_ranks({5, 5, 5}, 7)}.size()), 6);
 }
 
@@ -55,7 +55,7 @@ TEST(Decomposition, GivesEachCellOneOwnerAndEachIndexOneZone) {
 std::vector<std::pair<std::int64_t, Index3>> slots_of(const std::vector<std::int64_t>& entries,
                                                       const Grid& grid) {
   const Layout layout(grid, 8);
-  const std::int64_t stride = lbm::array_stride(layout, 8);
+  const std::int64_t stride = lbm::array_stride(layout.size, 8);
   std::vector<std::pair<std::int64_t, Index3>> slots;
   slots.reserve(entries.size());
   for (const std::int64_t entry : entries)

@@ -76,6 +76,38 @@ TEST(DiffusionMixtures, TooManyNeighbourhoodsForTheTableMatchTheReference) {
   expect_reference_steps(settings);
 }
 
+class DiffusionPasses : public testing::TestWithParam<std::tuple<Index3, Sides, Mix>> {};
+
+TEST_P(DiffusionPasses, GiveTheBitsOfSingleSteps) {
+  const auto [cells, sides, mix] = GetParam();
+  Settings settings = make_case(cells, sides, mix);
+  // Whatever changes in time would keep the steps apart.
+  for (Face& face : settings.faces) {
+    if (!face.given.is_zero()) face.given = formula("cos(x + 2 * y + 3 * z)");
+    if (!face.transfer.is_zero()) face.transfer = formula("3 + sin(x + y)");
+  }
+  Formula& source = settings.medium.materials[0].source;
+  if (!source.is_zero() && sides != Sides::closed) source = formula("cos(x * y + z)");
+  for (const Precision precision : test::both_precisions) {
+    settings.precision = precision;
+    const auto singly = make_solver(settings);
+    for (int step = 0; step < 11; ++step) singly->advance(1);
+    EXPECT_TRUE(
+        all_close(values_of(*run_for(settings, 11), settings), values_of(*singly, settings), 0));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Large, DiffusionPasses,
+                         testing::Combine(testing::Values(Index3{121, 97, 131},
+                                                          Index3{2100, 23, 67}, Index3{75, 401, 1}),
+                                          testing::Values(Sides::closed, Sides::periodic,
+                                                          Sides::driven, Sides::raw),
+                                          testing::Values(Mix::uniform, Mix::reacting)));
+INSTANTIATE_TEST_SUITE_P(Media, DiffusionPasses,
+                         testing::Combine(testing::Values(Index3{19, 13, 141}),
+                                          testing::Values(Sides::periodic, Sides::driven),
+                                          testing::Values(Mix::labels, Mix::fields)));
+
 double sine_error(std::int64_t cells) {
   Settings settings;
   settings.grid = {

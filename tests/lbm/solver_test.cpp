@@ -101,18 +101,56 @@ class FlowKernels : public testing::TestWithParam<std::tuple<Size, Layout>> {
 
 TEST_P(FlowKernels, MatchTheReference) { expect_agreement(settings_, 6); }
 
-TEST_P(FlowKernels, ResumeBitForBitFromEitherPhase) {
+TEST_P(FlowKernels, InHalfPrecisionMatchTheReferenceToItsRounding) {
+  ReferenceFlow reference(settings_);
+  settings_.precision = Precision::float16;
+  for (int step = 1; step <= 2; ++step) {
+    reference.advance();
+    EXPECT_TRUE(all_close(velocities(*run_for(settings_, step), settings_.grid.domain()),
+                          reference.velocities(), 0.1 * 0x1p-10));
+  }
+}
+
+TEST_P(FlowKernels, GiveTheSameBitsInTheSparseLayout) {
   const Box domain = settings_.grid.domain();
+  settings_.smagorinsky = 0;
   for (const Precision precision : test::both_precisions) {
-    settings_.precision = precision;
-    const std::vector<double> unbroken = velocities(*run_for(settings_, 7), domain);
-    for (const int step : {3, 4}) {
-      const auto resumed = run_for(settings_, 1);
-      resumed->resume_at(step);
-      test::copy_field(run_for(settings_, step)->state().at(0), resumed->state().at(0), domain);
-      resumed->advance(7 - step);
-      EXPECT_TRUE(all_close(velocities(*resumed, domain), unbroken, 0));
+    for (const int steps : {5, 6}) {
+      settings_.precision = precision;
+      Settings sparse_settings = settings_;
+      sparse_settings.is_sparse = true;
+      const auto dense = run_for(settings_, steps);
+      const auto sparse = run_for(sparse_settings, steps);
+      EXPECT_TRUE(all_close(velocities(*sparse, domain), velocities(*dense, domain), 0));
+      EXPECT_TRUE(all_close(pressures(*sparse, domain), pressures(*dense, domain), 0));
+      EXPECT_TRUE(all_close(forces(sparse->loads()), forces(dense->loads()), 0));
+      EXPECT_EQ(sparse->measure(false).mass_inflow, dense->measure(false).mass_inflow);
     }
+  }
+}
+
+void expect_resuming(const Settings& before, const Settings& afterwards) {
+  const Box domain = before.grid.domain();
+  const std::vector<double> unbroken = velocities(*run_for(before, 7), domain);
+  for (const int step : {3, 4}) {
+    const auto resumed = run_for(afterwards, 1);
+    resumed->resume_at(step);
+    test::copy_field(run_for(before, step)->state().at(0), resumed->state().at(0), domain);
+    resumed->advance(7 - step);
+    EXPECT_TRUE(all_close(velocities(*resumed, domain), unbroken, 0));
+  }
+}
+
+TEST_P(FlowKernels, ResumeBitForBitFromEitherPhaseAndLayout) {
+  for (const Precision precision : {Precision::float16, Precision::float32, Precision::float64}) {
+    SCOPED_TRACE(name_of(precision));
+    settings_.precision = precision;
+    expect_resuming(settings_, settings_);
+    if (!settings_.allows_sparse()) continue;
+    Settings sparse = settings_;
+    sparse.is_sparse = true;
+    expect_resuming(settings_, sparse);
+    expect_resuming(sparse, settings_);
   }
 }
 
@@ -129,11 +167,32 @@ TEST(LargeFlow, MatchesTheReference) {
   expect_agreement(make_case({{1024, 1024, 1}, 2}, Layout::channel), 2);
 }
 
+// On a GPU the first takes many steps in a launch. Faces that depend on t keep the second from it.
+TEST(SmallFlow, GivesTheSameBitsWithManyStepsInALaunch) {
+  for (const Size& size : {Size{{100, 20, 1}, 2}, Size{{9, 7, 1}, 2}, Size{{31, 17, 13}, 3}}) {
+    Settings settings = make_case(size, Layout::walls);
+    settings.faces[0] = {FaceKind::velocity, {0.03, 0, 0}, 0};
+    settings.faces[1].kind = FaceKind::pressure;
+    const auto many = run_for(settings, 101);
+    many->advance(200);
+    settings.faces[0].velocity[0] = formula("t < 1e9 ? 0.03 : 0");
+    const Box domain = settings.grid.domain();
+    EXPECT_TRUE(
+        all_close(velocities(*many, domain), velocities(*run_for(settings, 301), domain), 0));
+  }
+}
+
+TEST(FlowMemory, D3Q19HalfStaysUnder42BytesACell) {
+  Settings settings = make_case({{256, 256, 256}, 3}, Layout::channel);
+  settings.precision = Precision::float16;
+  EXPECT_LT(memory_needed(settings) / (256 * 256 * 256), 42);
+}
+
 TEST(FlowMemory, D3Q19SingleStaysUnder80BytesACell) {
   for (const std::int64_t side : {100, 128, 255, 256, 257, 512}) {
     Settings settings = make_case({{side, side, side}, 3}, Layout::channel);
     settings.precision = Precision::float32;
-    EXPECT_LT(memory_needed(settings, 0) / static_cast<double>(side * side * side), 80) << side;
+    EXPECT_LT(memory_needed(settings) / static_cast<double>(side * side * side), 80) << side;
   }
 }
 

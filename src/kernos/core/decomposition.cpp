@@ -9,7 +9,7 @@ namespace {
 
 // In cell updates on the busiest rank. A layer across x is scattered in memory, and costs more.
 double cost_of(const Index3& cells, const Index3& arrangement) {
-  constexpr Vector3 cost_per_face_cell{16, 4, 4};
+  constexpr Vector3 cost_per_face_cell{48, 4, 4};
   Vector3 extents{};
   for (int axis = 0; axis < 3; ++axis) {
     if (arrangement[axis] > cells[axis]) return std::numeric_limits<double>::infinity();

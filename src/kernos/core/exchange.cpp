@@ -72,9 +72,10 @@ Exchange::Exchange(std::vector<Route> routes, int value_bytes) : routes_(std::mo
       Buffers{{routes_, &Route::owned, value_bytes}, {routes_, &Route::ghosts, value_bytes}});
 }
 
-void Exchange::move(void* values, int value_bytes, bool to_ghosts,
+void Exchange::move(void* values, int value_bytes, Towards towards,
                     const ranks::Work& meanwhile) const {
   if (!buffers_) return meanwhile ? meanwhile() : void();
+  const bool to_ghosts = towards == Towards::ghosts;
   const Side& from = to_ghosts ? buffers_->owned : buffers_->ghosts;
   const Side& to = to_ghosts ? buffers_->ghosts : buffers_->owned;
   copy_listed(from, values, value_bytes, true);

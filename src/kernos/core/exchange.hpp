@@ -14,6 +14,8 @@ struct Route : Peer {
   std::vector<std::int64_t> ghosts{};
 };
 
+enum class Towards { ghosts, owners };
+
 class Exchange {
  public:
   Exchange() = default;
@@ -23,19 +25,16 @@ class Exchange {
   const std::vector<Route>& routes() const { return routes_; }
 
   // `meanwhile` launches the kernels that touch none of the entries.
+  void move(void* values, int value_bytes, Towards towards,
+            const ranks::Work& meanwhile = {}) const;
+
   template <class Value>
   void fill_ghosts(Value* values, const ranks::Work& meanwhile = {}) const {
-    move(values, sizeof(Value), true, meanwhile);
+    move(values, sizeof(Value), Towards::ghosts, meanwhile);
   }
-  template <class Value>
-  void return_ghosts(Value* values, const ranks::Work& meanwhile = {}) const {
-    move(values, sizeof(Value), false, meanwhile);
-  }
-
-  struct Buffers;
 
  private:
-  void move(void* values, int value_bytes, bool to_ghosts, const ranks::Work& meanwhile) const;
+  struct Buffers;
 
   std::vector<Route> routes_;
   std::shared_ptr<const Buffers> buffers_;

@@ -1,6 +1,8 @@
-// Arithmetic whose general form makes a GPU branch, for arguments that need no branch.
+// Arithmetic whose general form makes a GPU branch, for arguments that need no branch; and bits.
 #pragma once
 
+#include <bit>
+#include <cstdint>
 #include <limits>
 
 #include "kernos/core/portable.hpp"
@@ -21,10 +23,12 @@ KERNOS_INLINE Real root_of_squares(Real squares) {
   return std::sqrt(squares);
 }
 
-// The whole part, or 0 for a negative number. A number from `most` on gives `most` or more.
-KERNOS_INLINE int whole_part(float number, [[maybe_unused]] int most) {
+// The whole part, kept between 0 and `most`, which is below 2^23.
+KERNOS_INLINE int whole_part(float number, int most) {
 #ifdef __CUDA_ARCH__
-  return __float2int_rz(fmaxf(number, 0));
+  // Adding runs at eight times the rate of converting.
+  const float kept = fminf(fmaxf(number, 0), static_cast<float>(most));
+  return __float_as_int(__fadd_rz(kept, 0x1p23F)) - __float_as_int(0x1p23F);
 #else
   const float from_zero = number > 0 ? number : 0;
   const auto limit = static_cast<float>(most);
@@ -37,6 +41,18 @@ template <class Real>
 KERNOS_INLINE Real nearest_whole(Real a, Real b) {
   constexpr Real shift = Real{1.5} / std::numeric_limits<Real>::epsilon();
   return multiply_add(a, b, shift) - shift;
+}
+
+KERNOS_INLINE int count_bits(std::uint32_t bits) {
+#ifdef __CUDA_ARCH__
+  return __popc(bits);
+#else
+  return std::popcount(bits);
+#endif
+}
+
+KERNOS_INLINE int bits_below(std::uint32_t bits, int place) {
+  return count_bits(bits & ((1U << place) - 1));
 }
 
 }  // namespace kernos

@@ -1,4 +1,4 @@
-// How files reach a solver's fields: a box at a time, through the host's memory.
+// How files and programs reach a solver's fields: a box at a time, as a copy.
 #pragma once
 
 #include <functional>
@@ -23,11 +23,11 @@ constexpr Element element_of() {
 }
 
 constexpr Element element_of(Precision precision) {
-  return precision == Precision::float32 ? Element::float32 : Element::float64;
+  return precision == Precision::float64 ? Element::float64 : Element::float32;
 }
 
-// A rank reaches the cells that it owns. Values are ordered (z, y, x, component). An access lives
-// no longer than its solver.
+// A rank reaches the cells that it owns. Values are ordered (z, y, x, component). A solver's own
+// accesses take the host's memory or the device's, and live no longer than it does.
 struct FieldAccess {
   std::string name;
   Element element = Element::float64;

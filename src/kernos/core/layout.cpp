@@ -33,6 +33,9 @@ Layout::Layout(const Grid& grid, std::int64_t value_bytes) : corner(grid.owned.l
     first += (grid.owned.low[a] - stored.low[a]) * axis.stride;
     size *= a == 0 ? padded_row(stored.extent(0), value_bytes) : stored.extent(a);
   }
+  if (grid.has_ghosts(0)) lead = 128 / value_bytes - 1;
+  first += lead;
+  size += lead;
 }
 
 Layout face_layout(Grid grid, int axis) {

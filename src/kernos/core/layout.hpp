@@ -26,6 +26,7 @@ struct Layout {
   std::array<Axis, 3> axes;
   Index3 corner{};         // the global index of the first owned cell
   std::int64_t first = 0;  // and its offset
+  std::int64_t lead = 0;   // unused entries that align it when a ghost comes before it
   std::int64_t size = 0;   // with ghosts and padding
 
   Layout(const Grid& grid, std::int64_t value_bytes);
@@ -50,6 +51,7 @@ struct Layout {
     Index3 cell{};
     for (int axis = 0; axis < 3; ++axis) {
       const auto index_of = [&](std::int64_t at) {
+        at -= lead;
         return (axis == 2 ? at : at % axes[axis + 1].stride) / axes[axis].stride;
       };
       cell[axis] = corner[axis] + index_of(position) - index_of(first);

@@ -2,6 +2,7 @@
 #include <cstdlib>
 #include <iostream>
 
+#include "kernos/core/cores.hpp"
 #include "kernos/core/ranks.hpp"
 
 namespace kernos::ranks {
@@ -21,7 +22,7 @@ int count() { return 1; }
 int index() { return 0; }
 int count_on_node() { return 1; }
 int index_on_node() { return 0; }
-int cores() { return 1; }
+int cores() { return usable_cores(); }
 bool reaches_device_memory() { return false; }
 void keep_first(int /*kept*/) {}
 void sum(std::span<double> /*values*/) {}

@@ -1,7 +1,5 @@
 #include "kernos/core/ranks_mpi.hpp"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <chrono>
 #include <csignal>
@@ -10,6 +8,7 @@
 #include <numeric>
 #include <thread>
 
+#include "kernos/core/cores.hpp"
 #include "kernos/core/ranks.hpp"
 
 #if __has_include(<mpi-ext.h>)
@@ -41,8 +40,7 @@ bool has_launcher() {
 }
 
 int share_of_cores(MPI_Comm node) {
-  cpu_set_t cores{};
-  sched_getaffinity(0, sizeof(cores), &cores);
+  cpu_set_t cores = allowed_cores();
   const int own = CPU_COUNT(&cores);
   MPI_Allreduce(MPI_IN_PLACE, &cores, sizeof(cores), MPI_BYTE, MPI_BOR, node);
   return std::max(std::min(own, CPU_COUNT(&cores) / team.count_on_node), 1);
@@ -132,7 +130,7 @@ int count() { return team.count; }
 int index() { return team.index; }
 int count_on_node() { return team.count_on_node; }
 int index_on_node() { return team.index_on_node; }
-int cores() { return team.cores; }
+int cores() { return team.count == 1 ? usable_cores() : team.cores; }
 
 bool reaches_device_memory() {
   for (const char* name : {"KERNOS_DEVICE_BUFFERS", "MPICH_GPU_SUPPORT_ENABLED"}) {

@@ -42,33 +42,45 @@ namespace detail {
 
 inline constexpr std::int64_t tally_scratch_bytes = on_gpu ? 4 << 20 : 1 << 16;
 
-inline void* tally_scratch() {
-  static Array<double> scratch;
-  if (scratch.size() == 0) {
-    scratch = allocate<double>("kernos::tallies", tally_scratch_bytes / 8);
-    Kokkos::push_finalize_hook([] { scratch = {}; });
-  }
-  return scratch.data();
+inline constexpr std::int64_t most_parts_for_host = on_gpu ? 128 : tally_scratch_bytes;
+
+template <class Space>
+void* tally_scratch() {
+  // A plain pointer, because Kokkos may be finalised after static objects have gone.
+  static void* const scratch = [] {
+    void* const memory = Kokkos::kokkos_malloc<Space>("kernos::tallies", tally_scratch_bytes);
+    Kokkos::push_finalize_hook([memory] { Kokkos::kokkos_free<Space>(memory); });
+    return memory;
+  }();
+  return scratch;
+}
+
+// A GPU writes the last few straight into the host's memory, which is quicker than a copy.
+template <class Result>
+Result* room_for_parts(std::int64_t count) {
+  return static_cast<Result*>(count > most_parts_for_host ? tally_scratch<Device::memory_space>()
+                                                          : tally_scratch<StagingSpace>());
 }
 
 // Joins the partial tallies on the device until few enough are left for the host.
 template <class Result>
-Result join_all(Result* parts, std::int64_t count) {
-  while (on_gpu && count > 128) {
+Result join_all(std::int64_t count) {
+  while (count > most_parts_for_host) {
     const std::int64_t kept = divide_up<std::int64_t>(count, 32);
+    const Result* const parts = room_for_parts<Result>(count);
+    auto* const joined = room_for_parts<Result>(kept);
     for_each_index(
         "kernos::join_tallies", kept, KOKKOS_LAMBDA(std::int64_t k) {
           Result total = parts[k];
           for (std::int64_t other = k + kept; other < count; other += kept)
             total.join(parts[other]);
-          parts[k] = total;
+          joined[k] = total;
         });
     count = kept;
   }
-  std::vector<Result> on_host(count);
-  copy_to_host(Array<Result>(parts, count), count, on_host.data());
+  wait_for_device();
   Result total;
-  for (const Result& part : on_host) total.join(part);
+  for (const Result& part : std::span(room_for_parts<Result>(count), count)) total.join(part);
   return total;
 }
 
@@ -101,7 +113,7 @@ Result tally_indices(const std::string& label, std::int64_t count, const Body& b
   constexpr std::int64_t room =
       detail::tally_scratch_bytes / std::int64_t{sizeof(Result)} / 32 * 32;
   const std::int64_t part_count = std::min(count, room);
-  auto* const parts = static_cast<Result*>(detail::tally_scratch());
+  auto* const parts = detail::room_for_parts<Result>(part_count);
   // Neighbouring GPU threads take neighbouring entries, and a CPU thread a run of them.
   const std::int64_t stride = on_gpu ? part_count : 1;
   for_each_index(
@@ -112,7 +124,7 @@ Result tally_indices(const std::string& label, std::int64_t count, const Body& b
           body(k, tally);
         parts[part] = tally;
       });
-  return detail::join_all(parts, part_count);
+  return detail::join_all<Result>(part_count);
 }
 
 // Calls body(cell, tally) with the global index of every cell of a box.

@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "kernos/core/cores.hpp"
 #include "kernos/core/host_memory.hpp"
 #include "kernos/core/kokkos.hpp"
 #include "kernos/core/ranks.hpp"
@@ -34,18 +35,36 @@ std::array<std::int64_t, 2> free_and_total_memory() {
 int count_gpus() { return 0; }
 #endif
 
+// A thread that stays on its core stays near the pages that it touched first. This binds only when
+// the run has a thread for each of its cores. The first stays free, and so do helpers that it
+// starts.
+void bind_threads() {
+#ifdef KOKKOS_ENABLE_OPENMP
+  const bool is_chosen =
+      std::getenv("OMP_PROC_BIND") != nullptr || std::getenv("OMP_PLACES") != nullptr;
+  if (on_gpu || is_chosen || Device().concurrency() != usable_cores()) return;
+  const cpu_set_t cores = allowed_cores();
+#pragma omp parallel
+  if (omp_get_thread_num() > 0) bind_thread(cores, omp_get_thread_num());
+#endif
+}
+
 }  // namespace
 
-Runtime::Runtime() {
+Runtime::Runtime() : is_owner_(!Kokkos::is_initialized()) {
+  if (!is_owner_) return;
   const int gpus = count_gpus();
   const bool shares_node = ranks::count_on_node() > 1;
   const bool has_thread_count =
       std::getenv("OMP_NUM_THREADS") != nullptr || std::getenv("KOKKOS_NUM_THREADS") != nullptr;
   initialize_kokkos_quietly(shares_node && gpus > 0 ? ranks::index_on_node() % gpus : -1,
                             shares_node && !has_thread_count ? ranks::cores() : -1);
+  bind_threads();
 }
 
-Runtime::~Runtime() { Kokkos::finalize(); }
+Runtime::~Runtime() {
+  if (is_owner_) Kokkos::finalize();
+}
 
 std::string backend_name() { return on_gpu ? "CUDA" : Device::name(); }
 
@@ -96,7 +115,7 @@ std::int64_t device_memory_in_use() { return host_memory_in_use(); }
 void wait_for_device() { Kokkos::fence(); }
 
 void copy_beside_kernels(const void* source, std::int64_t bytes, void* target) {
-  std::memcpy(target, source, bytes);
+  if (bytes > 0) std::memcpy(target, source, bytes);
 }
 #endif
 

@@ -6,14 +6,17 @@
 
 namespace kernos {
 
-// Keeps Kokkos running. It must outlive every solver. Ranks on one node share out its GPUs and
-// cores.
+// Keeps Kokkos running, unless the program has started it itself. It must outlive every solver.
+// Ranks on one node share out its GPUs and cores.
 class Runtime {
  public:
   Runtime();
   ~Runtime();
   Runtime(const Runtime&) = delete;
   Runtime& operator=(const Runtime&) = delete;
+
+ private:
+  bool is_owner_;
 };
 
 std::string backend_name();
@@ -25,7 +28,8 @@ std::string device_name();
 std::int64_t device_memory_available();  // to this rank
 std::int64_t device_memory_in_use();
 void wait_for_device();
-// Between the host and the device. It waits for no kernel, and returns when the copy is done.
+// Each side may be on the host or the device. It waits for no kernel, and returns when the copy is
+// done.
 void copy_beside_kernels(const void* source, std::int64_t bytes, void* target);
 
 // For tests: fills each new array with NaN, so that a value that no kernel wrote shows.

@@ -1,4 +1,4 @@
-// Moves the values of a box, or of a list of cells, between a solver's kernels and the host.
+// Moves the values of a box, or of a list of cells, between a solver's kernels and other memory.
 #pragma once
 
 #include "kernos/core/array.hpp"
@@ -15,14 +15,16 @@ void gather_box(const Box& box, int components, const Get& get, void* target) {
   for_each_cell(
       "kernos::gather_box", box,
       KOKKOS_LAMBDA(const Index3& cell) { get(cell, &slab(box.offset_of(cell) * components)); });
-  copy_to_host(slab, box.size() * components, static_cast<Value*>(target));
+  wait_for_device();
+  copy_beside_kernels(slab.data(), slab.size() * sizeof(Value), target);
 }
 
 // set(cell, values) takes them.
 template <class Value, class Set>
 void scatter_box(const Box& box, int components, const Set& set, const void* source) {
   const Array<Value> slab = allocate<Value>("kernos::slab", box.size() * components);
-  copy_to_device(static_cast<const Value*>(source), box.size() * components, slab);
+  wait_for_device();
+  copy_beside_kernels(source, slab.size() * sizeof(Value), slab.data());
   for_each_cell(
       "kernos::scatter_box", box,
       KOKKOS_LAMBDA(const Index3& cell) { set(cell, &slab(box.offset_of(cell) * components)); });

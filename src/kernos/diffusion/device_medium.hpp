@@ -74,11 +74,10 @@ struct MediumView {
     return read_only(by_label[own.label].capacity);
   }
 
-  template <Storage Known = Storage::any>
   KERNOS_INLINE Real inverse_capacity(const Place& own) const {
-    if (is<Known>(Storage::uniform)) return uniform.inverse_capacity;
+    if (storage == Storage::uniform) return uniform.inverse_capacity;
     const Real of_label = read_only(by_label[own.label].inverse_capacity);
-    if (!is<Known>(Storage::fields) || capacities == nullptr) return of_label;
+    if (capacities == nullptr) return of_label;
     return of_label == 0 ? 0 : 1 / read_only(capacities[own.offset]);
   }
 

@@ -122,7 +122,7 @@ class EffectiveSolver final : public FieldSolver<double> {
     scale_ = 1 / static_cast<double>(settings_.grid.cells[axis]);
   }
 
-  void take_step() override {
+  int take_steps(std::int64_t /*most*/) override {
     const Grid& grid = settings_.grid;
     const int axis = settings_.effective_axes[step_];
     drive_along(axis);
@@ -143,6 +143,7 @@ class EffectiveSolver final : public FieldSolver<double> {
       if (grid.periodic[axis]) convergence.imbalance = response.face_imbalance;
     }
     outcome_ = {convergence, transport};
+    return 1;
   }
 
   // From 1 on the low face to 0 on the high one.

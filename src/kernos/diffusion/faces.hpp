@@ -32,7 +32,8 @@ class Faces {
       if (!settings.is_driven(face)) continue;
       const Face& condition = settings.faces[face];
       const bool rates_vary = condition.transfer.varies_in_time();
-      rates_vary_ = rates_vary_ || rates_vary;  // on any rank
+      rates_vary_ = rates_vary_ || rates_vary;
+      any_varies_ = any_varies_ || rates_vary || condition.given.varies_in_time();
       if (!grid_.is_bounded(face)) continue;
       tables_[face] = {
           condition.kind, DeviceFormula(condition.given), DeviceFormula(condition.transfer),
@@ -47,6 +48,7 @@ class Faces {
 
   const FaceRules<Real>& rules() const { return rules_; }
   bool rates_vary_in_time() const { return rates_vary_; }
+  bool varies_in_time() const { return any_varies_; }
 
   void set_time(double time) {
     for (int face = 0; face < face_count; ++face) {
@@ -76,6 +78,7 @@ class Faces {
           const Place own = medium.place(layout.offset_of(cell));
           double rate = 2 * static_cast<double>(medium.own_exchange(face, own));
           if (table.kind == FaceKind::flux) rate = rate > 0 ? 1 / spacing : 0;
+          if (table.kind == FaceKind::inflow) rate = 0;
           if (table.kind == FaceKind::convection) {
             const double film = table.transfer(at, time) / spacing;
             rate = film >= 0 ? in_series(rate, film) : std::numeric_limits<double>::quiet_NaN();
@@ -91,7 +94,8 @@ class Faces {
   MediumView<Real> medium_;
   FaceRules<Real> rules_;
   unsigned varying_ = 0;
-  bool rates_vary_ = false;
+  bool rates_vary_ = false;  // these two on any rank
+  bool any_varies_ = false;
   std::array<Table, face_count> tables_;
 };
 

@@ -12,10 +12,7 @@ class FieldSolver : public Solver {
       : settings_(settings), model_(settings), now_(model_.initial_field(settings)) {}
 
   void advance(std::int64_t steps) final {
-    for (std::int64_t k = 0; k < steps; ++k) {
-      take_step();
-      ++step_;
-    }
+    for (const std::int64_t end = step_ + steps; step_ < end;) step_ += take_steps(end - step_);
   }
 
   void resume_at(std::int64_t step) override {
@@ -26,7 +23,7 @@ class FieldSolver : public Solver {
   std::int64_t step() const final { return step_; }
   const Outcome& outcome() const final { return outcome_; }
 
-  Measurement measure(bool with_sketch) const final {
+  Measurement measure(bool with_sketch) const override {
     const Grid& grid = settings_.grid;
     Measurement result = measure_field(field(), grid, with_sketch);
     for (int face = 0; face < 2 * grid.dimensions; ++face) {
@@ -51,22 +48,27 @@ class FieldSolver : public Solver {
     });
   }
 
-  FieldAccess flux() const final {
-    return output("flux", 3, [this](const Box& box, void* target) {
-      is_single() ? read_fluxes<float>(field(), settings_.grid.spacing, box, target)
-                  : read_fluxes<double>(field(), settings_.grid.spacing, box, target);
-    });
+  FieldAccess flux() const override {
+    return flux_of([this] { return field(); });
   }
 
   std::vector<FieldAccess> state() override { return {access("value", now_)}; }
 
  protected:
-  // From step_ to the next.
-  virtual void take_step() = 0;
+  // From step_ on, at least one. Returns how many.
+  virtual int take_steps(std::int64_t most) = 0;
 
   virtual FieldView<Real> field() const { return {model_.view(), now_.data()}; }
 
   double time_at(std::int64_t step) const { return static_cast<double>(step) * settings_.dt; }
+
+  template <class MakeView>
+  FieldAccess flux_of(MakeView view) const {
+    return output("flux", 3, [this, view](const Box& box, void* target) {
+      is_single() ? read_fluxes<float>(view(), settings_.grid.spacing, box, target)
+                  : read_fluxes<double>(view(), settings_.grid.spacing, box, target);
+    });
+  }
 
   // Follows the member, whatever array it holds by then.
   FieldAccess access(const std::string& name, const Array<Real>& member) const {

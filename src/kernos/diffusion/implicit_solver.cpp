@@ -53,7 +53,7 @@ class ImplicitSolver final : public FieldSolver<double> {
   }
 
  private:
-  void take_step() override {
+  int take_steps(std::int64_t /*most*/) override {
     const bool is_first = step_ == 0;
     shift_history(now_, previous_, base_, is_first);
     model_.set_time(time_at(step_ + 1), now_);
@@ -63,6 +63,7 @@ class ImplicitSolver final : public FieldSolver<double> {
     outcome_.convergence = linear_->solve(equation, now_.data(), settings_.stopping);
     restore_balance(equation, outcome_.convergence->net, now_.data());
     model_.halo().fill_ghosts(now_.data());
+    return 1;
   }
 
   Array<double> previous_;

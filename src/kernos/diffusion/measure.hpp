@@ -94,9 +94,8 @@ void read_values(const FieldView<Real>& field, const Box& box, void* target) {
 }
 
 // The mean of what crosses a cell's two faces on each axis.
-template <class Output, class Real>
-void read_fluxes(const FieldView<Real>& field, const Vector3& spacing, const Box& box,
-                 void* target) {
+template <class Output, class View>
+void read_fluxes(const View& field, const Vector3& spacing, const Box& box, void* target) {
   gather_box<Output>(
       box, 3,
       KOKKOS_LAMBDA(const Index3& cell, Output* flux) {

@@ -84,6 +84,11 @@ class Model {
   const Exchange& halo() const { return halo_; }
   bool rates_vary_in_time() const { return faces_.rates_vary_in_time(); }
 
+  bool varies_in_time() const {
+    return faces_.varies_in_time() || source_formulas_.varies_in_time() ||
+           held_formulas_.varies_in_time();
+  }
+
   ModelView<Real> view() const {
     return {layout_, medium_.view(), faces_.rules(), sources_.data(), has_source_field_, fall_};
   }

@@ -40,7 +40,8 @@ double value_on_face(const Settings& settings, int face, const Sample& inside, V
   const int axis = axis_of(face);
   const Face& condition = settings.faces[face];
   const double half_cell = 2 * inside.conductivity[axis] / settings.grid.spacing[axis];
-  if (half_cell == 0 || std::isinf(half_cell)) return inside.value;
+  if (half_cell == 0 || std::isinf(half_cell) || condition.kind >= FaceKind::inflow)
+    return inside.value;
   at[axis] = settings.grid.face_position(face);
   const double given = condition.given(at, time);
   if (condition.kind == FaceKind::value) return given;

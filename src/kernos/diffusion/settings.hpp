@@ -1,5 +1,5 @@
 // A diffusion problem, in the user's units:
-//   capacity du/dt = div(conductivity grad u) + source - decay capacity u
+//   capacity (du/dt + velocity . grad u) = div(conductivity grad u) + source - decay capacity u
 #pragma once
 
 #include "kernos/core/precision.hpp"
@@ -9,15 +9,29 @@ namespace kernos::diffusion {
 
 enum class Method { explicit_steps, implicit_steps, steady, effective };
 
-enum class FaceKind { flux, value, convection };
+// Nothing diffuses through the last two. A flow passes them and a `value` face, and no other.
+enum class FaceKind { flux, value, convection, inflow, outflow };
 
 // Ignored on a periodic axis.
 struct Face {
   FaceKind kind = FaceKind::flux;
-  Formula given{};     // the flux into the domain, the value, or the ambient value
+  Formula given{};     // the flux into the domain, the value on it or in the inflow, or the ambient
   Formula transfer{};  // convection's coefficient
 
-  bool is_closed() const { return kind == FaceKind::flux && given.is_zero(); }
+  bool passes_flow() const { return kind == FaceKind::value || kind >= FaceKind::inflow; }
+};
+
+// A steady flow through the cells of label 0, as it is given at their centres.
+struct Advection {
+  VectorFormula velocity{};
+  geometry::Shared<CellValues> field{};  // in its place
+  double scale = 1;
+
+  double at(const Grid& grid, const Index3& cell, int axis) const {
+    if (axis >= grid.dimensions) return 0;
+    return scale *
+           (field ? field->at(cell, axis) : velocity[axis](grid.centre(grid.wrapped(cell)), 0));
+  }
 };
 
 // next = centre * value + the sum of each neighbour's value times its weight.
@@ -38,6 +52,7 @@ struct Settings {
   Method method = Method::explicit_steps;
   Medium medium;
   std::optional<Weights> raw_weights;  // replace a uniform medium in explicit steps
+  std::optional<Advection> advection;  // for explicit steps
   std::array<Face, face_count> faces;
   Formula initial_value;
   geometry::Shared<CellValues> initial_field;  // in place of the initial value
@@ -49,9 +64,15 @@ struct Settings {
     return method == Method::explicit_steps || method == Method::implicit_steps;
   }
 
-  // Whether anything crosses the face other than by wrapping around.
+  // Whether the face has values of its own to give.
   bool is_driven(int face) const {
-    return !grid.periodic[axis_of(face)] && !faces[face].is_closed();
+    const Face& own = faces[face];
+    return !grid.periodic[axis_of(face)] && own.kind != FaceKind::outflow &&
+           (own.kind != FaceKind::flux || !own.given.is_zero());
+  }
+
+  bool passes_flow(int face) const {
+    return advection && (grid.periodic[axis_of(face)] || faces[face].passes_flow());
   }
 
   // Turns a conductivity into the exchange with a neighbour, per volume.

@@ -1,9 +1,13 @@
+#include "kernos/core/errors.hpp"
 #include "kernos/core/layout.hpp"
 #include "kernos/diffusion/solver_variants.hpp"
 
 namespace kernos::diffusion {
 
 std::unique_ptr<Solver> make_solver(const Settings& settings) {
+  if (settings.advection && settings.method != Method::explicit_steps)
+    throw InputError("advection needs explicit steps");
+  if (settings.advection) return make_advection_solver(settings);
   switch (settings.method) {
     case Method::implicit_steps: return make_implicit_solver(settings);
     case Method::steady: return make_steady_solver(settings);
@@ -25,7 +29,9 @@ double memory_needed(const Settings& settings) {
   std::int64_t cell_bytes = fields * value_bytes + (medium.is_uniform() ? 0 : 1);
   if (is_explicit && !medium.is_uniform() && !medium.has_fields()) cell_bytes += 2;
   // Conjugate gradients and the finest level take 32; the coarser levels shrink by 8 or by 4.
-  if (!is_explicit) cell_bytes += 32 + (grid.dimensions == 3 ? 14 : 24);
+  if (!is_explicit || settings.advection) cell_bytes += 32 + (grid.dimensions == 3 ? 14 : 24);
+  // The flow's projection is the peak: three velocities, a potential, its source and labels.
+  if (settings.advection) cell_bytes += 41;
   double bytes =
       static_cast<double>(Layout(grid, value_bytes).size) * static_cast<double>(cell_bytes);
   for (int face = 0; face < face_count; ++face) {

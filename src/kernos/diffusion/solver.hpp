@@ -27,21 +27,29 @@ struct Transport {
   Vector3 conductivity{};        // a column of the effective tensor
 };
 
+// What a flow takes into the domain through a face.
+struct Carried {
+  double discharge = 0;  // its volume, for each unit of time
+  double amount = 0;     // the same, weighted by the value
+};
+
 struct Measurement {
   double total = 0;   // the value's integral over the domain
   double stored = 0;  // the same times the capacity, outside held regions
   double min = 0;
   double max = 0;
   std::array<double, face_count> face_flows{};  // into the domain
-  std::map<int, double> held_flows;             // out of each held region, by label
-  Sketch sketch{};                              // when asked for
-  std::optional<Index3> diverged_cell;          // the first that is not finite
+  std::array<Carried, face_count> carried{};
+  std::map<int, double> held_flows;     // out of each held region, by label
+  Sketch sketch{};                      // when asked for
+  std::optional<Index3> diverged_cell;  // the first that is not finite
 };
 
 // Of the latest step.
 struct Outcome {
   std::optional<Convergence> convergence;
   std::optional<Transport> transport;
+  double velocity_correction = 0;  // what freed a flow of divergence, over the flow, in the 2-norm
 };
 
 struct NotConverged : std::runtime_error {
@@ -75,7 +83,7 @@ class Solver {
   virtual Measurement measure(bool with_sketch) const = 0;
   virtual std::vector<double> sample(const std::vector<Index3>& cells) = 0;
   virtual FieldAccess value() const = 0;
-  virtual FieldAccess flux() const = 0;
+  virtual FieldAccess flux() const = 0;  // good until the next step
 
   // The whole state, value first.
   virtual std::vector<FieldAccess> state() = 0;

@@ -6,6 +6,7 @@
 namespace kernos::diffusion {
 
 std::unique_ptr<Solver> make_explicit_solver(const Settings& settings);
+std::unique_ptr<Solver> make_advection_solver(const Settings& settings);
 std::unique_ptr<Solver> make_implicit_solver(const Settings& settings);
 std::unique_ptr<Solver> make_steady_solver(const Settings& settings);
 std::unique_ptr<Solver> make_effective_solver(const Settings& settings);

@@ -125,13 +125,14 @@ class SteadySolver final : public FieldSolver<double> {
   }
 
  private:
-  void take_step() override {
+  int take_steps(std::int64_t /*most*/) override {
     const Equation equation{settings_.grid.owned, model_.view()};
     outcome_.convergence =
         ConjugateGradients(equation, model_).solve(equation, now_.data(), settings_.stopping);
-    if (!may_float_) return;
+    if (!may_float_) return 1;
     restore_stored(equation, {equation, settings_.grid}, model_.initial_field(settings_), now_);
     model_.halo().fill_ghosts(now_.data());
+    return 1;
   }
 
   bool may_float_;

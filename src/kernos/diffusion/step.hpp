@@ -1,12 +1,9 @@
 // The explicit 7-point step.
 #pragma once
 
-#include "kernos/diffusion/stencil_table.hpp"
+#include "kernos/diffusion/step_rule.hpp"
 
 namespace kernos::diffusion {
-
-// What a kernel adds to the exchange between cells. Each includes the one before.
-enum class Terms { none, faces, sources };
 
 // Where a kernel finds a cell's stencil.
 enum class Lookup { uniform, table, medium };
@@ -22,16 +19,14 @@ struct StepKernel {
   static constexpr int depth = on_gpu ? gpu_depth : (From == Lookup::uniform ? 2 : 1);
   // Timed likewise: either order costs a tenth in the other's cases.
   static constexpr bool stores_last = (From == Lookup::uniform) != has_faces;
+  static constexpr GpuTile tile{From == Lookup::uniform && depth == 16 ? 256 : 128, 64};
   static constexpr int across = 3 - Along;
 
   const Real* now;
   Real* next;
-  ModelView<Real> model;
-  Stencil<Real> uniform;
+  StepRule<Real> rule;
   const std::uint16_t* stencil_numbers;
   const Stencil<Real>* stencils;
-  Real dt;
-  bool has_sources;
 
   struct Row {
     int across_index, first;
@@ -39,12 +34,23 @@ struct StepKernel {
   };
 
   Extents extents() const {
-    const auto& axes = model.layout.axes;
+    const auto& axes = rule.model.layout.axes;
     return {axes[0].cells, axes[across].cells, divide_up(axes[Along].cells, depth)};
   }
 
+  // Where the box meets its own far side, on the kernel's axes.
+  std::array<bool, 3> wrapping_axes() const {
+    const auto& axes = rule.model.layout.axes;
+    return {axes[0].from_last < 0, axes[across].from_last < 0, axes[Along].from_last < 0};
+  }
+
+  std::int64_t bytes_per_row() const {
+    const int others = From == Lookup::uniform ? 0 : (From == Lookup::table ? 2 : 2 * sizeof(Real));
+    return std::int64_t{rule.model.layout.axes[0].cells} * depth * (2 * sizeof(Real) + others);
+  }
+
   KERNOS_INLINE unsigned faces_beside(int across_index, int first, int count) const {
-    const auto& axes = model.layout.axes;
+    const auto& axes = rule.model.layout.axes;
     return axes[across].faces_at(across_index) | axes[Along].faces_at(first) |
            axes[Along].faces_at(first + count - 1);
   }
@@ -53,8 +59,8 @@ struct StepKernel {
     const int first = column * depth;
     const bool plain =
         is_whole(first) &&
-        (!has_faces || (faces_beside(across_index, first, depth) & model.faces.driven) == 0);
-    return {across_index, first, 1, plain ? model.layout.axes[0].cells - 1 : 0};
+        (!has_faces || (faces_beside(across_index, first, depth) & rule.model.faces.driven) == 0);
+    return {across_index, first, 1, plain ? rule.model.layout.axes[0].cells - 1 : 0};
   }
 
   template <class Where>
@@ -62,24 +68,24 @@ struct StepKernel {
     if (Where::value || is_whole(in.first)) {
       update_column<depth>(x, in.across_index, in.first, where);
     } else {
-      for (int k = in.first; k < model.layout.axes[Along].cells; ++k) {
+      for (int k = in.first; k < rule.model.layout.axes[Along].cells; ++k) {
         update_column<1>(x, in.across_index, k, where);
       }
     }
   }
 
   KERNOS_INLINE bool is_whole(int first) const {
-    return first + depth <= model.layout.axes[Along].cells;
+    return first + depth <= rule.model.layout.axes[Along].cells;
   }
 
   KERNOS_INLINE Site site_in(int x, int across_index, int along_index) const {
-    return Along == 1 ? site_at(model.layout, x, along_index, across_index)
-                      : site_at(model.layout, x, across_index, along_index);
+    return Along == 1 ? site_at(rule.model.layout, x, along_index, across_index)
+                      : site_at(rule.model.layout, x, across_index, along_index);
   }
 
   template <int Count, class Where>
   KERNOS_INLINE void update_column(int x, int across_index, int first, Where /*where*/) const {
-    const Layout& layout = model.layout;
+    const Layout& layout = rule.model.layout;
     const Axis& along = layout.axes[Along];
     const Axis& sideways = layout.axes[across];
     const std::int64_t start =
@@ -120,9 +126,9 @@ struct StepKernel {
         if (!stores_last) (next + start)[k * stride] = results[k];
       };
       if constexpr (From == Lookup::uniform) {
-        step_with(uniform);
+        step_with(rule.uniform);
       } else if constexpr (From == Lookup::medium) {
-        step_with(stencil_of(model.medium, site_in(x, across_index, first + k)));
+        step_with(stencil_of(rule.model.medium, site_in(x, across_index, first + k)));
       } else if constexpr (on_gpu) {
         step_with(read_only(stencils[numbers[k]]));
       } else {
@@ -134,86 +140,59 @@ struct StepKernel {
 
   KERNOS_INLINE Real stepped(const Stencil<Real>& stencil, std::int64_t offset, Real value,
                              const std::array<Real, face_count>& neighbours, Real gain) const {
-    unroll<face_count>([&](auto face) {
-      gain = multiply_add(stencil.exchanges[face], neighbours[face] - value, gain);
-    });
+    constexpr Storage known = From == Lookup::uniform ? Storage::uniform : Storage::labels;
     // The lookup may differ between ranks, and must not change the rounding.
-    if (Added == Terms::sources && (From != Lookup::medium || has_sources)) {
-      constexpr Storage known = From == Lookup::uniform ? Storage::uniform : Storage::labels;
-      gain += model.source(model.medium.template place<known>(offset));
-      const Real rate = multiply_add(stencil.inverse_capacity, gain, -stencil.decay * value);
-      return multiply_add(dt, rate, value);
-    }
-    return multiply_add(dt * stencil.inverse_capacity, gain, value);
+    return Added == Terms::sources && (From != Lookup::medium || rule.has_sources)
+               ? rule.template stepped<true, known>(stencil, offset, value, neighbours, gain)
+               : rule.template stepped<false, known>(stencil, offset, value, neighbours, gain);
   }
 
   template <int Count>
   KERNOS_INLINE void add_face_gains(int x, int across_index, int first,
                                     const std::array<Real, Count + 2>& column,
                                     std::array<Real, Count>& gains) const {
-    const FaceRules<Real>& faces = model.faces;
-    const unsigned touched = faces.driven & (model.layout.axes[0].faces_at(x) |
+    const FaceRules<Real>& faces = rule.model.faces;
+    const unsigned touched = faces.driven & (rule.model.layout.axes[0].faces_at(x) |
                                              faces_beside(across_index, first, Count));
     if (touched == 0) return;
     unroll<face_count>([&](auto face) {
       if ((touched & bit_of(face)) == 0) return;
       unroll<Count>([&](auto k) {
         if constexpr (axis_of(face) != Along || k == (is_high(face) ? Count - 1 : 0)) {
-          const FaceCell<Real> outside = model.on_face(site_in(x, across_index, first + k), face);
-          gains[k] = multiply_add(outside.rate,
-                                  outside.given - faces.feedback[face] * column[k + 1], gains[k]);
+          gains[k] = rule.add_face_gain(gains[k], site_in(x, across_index, first + k), face,
+                                        column[k + 1]);
         }
       });
     });
   }
 };
 
-// The cells that other ranks wait for go first, and travel during the rest.
-template <class Real>
-void explicit_step(const Real* now, Real* next, const Model<Real>& owner,
-                   const StencilTable<Real>& table, Real dt, bool has_sources_or_decay) {
-  static const std::string label = "kernos::diffusion::step";
-  const ModelView<Real> model = owner.view();
-  const auto& axes = model.layout.axes;
+// Calls use(kernel, shared_sides) with the kernel that suits the model. The sides are on its axes.
+template <class Real, class Use>
+void with_step_kernel(const Grid& grid, const StepRule<Real>& rule, const StencilTable<Real>& table,
+                      const Use& use) {
+  const auto& axes = rule.model.layout.axes;
   // Columns run along z unless there are too few planes, or their stride needs 64 bits.
   const bool is_flat =
       axes[2].cells < std::min(axes[1].cells, 8) || axes[2].stride > most_cells_per_axis;
-  const MediumView<Real>& medium = model.medium;
-  const Stencil<Real> uniform{medium.uniform_exchanges, medium.uniform.inverse_capacity,
-                              medium.uniform.decay};
-  const auto run_along = [&]<Lookup From, Terms Added, int Along>() {
-    const StepKernel<Real, From, Added, Along> kernel{now,
-                                                      next,
-                                                      model,
-                                                      uniform,
-                                                      table.numbers.data(),
-                                                      table.stencils.data(),
-                                                      dt,
-                                                      has_sources_or_decay};
-    const auto step = [&](const Box& part) {
-      sweep_part(label, part, kernel,
-                 GpuTile{From == Lookup::uniform && kernel.depth == 16 ? 256 : 128, 64}, 64);
-    };
-    std::array<bool, face_count> shared = owner.grid().sides_with_ghosts();
-    if (Along == 1) std::swap_ranges(&shared[2], &shared[4], &shared[4]);
-    const Zones zones = zones_of(kernel.extents(), shared);
-    for (const Box& part : zones.rim) step(part);
-    owner.halo().fill_ghosts(next, [&] { step(zones.core); });
+  std::array<bool, face_count> shared = grid.sides_with_ghosts();
+  if (is_flat) std::swap_ranges(&shared[2], &shared[4], &shared[4]);
+  const auto use_along = [&]<Lookup From, Terms Added, int Along>() {
+    use(StepKernel<Real, From, Added, Along>{nullptr, nullptr, rule, table.numbers.data(),
+                                             table.stencils.data()},
+        shared);
   };
-  const auto run = [&]<Lookup From, Terms Added>() {
-    is_flat ? run_along.template operator()<From, Added, 1>()
-            : run_along.template operator()<From, Added, 2>();
+  const auto use_lookup = [&]<Lookup From, Terms Added>() {
+    is_flat ? use_along.template operator()<From, Added, 1>()
+            : use_along.template operator()<From, Added, 2>();
   };
-  const auto run_with_fewest_terms = [&]<Lookup From>() {
-    if (has_sources_or_decay) return run.template operator()<From, Terms::sources>();
-    if (model.faces.driven != 0) return run.template operator()<From, Terms::faces>();
-    run.template operator()<From, Terms::none>();
-  };
-  if (model.medium.storage == Storage::uniform)
-    return run_with_fewest_terms.template operator()<Lookup::uniform>();
-  if (table.numbers.size() > 0) return run_with_fewest_terms.template operator()<Lookup::table>();
   // Beside the medium's lookups, the further terms cost little.
-  run.template operator()<Lookup::medium, Terms::sources>();
+  if (rule.model.medium.storage != Storage::uniform && table.numbers.size() == 0)
+    return use_lookup.template operator()<Lookup::medium, Terms::sources>();
+  rule.with_fewest_terms([&]<Terms Added>() {
+    table.numbers.size() > 0 ? use_lookup.template operator()<Lookup::table, Added>()
+                             : use_lookup.template operator()<Lookup::uniform, Added>();
+  });
 }
 
 }  // namespace kernos::diffusion

@@ -8,7 +8,7 @@ namespace {
 double exchange_with_face(const Settings& settings, int face, double conductivity) {
   const Face& condition = settings.faces[face];
   const double half_cell = 2 * conductivity * settings.exchange_factor(axis_of(face));
-  if (condition.kind == FaceKind::flux) return 0;
+  if (condition.kind == FaceKind::flux || condition.kind >= FaceKind::inflow) return 0;
   // No film passes more than a held face does.
   if (condition.kind == FaceKind::value || !condition.transfer.is_constant()) return half_cell;
   return in_series(half_cell, condition.transfer({}, 0) / settings.grid.spacing[axis_of(face)]);
@@ -57,6 +57,21 @@ bool repeats_its_neighbour(const Medium& medium, const Grid& grid, const Index3&
 }  // namespace
 
 StepLimits step_limits(const Settings& settings) {
+  const StepLimits still = diffusive_limits(settings);
+  if (!settings.advection) return still;
+  const Grid& grid = settings.grid;
+  double fastest = 0;
+  visit_cells(grid.owned, [&](const Index3& cell) {
+    double rate = 0;
+    for (int axis = 0; axis < 3 && settings.medium.label(cell) == 0; ++axis)
+      rate += 2 * std::abs(settings.advection->at(grid, cell, axis)) / grid.spacing[axis];
+    fastest = std::max(fastest, rate);
+  });
+  const double bounded = 1 / (1 / still.monotone + ranks::maximum_of(fastest));
+  return {bounded, bounded};
+}
+
+StepLimits diffusive_limits(const Settings& settings) {
   Grid grid = settings.grid;
   if (settings.medium.is_uniform()) {
     // The first, the last and one between them stand for all.

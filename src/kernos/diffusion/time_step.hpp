@@ -14,6 +14,9 @@ struct StepLimits {
 };
 
 // From the cell that exchanges fastest (Gershgorin's bound), which is sharp in a uniform medium.
+StepLimits diffusive_limits(const Settings& settings);
+
+// With the flow, if there is one. Its fastest cell then sets both.
 StepLimits step_limits(const Settings& settings);
 
 }  // namespace kernos::diffusion

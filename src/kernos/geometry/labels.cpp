@@ -2,6 +2,7 @@
 
 #include "kernos/core/decomposition.hpp"
 #include "kernos/core/hash.hpp"
+#include "kernos/core/host_threads.hpp"
 
 namespace kernos::geometry {
 
@@ -31,8 +32,13 @@ void Labels::count(const Grid& grid) {
 
 void Labels::paint(const Grid& grid, const Shape& shape, std::uint8_t label) {
   const auto paint_part = [&](const Box& part, const Index3& shift) {
-    visit_covered(shape, grid, part, [&](const Index3& covered) {
-      values_[box_.offset_of(shifted(covered, shift))] = label;
+    std::vector<Box> slabs;
+    visit_slabs(part, std::max<std::int64_t>(part.size() / (2 * ranks::cores()), 1 << 20),
+                [&](const Box& slab) { slabs.push_back(slab); });
+    in_parallel(std::ssize(slabs), [&](std::int64_t k) {
+      visit_covered(shape, grid, slabs[k], [&](const Index3& covered) {
+        values_[box_.offset_of(shifted(covered, shift))] = label;
+      });
     });
   };
   const auto* voxels = std::get_if<Shared<Voxels>>(&shape.form);

@@ -59,6 +59,18 @@ void visit_inside(const Shared<Voxels>& voxels, const Grid& /*grid*/, const Box&
   });
 }
 
+// A packing has millions of links, too many to bisect.
+std::optional<double> entry_into(const Sphere& sphere, double margin, const Vector3& from,
+                                 const Vector3& to) {
+  if (!contains(sphere, to, margin) || contains(sphere, from, margin)) return std::nullopt;
+  const Vector3 arm = minus(from, sphere.centre);
+  const Vector3 way = minus(to, from);
+  const double excess = dot(arm, arm) - (sphere.radius + margin) * (sphere.radius + margin);
+  const double approach = -dot(arm, way);
+  const double root = std::sqrt(std::max(approach * approach - dot(way, way) * excess, 0.0));
+  return std::clamp(excess / (approach + root), 1e-9, 1.0);
+}
+
 template <class Form>
 std::optional<double> bisect(const Form& form, bool is_inverted, double margin, const Vector3& from,
                              const Vector3& to) {
@@ -116,7 +128,7 @@ std::optional<double> wall_fraction(const Shape& shape, const Grid& grid, const 
   if (const auto* packing = std::get_if<Shared<Packing>>(&shape.form);
       packing != nullptr && !shape.is_inverted) {
     (*packing)->visit_near(around_segment(to, to, margin), [&](const Sphere& sphere) {
-      const auto fraction = bisect(sphere, false, margin, from, to);
+      const auto fraction = entry_into(sphere, margin, from, to);
       if (fraction && *fraction < first.value_or(2)) first = fraction;
     });
     return first;

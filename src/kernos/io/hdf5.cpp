@@ -127,6 +127,14 @@ std::int64_t Hdf5Object::integer_attribute(const std::string& name) const {
   return value;
 }
 
+std::vector<double> Hdf5Object::numbers_attribute(const std::string& name) const {
+  if (H5Aexists(id_, name.c_str()) <= 0) return {};
+  const Hdf5Object attribute = own(H5Aopen(id_, name.c_str(), H5P_DEFAULT));
+  std::vector<double> values(H5Sget_simple_extent_npoints(own(H5Aget_space(attribute.id())).id()));
+  check(H5Aread(attribute.id(), H5T_NATIVE_DOUBLE, values.data()));
+  return values;
+}
+
 Shape Dataset::shape() const {
   const Hdf5Object space = own(H5Dget_space(id()));
   std::vector<hsize_t> extents(H5S_MAX_RANK);

@@ -25,6 +25,7 @@ class Hdf5Object {
   void set_attribute(const std::string& name, std::span<const double> values) const;
   void set_attribute(const std::string& name, const std::string& text) const;
   std::int64_t integer_attribute(const std::string& name) const;
+  std::vector<double> numbers_attribute(const std::string& name) const;  // empty if absent
 
   // Closes now, and reports the failure that a destructor would have to swallow.
   void close();

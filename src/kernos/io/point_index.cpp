@@ -2,15 +2,13 @@
 
 #include <fmt/format.h>
 
+#include "kernos/io/xdmf.hpp"
+
 namespace kernos::io {
 
 void write_point_index(const Path& path, const std::string& file, const std::string& dataset,
                        bool holds_integers, std::span<const std::int64_t> starts) {
-  std::string text = R"(<?xml version="1.0"?>
-<Xdmf Version="2.0">
-  <Domain>
-    <Grid Name="points" GridType="Collection" CollectionType="Temporal">
-)";
+  std::string text;
   for (std::size_t frame = 0; frame + 1 < starts.size(); ++frame) {
     if (starts[frame + 1] == starts[frame]) continue;
     text += fmt::format(
@@ -37,7 +35,7 @@ void write_point_index(const Path& path, const std::string& file, const std::str
         fmt::arg("name", dataset.substr(dataset.rfind('/') + 1)),
         fmt::arg("type", holds_integers ? "Int" : "Float"));
   }
-  replace_text(path, text + "    </Grid>\n  </Domain>\n</Xdmf>\n");
+  write_time_series(path, "points", text);
 }
 
 }  // namespace kernos::io

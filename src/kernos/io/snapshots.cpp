@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "kernos/io/field_dataset.hpp"
+#include "kernos/io/xdmf.hpp"
 
 namespace kernos::io {
 namespace {
@@ -41,11 +42,7 @@ void write_snapshot(const Path& folder, const Snapshot& snapshot, const Grid& gr
 // Cell centres as the nodes of a 3D mesh: the one layout that ParaView 5 and 6 both read rightly.
 void write_index(const Path& path, const std::vector<Snapshot>& snapshots, const Grid& grid,
                  const std::vector<FieldAccess>& fields) {
-  std::string text = R"(<?xml version="1.0"?>
-<Xdmf Version="2.0">
-  <Domain>
-    <Grid Name="fields" GridType="Collection" CollectionType="Temporal">
-)";
+  std::string text;
   for (const Snapshot& snapshot : snapshots) {
     text += fmt::format(
         R"(      <Grid Name="fields" GridType="Uniform">
@@ -61,7 +58,7 @@ void write_index(const Path& path, const std::vector<Snapshot>& snapshots, const
     for (const FieldAccess& field : fields) text += attribute_of(field, grid, snapshot.file);
     text += "      </Grid>\n";
   }
-  replace_text(path, text + "    </Grid>\n  </Domain>\n</Xdmf>\n");
+  write_time_series(path, "fields", text);
 }
 
 }  // namespace kernos::io

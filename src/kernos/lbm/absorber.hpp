@@ -53,8 +53,14 @@ class Absorber {
             mean += following_rate * deviation;
             change[k] = -top_rate * depth * depth * deviation;
           }
-          flow.populations.add_moments(flow.populations.site_of(cell), flow.next_phase, change[3],
-                                       {change[0], change[1], change[2]});
+          const Site site = flow.populations.site_of(cell);
+          auto f = flow.populations.load(site, flow.next_phase);
+          unroll<Lattice::size>([&](auto i) {
+            f[i] +=
+                static_cast<Real>(weight<Lattice, i>) *
+                (change[3] + 3 * along<Lattice, i>(std::array{change[0], change[1], change[2]}));
+          });
+          flow.populations.store(site, flow.next_phase, reversed(f));
         });
   }
 

@@ -1,62 +1,73 @@
 // Bounce-back on bodies, and the loads on them, from the list of links.
-// A link has two slots: the fluid cell's home slot for its direction, and its away slot.
 #pragma once
 
 #include "kernos/core/reduce.hpp"
-#include "kernos/lbm/populations.hpp"
-#include "kernos/lbm/solver.hpp"
+#include "kernos/lbm/flow_view.hpp"
 
 namespace kernos::lbm {
+
+// In the dense layout a link has two slots: the fluid cell's home slot for its direction, and its
+// away slot. This answers what the fluid sent during `finished`, where the next phase will look.
+template <class Lattice, class Real>
+struct BounceBack {
+  Slots<Lattice, Real> slots;
+  const Link* links;
+  const double* wall_momentum;  // null if no body moves
+  std::int64_t count;
+
+  KERNOS_INLINE void operator()(std::int64_t k, Phase finished) const {
+    const Link link = links[k];
+    if (link.via_mirror) return;
+    const int back = opposite(link.direction);
+    const bool was_home = finished == Phase::home;
+    const Real sent =
+        was_home ? slots.entry(back, link.fluid) : slots.entry(link.direction, link.solid);
+    const Real twice = 2 * static_cast<Real>(link.fraction);
+    Real other = 0;
+    if (twice != 1) {
+      // Of the opposite link's slots, one holds what is arriving and one what has just left.
+      other = (twice < 1) == was_home ? slots.entry(back, link.behind)
+                                      : slots.entry(link.direction, link.fluid);
+    }
+    const Real wall = wall_momentum == nullptr ? 0 : static_cast<Real>(wall_momentum[k]);
+    slots.set_entry(was_home ? link.direction : back, was_home ? link.solid : link.fluid,
+                    wall_reply(twice, sent, other, wall));
+  }
+
+  void run(Phase finished) const {
+    static const std::string label = "kernos::lbm::bounce_back";
+    const BounceBack answer = *this;
+    for_each_index(
+        label, count, KOKKOS_LAMBDA(std::int64_t k) { answer(k, finished); });
+  }
+};
 
 template <class Lattice, class Real>
 class Bodies {
  public:
-  Bodies(const Settings& settings, const Links& links,
-         const Populations<Lattice, Real>& populations)
+  Bodies(const Settings& settings, const Links& links)
       : grid_(settings.grid),
-        populations_(populations),
         links_(to_device("kernos::lbm::links", links.list)),
         wall_momentum_(to_device("kernos::lbm::wall_momentum", links.wall_momentum)),
         body_start_(links.body_start) {
     for (const Body& body : settings.bodies) pivots_.push_back(body.pivot);
   }
 
-  // Answers what the fluid sent into a body during `finished`, where the next phase will look.
-  // The interpolation is Bouzidi, Firdaouss and Lallemand's linear one (2001).
-  void bounce_back(Phase finished) const {
-    static const std::string label = "kernos::lbm::bounce_back";
-    const Populations<Lattice, Real> populations = populations_;
-    const Link* const links = links_.data();
-    const double* const wall_momentum = wall_momentum_.size() > 0 ? wall_momentum_.data() : nullptr;
-    for_each_index(
-        label, body_start_.back(), KOKKOS_LAMBDA(std::int64_t k) {
-          const Link link = links[k];
-          if (link.via_mirror) return;
-          const int back = opposite(link.direction);
-          const bool was_home = finished == Phase::home;
-          Real& home = populations.entry(back, link.fluid);
-          Real& away = populations.entry(link.direction, link.solid);
-          Real value = was_home ? home : away;
-          const Real wall = wall_momentum == nullptr ? 0 : static_cast<Real>(wall_momentum[k]);
-          const Real twice = 2 * static_cast<Real>(link.fraction);
-          if (twice == 1) {
-            value -= wall;
-          } else {
-            // Of the opposite link's slots, one holds what is arriving and one what has just left.
-            const Real other = (twice < 1) == was_home
-                                   ? populations.entry(back, link.behind)
-                                   : populations.entry(link.direction, link.fluid);
-            value = twice < 1 ? other + twice * (value - other) - wall
-                              : other + (value - other - wall) / twice;
-          }
-          (was_home ? away : home) = value;
-        });
+  SparseTables sparse_tables(const Settings& settings, const geometry::LabelView& labels) const {
+    return settings.is_sparse ? SparseTables(settings, labels, links_, wall_momentum_)
+                              : SparseTables();
+  }
+
+  // With nothing to do in the sparse layout.
+  BounceBack<Lattice, Real> bounce_back(const FlowView<Lattice, Real>& flow) const {
+    return {flow.populations.slots(), links_.data(),
+            wall_momentum_.size() > 0 ? wall_momentum_.data() : nullptr,
+            flow.sparse.is_used() ? 0 : body_start_.back()};
   }
 
   // The momentum that each body took up in the last step, in lattice units. Leaving the weights out
   // measures it against the base pressure, which is right for a body that touches a wall, too.
-  std::vector<Load> loads() const {
-    const Populations<Lattice, Real> populations = populations_;
+  std::vector<Load> loads(const FlowView<Lattice, Real>& flow) const {
     const Grid grid = grid_;
     std::vector<Load> result;
     for (std::size_t body = 0; body < pivots_.size(); ++body) {
@@ -67,15 +78,13 @@ class Bodies {
               "kernos::lbm::loads", body_start_[body + 1] - body_start_[body],
               KOKKOS_LAMBDA(std::int64_t k, Tally<6> & tally) {
                 const Link link = links[k];
-                const Real home = populations.entry(opposite(link.direction), link.fluid);
-                const Real away =
-                    link.via_mirror ? home : populations.entry(link.direction, link.solid);
+                const auto [there, back] = round_trip(flow, link);
                 const Vector3 force =
                     times({1.0 * link.velocity[0], 1.0 * link.velocity[1], 1.0 * link.velocity[2]},
-                          static_cast<double>(home) + static_cast<double>(away));
+                          static_cast<double>(there) + static_cast<double>(back));
                 // Any point on the link's line gives the same torque.
                 const Vector3 on_line =
-                    grid.centre(grid.wrapped(populations.layout().cell_at(link.solid)));
+                    grid.centre(grid.wrapped(flow.populations.layout().cell_at(link.solid)));
                 const Vector3 torque =
                     cross(times(minus(on_line, pivot), 1 / grid.spacing[0]), force);
                 for (int axis = 0; axis < 3; ++axis) {
@@ -91,8 +100,16 @@ class Bodies {
   }
 
  private:
+  // In either order.
+  KERNOS_INLINE static std::array<Real, 2> round_trip(const FlowView<Lattice, Real>& flow,
+                                                      const Link& link) {
+    if (flow.sparse.is_used()) return flow.sparse.round_trip(link, flow.next_phase);
+    const Slots<Lattice, Real>& slots = flow.populations.slots();
+    const Real home = slots.entry(opposite(link.direction), link.fluid);
+    return {home, link.via_mirror ? home : slots.entry(link.direction, link.solid)};
+  }
+
   Grid grid_;
-  Populations<Lattice, Real> populations_;
   Array<Link> links_;
   Array<double> wall_momentum_;
   std::vector<std::int64_t> body_start_;

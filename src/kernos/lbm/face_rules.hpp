@@ -56,11 +56,19 @@ struct FaceRules {
     });
   }
 
+  // In half precision they are rounded as if stored, so that a checkpoint can hold them.
+  KERNOS_INLINE void take_replies(Values& f, unsigned touched, const Position& at, Phase phase,
+                                  bool is_half) const {
+    receive(touched, at, phase, [&](int /*face*/, auto i, Real value) {
+      f[i] = is_half ? static_cast<Real>(unpacked(packed(value))) : value;
+    });
+  }
+
   // A moving face adds its momentum to what bounces (Ladd), and a slip face passes it on unchanged
   // to the neighbour. Beyond a pressure face lies a copy of
   // the cell with its density mirrored about the given one (after Guo, Zheng and Shi), so a
   // developed or oblique flow passes undisturbed; anti-bounce-back would bend it.
-  KERNOS_INLINE void reply(unsigned touched, const Position& at, Phase phase, const Values& after,
+  KERNOS_INLINE void reply(unsigned touched, const Position& at, Phase phase, const Values& sent,
                            const Moments<Real>& state) const {
     for_each_face(touched, [&](auto face) {
       const std::int64_t first = first_entry<face>(at);
@@ -72,9 +80,9 @@ struct FaceRules {
         constexpr auto twice_weight = static_cast<Real>(2 * weight<Lattice, i>);
         replies[1 - static_cast<int>(phase)][face][first + link] =
             (at_pressure & bit_of(face)) != 0
-                ? after[mirrored<Lattice, i, 1U << axis_of(face)>] +
+                ? sent[mirrored<Lattice, i, 1U << axis_of(face)>] +
                       twice_weight * (entries[link] - state.excess_density)
-                : after[i] - inertia * entries[link];
+                : sent[i] - inertia * entries[link];
       });
     });
   }
@@ -127,16 +135,5 @@ struct FaceRules {
     return first_entry<FaceIndex>(at) + links_per_cell * step + link;
   }
 };
-
-// What a cell starts its step with.
-template <class Lattice, class Real>
-KERNOS_INLINE Distribution<Lattice, Real> arriving(const Populations<Lattice, Real>& populations,
-                                                   const FaceRules<Lattice, Real>& faces,
-                                                   const Site& site, const std::array<int, 3>& at,
-                                                   Phase phase) {
-  auto f = populations.load(site, phase);
-  faces.receive(site.faces, at, phase, [&](int /*face*/, auto i, Real value) { f[i] = value; });
-  return f;
-}
 
 }  // namespace kernos::lbm

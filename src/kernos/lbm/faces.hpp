@@ -32,6 +32,8 @@ class Faces {
   // The faces that fluid may cross.
   unsigned open() const { return open_; }
 
+  bool varies_in_time() const { return varying_ != 0; }
+
   // Populations meet the face half-way through the step that starts at `time`.
   void prepare_step(double time) {
     for (int face = 0; face < face_count; ++face) {

@@ -18,17 +18,20 @@ void start_from_equilibrium(const FlowView<Lattice, Real>& flow, const Settings&
   for_each_cell(
       "kernos::lbm::start", grid.with_ghosts(), KOKKOS_LAMBDA(const Index3& cell) {
         const Vector3 at = grid.centre(grid.wrapped(cell));
-        std::array<Real, 3> u{};
-        Real excess = 0;
-        if (flow.label(cell) == 0) {
-          excess = static_cast<Real>(flow.units.excess_density(pressure(at, 0)));
-          for (int axis = 0; axis < Lattice::dimensions; ++axis) {
-            u[axis] = static_cast<Real>(velocity[axis](at, 0) / flow.units.velocity);
-          }
-        }
-        flow.populations.assign(flow.populations.site_of(cell), flow.fluid.equilibrium(excess, u));
+        flow.start_at(cell, {velocity[0](at, 0), velocity[1](at, 0), velocity[2](at, 0)},
+                      pressure(at, 0));
       });
   wait_for_device();
+}
+
+template <class Lattice, class Real>
+void write_flow(const FlowView<Lattice, Real>& flow, const Box& box, const double* source) {
+  scatter_box<double>(
+      box, 4,
+      KOKKOS_LAMBDA(const Index3& cell, const double* values) {
+        flow.start_at(cell, {values[0], values[1], values[2]}, values[3]);
+      },
+      source);
 }
 
 template <class Lattice, class Real>
@@ -136,14 +139,13 @@ void read_populations(const FlowView<Lattice, Real>& flow, const Box& box, void*
 }
 
 template <class Lattice, class Real>
-void write_populations(const Populations<Lattice, Real>& populations, const Box& box,
-                       const void* source) {
+void write_populations(const FlowView<Lattice, Real>& flow, const Box& box, const void* source) {
   scatter_box<Real>(
       box, Lattice::size,
       KOKKOS_LAMBDA(const Index3& cell, const Real* values) {
         Distribution<Lattice, Real> f{};
         for (int i = 0; i < Lattice::size; ++i) f[i] = values[i];
-        populations.assign(populations.site_of(cell), f);
+        flow.assign(cell, f);
       },
       source);
 }

@@ -8,7 +8,7 @@
 #include "kernos/lbm/measure.hpp"
 #include "kernos/lbm/routes.hpp"
 #include "kernos/lbm/solver_variants.hpp"
-#include "kernos/lbm/step.hpp"
+#include "kernos/lbm/stepper.hpp"
 
 namespace kernos::lbm {
 
@@ -18,17 +18,21 @@ class LatticeSolver final : public Solver {
   LatticeSolver(const Settings& settings, const Obstacles& obstacles)
       : grid_(settings.grid),
         units_(settings),
-        layout_(grid_, sizeof(Real)),
-        arrays_(allocate<Real>("kernos::lbm::populations",
-                               Lattice::size * array_stride(layout_, sizeof(Real)))),
+        value_bytes_(static_cast<int>(bytes_of(settings.precision))),
+        layout_(grid_, value_bytes_),
         labels_(to_device("kernos::lbm::labels", obstacles.labels.values())),
-        populations_(layout_, arrays_.data()),
+        bodies_(settings, obstacles.links),
+        tables_(bodies_.sparse_tables(settings, labels())),
+        stride_(settings.is_sparse ? tables_.stride : array_stride(layout_.size, value_bytes_)),
+        arrays_(allocate<Real>("kernos::lbm::populations", Lattice::size * stride_ * value_bytes_ /
+                                                               std::int64_t{sizeof(Real)})),
+        sent_behind_(allocate<Real>("kernos::lbm::sent_behind", std::ssize(tables_.fractions))),
         fluid_(settings, units_),
         faces_(settings, units_, labels()),
-        bodies_(settings, obstacles.links, populations_),
-        collide_and_stream_(make_stepper(settings, populations_, faces_.rules())),
-        halo_(population_routes(settings), sizeof(Real)),
-        zones_(zones_of(layout_.extents(), grid_.sides_with_ghosts())) {
+        bounce_back_(bodies_.bounce_back(flow())),
+        stepper_(make_stepper(settings, flow(), bounce_back_, tables_)),
+        halo_(settings.is_sparse ? tables_.routes(settings) : population_routes(settings),
+              value_bytes_) {
     start_from_equilibrium(flow(), settings);
     for (int face = 0; face < face_count; ++face) {
       if (settings.faces[face].absorbing_cells > 0) absorbers_.emplace_back(settings, face, flow());
@@ -40,12 +44,15 @@ class LatticeSolver final : public Solver {
   }
 
   void advance(std::int64_t steps) override {
-    for (std::int64_t k = 0; k < steps; ++k) {
-      stream();
-      bodies_.bounce_back(next_phase_);
-      next_phase_ = next_phase_ == Phase::home ? Phase::away : Phase::home;
+    const bool needs_host = !absorbers_.empty() || faces_.varies_in_time();
+    for (const std::int64_t end = step_ + steps; step_ < end;) {
+      const bool takes_many = stepper_.many && !needs_host;
+      const auto count =
+          static_cast<int>(takes_many ? std::min<std::int64_t>(end - step_, 9999) : 1);
+      takes_many ? stepper_.many(next_phase_, count) : stream();
+      if (count % 2 == 1) next_phase_ = after(next_phase_);
       for (const auto& absorber : absorbers_) absorber.damp(flow());
-      set_step(step_ + 1);
+      set_step(step_ + count);
     }
   }
 
@@ -61,7 +68,7 @@ class LatticeSolver final : public Solver {
   }
 
   std::vector<Load> loads() const override {
-    std::vector<Load> result = bodies_.loads();
+    std::vector<Load> result = bodies_.loads(flow());
     for (Load& load : result) {
       load = {times(load.force, units_.force), times(load.torque, units_.force * units_.length)};
     }
@@ -94,12 +101,20 @@ class LatticeSolver final : public Solver {
     return {"vorticity", element_of<Real>(), 3, read, {}};
   }
 
+  void set_flow(const double* values) override {
+    resume_at(step_);
+    visit_slabs(grid_.owned, 1 << 22, [&](const Box& slab) {
+      write_flow(flow(), slab, values + 4 * grid_.owned.offset_of(slab.low));
+    });
+    state().front().share();
+  }
+
   std::vector<FieldAccess> state() override {
     std::vector<FieldAccess> result{
         {"populations", element_of<Real>(), Lattice::size,
          [this](const Box& box, void* target) { read_populations(flow(), box, target); },
-         [this](const Box& box, const void* from) { write_populations(populations_, box, from); },
-         [this] { halo_.fill_ghosts(arrays_.data()); }}};
+         [this](const Box& box, const void* from) { write_populations(flow(), box, from); },
+         [this] { halo_.move(arrays_.data(), value_bytes_, Towards::ghosts); }}};
     for (const auto& absorber : absorbers_) result.push_back(absorber.state());
     return with_averages(result);
   }
@@ -114,11 +129,12 @@ class LatticeSolver final : public Solver {
  private:
   // A slot between two ranks belongs to each in turn, so it travels to and fro.
   void stream() {
-    for (const Box& part : zones_.rim) collide_and_stream_(next_phase_, part);
-    const auto step_core = [this] { collide_and_stream_(next_phase_, zones_.core); };
-    next_phase_ == Phase::home ? halo_.fill_ghosts(arrays_.data(), step_core)
-                               : halo_.return_ghosts(arrays_.data(), step_core);
+    stepper_.rim(next_phase_);
+    halo_.move(arrays_.data(), value_bytes_,
+               next_phase_ == Phase::home ? Towards::ghosts : Towards::owners,
+               [this] { stepper_.core(next_phase_); });
     faces_.share_replies(next_phase_);
+    bounce_back_.run(next_phase_);
   }
 
   std::vector<FieldAccess> with_averages(std::vector<FieldAccess> list) const {
@@ -133,7 +149,19 @@ class LatticeSolver final : public Solver {
   }
 
   FlowView<Lattice, Real> flow() const {
-    return {populations_, fluid_, faces_.rules(), units_, next_phase_, labels()};
+    const Slots<Lattice, Real> slots(arrays_.data(), stride_, value_bytes_ == sizeof(Half));
+    const auto data_of = [](const auto& array) {
+      return array.size() > 0 ? array.data() : nullptr;
+    };
+    const SparsePopulations<Lattice, Real> sparse{slots,
+                                                  {data_of(tables_.words)},
+                                                  tables_.away_slots.data(),
+                                                  stride_,
+                                                  data_of(tables_.cell_links),
+                                                  tables_.fractions.data(),
+                                                  data_of(tables_.wall_momentum),
+                                                  sent_behind_.data()};
+    return {{layout_, slots}, sparse, fluid_, faces_.rules(), units_, next_phase_, labels()};
   }
 
   void set_step(std::int64_t step) {
@@ -143,21 +171,24 @@ class LatticeSolver final : public Solver {
 
   Grid grid_;
   Units units_;
+  int value_bytes_;
   Layout layout_;
-  Array<Real> arrays_;
+  Phase next_phase_ = Phase::home;
   Array<std::uint8_t> labels_;
-  Populations<Lattice, Real> populations_;
+  Bodies<Lattice, Real> bodies_;
+  SparseTables tables_;
+  std::int64_t stride_;
+  Array<Real> arrays_;
+  Array<Real> sent_behind_;
   Fluid<Lattice, Real> fluid_;
   Faces<Lattice, Real> faces_;
-  Bodies<Lattice, Real> bodies_;
-  Stepper collide_and_stream_;
+  BounceBack<Lattice, Real> bounce_back_;
+  Stepper stepper_;
   Exchange halo_;
-  Zones zones_;
   std::vector<Absorber<Lattice, Real>> absorbers_;
   Array<double> mean_velocity_;
   Array<double> mean_pressure_;
   CellSampler<CellState> sampler_;
-  Phase next_phase_ = Phase::home;
   std::int64_t step_ = 0;
 };
 

@@ -1,5 +1,6 @@
 #include "kernos/lbm/links.hpp"
 
+#include "kernos/core/host_threads.hpp"
 #include "kernos/lbm/units.hpp"
 
 namespace kernos::lbm {
@@ -10,9 +11,33 @@ class LinkFinder {
   LinkFinder(const Settings& settings, const geometry::Labels& labels)
       : settings_(settings), labels_(labels), groups_(labels.body_count() * directions_.size()) {}
 
-  void add_links_into(const Index3& solid) {
-    const int label = labels_(solid);
-    if (label == 0) return;
+  void add_links_in(const Box& slab) {
+    visit_rows(slab, [&](Index3 cell, std::int64_t length) {
+      const std::uint8_t* const row = &labels_.values()[labels_.box().offset_of(cell)];
+      for (std::int64_t x = 0; x < length; ++x, ++cell[0]) {
+        if (row[x] != 0 && !is_buried(cell, row + x)) add_links_into(cell, row[x]);
+      }
+    });
+  }
+
+  // By body, then direction.
+  std::vector<Links>& groups() { return groups_; }
+
+ private:
+  // Spares most cells of a body the search.
+  bool is_buried(const Index3& cell, const std::uint8_t* label) const {
+    const Box& box = labels_.box();
+    for (int axis = 0; axis < grid_.dimensions; ++axis) {
+      if (cell[axis] == box.low[axis] || cell[axis] == box.high[axis] - 1) return false;
+    }
+    const std::int64_t row = box.extent(0);
+    const std::int64_t plane = row * box.extent(1);
+    return std::ranges::all_of(directions_, [&](const Direction& c) {
+      return label[c[0] + c[1] * row + c[2] * plane] != 0;
+    });
+  }
+
+  void add_links_into(const Index3& solid, int label) {
     for (std::size_t i = 1; i < directions_.size(); ++i) {
       Index3 fluid = step_back(solid, directions_[i]);
       Direction leaving = directions_[i];
@@ -22,20 +47,6 @@ class LinkFinder {
     }
   }
 
-  Links finish() {
-    Links links;
-    for (std::size_t k = 0; k < groups_.size(); ++k) {
-      if (k % directions_.size() == 0) links.body_start.push_back(std::ssize(links.list));
-      const Links group = std::move(groups_[k]);
-      links.list.insert(links.list.end(), group.list.begin(), group.list.end());
-      links.wall_momentum.insert(links.wall_momentum.end(), group.wall_momentum.begin(),
-                                 group.wall_momentum.end());
-    }
-    links.body_start.push_back(std::ssize(links.list));
-    return links;
-  }
-
- private:
   Index3 step_back(Index3 cell, const Direction& c) const {
     for (int axis = 0; axis < 3; ++axis) {
       cell[axis] -= c[axis];
@@ -111,10 +122,32 @@ class LinkFinder {
 }  // namespace
 
 Links find_links(const Settings& settings, const geometry::Labels& labels) {
-  LinkFinder finder(settings, labels);
-  if (labels.body_count() > 0)
-    visit_cells(labels.box(), [&](const Index3& cell) { finder.add_links_into(cell); });
-  return finder.finish();
+  constexpr std::int64_t most_slabs = 128;
+  std::vector<Box> slabs;
+  visit_slabs(labels.body_count() > 0 ? labels.box() : Box{},
+              std::max<std::int64_t>(labels.box().size() / most_slabs, 1 << 16),
+              [&](const Box& slab) { slabs.push_back(slab); });
+  std::vector<LinkFinder> finders(slabs.size(), {settings, labels});
+  in_parallel(std::ssize(slabs), [&](std::int64_t k) { finders[k].add_links_in(slabs[k]); });
+
+  Links links;
+  std::size_t count = 0;
+  for (LinkFinder& finder : finders) {
+    for (const Links& group : finder.groups()) count += group.list.size();
+  }
+  links.list.reserve(count);
+  const std::size_t directions = directions_of(settings.lattice).size();
+  for (std::size_t k = 0; k < labels.body_count() * directions; ++k) {
+    if (k % directions == 0) links.body_start.push_back(std::ssize(links.list));
+    for (LinkFinder& finder : finders) {
+      const Links group = std::move(finder.groups()[k]);
+      links.list.insert(links.list.end(), group.list.begin(), group.list.end());
+      links.wall_momentum.insert(links.wall_momentum.end(), group.wall_momentum.begin(),
+                                 group.wall_momentum.end());
+    }
+  }
+  links.body_start.push_back(std::ssize(links.list));
+  return links;
 }
 
 }  // namespace kernos::lbm

@@ -19,6 +19,15 @@ struct Link {
   bool via_mirror;  // through a slip face, which bounces it back: only its force is missing
 };
 
+// The linear interpolation of Bouzidi, Firdaouss and Lallemand (2001). `other` is what arrives from
+// the cell behind if the wall is nearer than half-way, and else what has just left for it.
+template <class Real>
+constexpr Real wall_reply(Real twice_fraction, Real sent, Real other, Real wall_momentum) {
+  if (twice_fraction == 1) return sent - wall_momentum;
+  return twice_fraction < 1 ? other + twice_fraction * (sent - other) - wall_momentum
+                            : other + (sent - other - wall_momentum) / twice_fraction;
+}
+
 struct Links {
   std::vector<Link> list;                // by body, then direction, then cell
   std::vector<std::int64_t> body_start;  // where each body's links begin, and the end

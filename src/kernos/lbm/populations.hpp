@@ -3,8 +3,8 @@
 // population that arrives against that direction there, and leaves the one that departs along it.
 #pragma once
 
-#include "kernos/core/array.hpp"
-#include "kernos/core/layout.hpp"
+#include "kernos/core/half.hpp"
+#include "kernos/core/kokkos.hpp"
 #include "kernos/lbm/fluid.hpp"
 #include "kernos/lbm/storage.hpp"
 
@@ -15,6 +15,20 @@ enum class Phase {
   away   // it is the neighbour's entry in array i, or the home slot if a boundary lies between
 };
 
+constexpr Phase after(Phase phase) { return phase == Phase::home ? Phase::away : Phase::home; }
+
+// Of a stored population. A hot kernel names it when it is compiled; `any` asks while it runs.
+enum class Width { full, half, any };
+
+// A population less its weight stays below 2, and this spends the exponent's range below that.
+inline constexpr float half_scale = 0x1p15F;
+
+template <class Real>
+KERNOS_INLINE Half packed(Real value) {
+  return to_half(static_cast<float>(value) * half_scale);
+}
+KERNOS_INLINE float unpacked(Half value) { return to_float(value) * (1 / half_scale); }
+
 // 32 bits save registers on a GPU, but would keep a CPU's loop from vectorising.
 using Offset = std::conditional_t<on_gpu, std::uint32_t, std::int64_t>;
 
@@ -24,22 +38,99 @@ struct Site {
   std::array<Offset, 3> down;
   std::array<Offset, 3> up;
   unsigned faces;
+
+  template <class Lattice, int I>
+  KERNOS_INLINE Offset step_along() const {
+    Offset step = 0;
+    unroll<3>([&](auto axis) {
+      constexpr int sign = component<Lattice, I, axis>;
+      if constexpr (sign != 0) step += sign > 0 ? up[axis] : down[axis];
+    });
+    return step;
+  }
 };
 
-// A view of the arrays that kernels can capture.
+// One array for each direction. Opposite arrays share a base, so that choosing between them is
+// choosing an offset.
+template <class Lattice, class Real>
+class Slots {
+ public:
+  Slots(void* data, std::int64_t stride, bool is_half)
+      : stride_(static_cast<Offset>(stride)), is_half_(is_half) {
+    const std::int64_t bytes = stride * (is_half ? sizeof(Half) : sizeof(Real));
+    pairs_[0] = data;
+    for (int i = 1; i < Lattice::size; i += 2)
+      pairs_[(i + 1) / 2] = static_cast<char*>(data) + i * bytes;
+  }
+
+  // From the base of direction I's pair to the array opposite to I, and to its own.
+  template <int I>
+  KERNOS_INLINE Offset home() const {
+    return I % 2 == 1 ? stride_ : 0;
+  }
+  template <int I>
+  KERNOS_INLINE Offset away() const {
+    return I == 0 ? 0 : stride_ - home<I>();
+  }
+
+  template <Width Known>
+  KERNOS_INLINE bool is_half() const {
+    return std::is_same_v<Real, float> && (Known == Width::any ? is_half_ : Known == Width::half);
+  }
+
+  template <Width Known, class Index>
+  KERNOS_INLINE Real get(int direction, Index offset) const {
+    void* const base = pairs_[(direction + 1) / 2];
+    if (is_half<Known>()) return static_cast<Real>(unpacked(static_cast<Half*>(base)[offset]));
+    return static_cast<Real*>(base)[offset];
+  }
+
+  template <Width Known, class Index>
+  KERNOS_INLINE void set(int direction, Index offset, Real value) const {
+    void* const base = pairs_[(direction + 1) / 2];
+    if (is_half<Known>()) {
+      static_cast<Half*>(base)[offset] = packed(value);
+    } else {
+      static_cast<Real*>(base)[offset] = value;
+    }
+  }
+
+  template <Width Known>
+  KERNOS_INLINE const void* address(int direction, Offset offset) const {
+    return static_cast<char*>(pairs_[(direction + 1) / 2]) +
+           offset * (is_half<Known>() ? sizeof(Half) : sizeof(Real));
+  }
+
+  KERNOS_INLINE void prefetch_half(int array, Offset cell) const {
+    if (cell < stride_)
+      prefetch_for_others(static_cast<Half*>(pairs_[0]) + (std::int64_t{array} * stride_ + cell));
+  }
+
+  // For an array that is only known while running.
+  KERNOS_INLINE Real entry(int array, Offset cell) const {
+    return get<Width::any>(0, std::int64_t{array} * stride_ + cell);
+  }
+  KERNOS_INLINE void set_entry(int array, Offset cell, Real value) const {
+    set<Width::any>(0, std::int64_t{array} * stride_ + cell, value);
+  }
+
+ private:
+  Offset stride_;
+  bool is_half_;
+  std::array<void*, Lattice::size / 2 + 1> pairs_{};
+};
+
+// The populations of every cell of a box, as kernels capture them.
 template <class Lattice, class Real>
 class Populations {
  public:
   using Values = Distribution<Lattice, Real>;
 
-  Populations(const Layout& layout, Real* data)
-      : layout_(layout), stride_(static_cast<Offset>(array_stride(layout, sizeof(Real)))) {
-    pairs_[0] = data;
-    for (int i = 1; i < Lattice::size; i += 2)
-      pairs_[(i + 1) / 2] = data + std::int64_t{i} * stride_;
-  }
+  Populations(const Layout& layout, const Slots<Lattice, Real>& slots)
+      : layout_(layout), slots_(slots) {}
 
   KERNOS_INLINE const Layout& layout() const { return layout_; }
+  KERNOS_INLINE const Slots<Lattice, Real>& slots() const { return slots_; }
 
   // The row's first cell, as if it lay away from both ends.
   KERNOS_INLINE Site row_site(int y, int z) const {
@@ -67,66 +158,55 @@ class Populations {
     return site_in_row(row_site(local[1], local[2]), local[0], true);
   }
 
+  template <Width Known = Width::any>
   KERNOS_INLINE Values load(const Site& site, Phase phase) const {
-    Values f{};
-    unroll<Lattice::size>([&](auto i) { f[opposite(i)] = slot<i>(site, phase); });
-    return f;
+    if constexpr (Known == Width::any) {
+      return slots_.template is_half<Known>() ? load<Width::half>(site, phase)
+                                              : load<Width::full>(site, phase);
+    } else {
+      Values f{};
+      unroll<Lattice::size>(
+          [&](auto i) { f[opposite(i)] = slots_.template get<Known>(i, slot<i>(site, phase)); });
+      return f;
+    }
   }
 
+  template <Width Known = Width::any>
   KERNOS_INLINE void store(const Site& site, Phase phase, const Values& f) const {
-    unroll<Lattice::size>([&](auto i) { slot<i>(site, phase) = f[i]; });
-  }
-
-  // Sets what the cell will load in a home phase.
-  KERNOS_INLINE void assign(const Site& site, const Values& f) const {
-    unroll<Lattice::size>([&](auto i) { slot<i>(site, Phase::home) = f[opposite(i)]; });
-  }
-
-  // Adds mass and momentum to what the cell will load.
-  KERNOS_INLINE void add_moments(const Site& site, Phase phase, Real mass,
-                                 const std::array<Real, 3>& momentum) const {
-    const Values f = load(site, phase);
-    unroll<Lattice::size>([&](auto i) {
-      slot<opposite(i)>(site, phase) =
-          f[i] + static_cast<Real>(weight<Lattice, i>) * (mass + 3 * along<Lattice, i>(momentum));
-    });
+    unroll<Lattice::size>(
+        [&](auto i) { slots_.template set<Known>(i, slot<i>(site, phase), f[i]); });
   }
 
   // A link that bounces at a row's end uses a cache line that the rest of the row does not.
+  template <Width Known>
   KERNOS_INLINE void prefetch_row_ends(const Site& row) const {
     unroll<Lattice::size>([&](auto i) {
       if constexpr (component<Lattice, i, 0> != 0 && component<Lattice, i, 2> != 0) {
         const int x = component<Lattice, i, 0> < 0 ? 0 : layout_.axes[0].cells - 1;
-        prefetch(&slot<i>(site_in_row(row, x, true), Phase::away));
+        prefetch(
+            slots_.template address<Known>(i, slot<i>(site_in_row(row, x, true), Phase::away)));
       }
     });
   }
 
-  KERNOS_INLINE Real& entry(int array, Offset cell) const {
-    return pairs_[0][std::int64_t{array} * stride_ + cell];
-  }
-
  private:
-  // Opposite arrays share a base, so that choosing between them is choosing an offset.
   template <int I>
-  KERNOS_INLINE Real& slot(const Site& site, Phase phase) const {
-    if constexpr (I == 0) {
-      return pairs_[0][site.cell];
-    } else {
-      const Offset home = I % 2 == 1 ? stride_ : 0;
-      Offset away = stride_ - home;
-      unroll<3>([&](auto axis) {
-        if constexpr (component < Lattice, I, axis >> 0) away += site.up[axis];
-        if constexpr (component<Lattice, I, axis> < 0) away += site.down[axis];
-      });
-      const bool stays = phase == Phase::home || (site.faces & crossed<Lattice, I>) != 0;
-      return pairs_[(I + 1) / 2][site.cell + (stays ? home : away)];
-    }
+  KERNOS_INLINE Offset slot(const Site& site, Phase phase) const {
+    const bool stays = phase == Phase::home || (site.faces & crossed<Lattice, I>) != 0;
+    return site.cell + (stays ? slots_.template home<I>()
+                              : slots_.template away<I>() + site.step_along<Lattice, I>());
   }
 
   Layout layout_;
-  Offset stride_;
-  std::array<Real*, Lattice::size / 2 + 1> pairs_{};
+  Slots<Lattice, Real> slots_;
 };
+
+// What to store so that a cell loads these populations in the same phase.
+template <class Real, std::size_t Size>
+KERNOS_INLINE std::array<Real, Size> reversed(const std::array<Real, Size>& f) {
+  std::array<Real, Size> result{};
+  unroll<Size>([&](auto i) { result[i] = f[opposite(i)]; });
+  return result;
+}
 
 }  // namespace kernos::lbm

@@ -20,20 +20,35 @@ Box reached_in(Box layer, const Index3& side, const Direction& c, const Grid& gr
 }  // namespace
 
 std::vector<Route> population_routes(const Settings& settings) {
+  const Layout layout(settings.grid, bytes_of(settings.precision));
+  const std::int64_t stride = array_stride(layout.size, bytes_of(settings.precision));
+  return population_routes(settings, [&](int array, const Index3& cell, const Index3& /*source*/) {
+    return array * stride + layout.offset_of(cell);
+  });
+}
+
+std::vector<Route> population_routes(const Settings& settings, const EntryOf& entry_of) {
   const Grid& grid = settings.grid;
-  const Layout layout(grid, bytes_of(settings.precision));
-  const std::int64_t stride = array_stride(layout, bytes_of(settings.precision));
+  const Box stored = grid.with_ghosts();
+  const auto add = [&](std::vector<std::int64_t>& entries, const Box& layer, const Index3& side) {
+    int array = 0;
+    for (const Direction& c : directions_of(settings.lattice)) {
+      visit_cells(reached_in(layer, side, c, grid), [&](const Index3& cell) {
+        Index3 source = shifted(cell, {-c[0], -c[1], -c[2]});
+        for (int axis = 0; axis < 3; ++axis) {
+          if (source[axis] < stored.low[axis] || source[axis] >= stored.high[axis])
+            source[axis] = grid.wrapped(source)[axis];
+        }
+        if (const auto entry = entry_of(array, cell, source)) entries.push_back(*entry);
+      });
+      ++array;
+    }
+  };
   std::vector<Route> routes;
   for (const Neighbour& neighbour : neighbours_of(grid)) {
     Route route{neighbour};
-    std::int64_t array = 0;
-    for (const Direction& c : directions_of(settings.lattice)) {
-      visit_cells(reached_in(neighbour.owned, negated(neighbour.side), c, grid),
-                  [&](const Index3& at) { route.owned.push_back(array + layout.offset_of(at)); });
-      visit_cells(reached_in(neighbour.ghosts, neighbour.side, c, grid),
-                  [&](const Index3& at) { route.ghosts.push_back(array + layout.offset_of(at)); });
-      array += stride;
-    }
+    add(route.owned, neighbour.owned, negated(neighbour.side));
+    add(route.ghosts, neighbour.ghosts, neighbour.side);
     if (!route.owned.empty()) routes.push_back(std::move(route));
   }
   return routes;

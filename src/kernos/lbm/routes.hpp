@@ -10,6 +10,12 @@ namespace kernos::lbm {
 // populations that cross from one box to the other.
 std::vector<Route> population_routes(const Settings& settings);
 
+// The same for another layout. It gives the entry of an array that the source cell sends into the
+// cell, if it has one.
+using EntryOf =
+    std::function<std::optional<std::int64_t>(int array, const Index3& cell, const Index3& source)>;
+std::vector<Route> population_routes(const Settings& settings, const EntryOf& entry_of);
+
 // How many this rank sends in a step.
 std::int64_t crossing_populations(const Settings& settings);
 

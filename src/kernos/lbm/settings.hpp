@@ -67,6 +67,13 @@ struct Settings {
   std::array<Face, face_count> faces;
   std::vector<Body> bodies;
   bool averages_fields = false;
+  bool is_sparse = false;  // only fluid cells are stored; no result changes
+
+  bool allows_sparse() const {
+    return collision != CollisionKind::cumulant && smagorinsky == 0 &&
+           precision != Precision::float16 &&
+           std::ranges::all_of(faces, [](const Face& face) { return face.absorbing_cells == 0; });
+  }
 
   // Whether the face has a boundary condition at all.
   bool is_boundary(int face) const {

@@ -8,33 +8,51 @@ namespace kernos::lbm {
 
 std::unique_ptr<Solver> make_solver(const Settings& settings, const Obstacles& obstacles) {
   return with_lattice(settings.lattice, [&]<class Lattice>(Lattice /*kind*/) {
-    return settings.precision == Precision::float32
+    return settings.precision != Precision::float64
                ? make_variant<Lattice, float>(settings, obstacles)
                : make_variant<Lattice, double>(settings, obstacles);
   });
 }
 
-double memory_needed(const Settings& settings, std::int64_t link_count) {
+bool prefers_sparse(const Settings& settings, const geometry::Labels& labels) {
+  // Below this it takes less memory, and less time.
+  constexpr double porosity = 0.4;
+  return settings.allows_sparse() &&
+         static_cast<double>(labels.cells_with(0)) <
+             porosity * static_cast<double>(settings.grid.domain().size());
+}
+
+double memory_needed(const Settings& settings, const Obstacles* obstacles) {
   const Grid& grid = settings.grid;
-  const std::int64_t value_bytes = bytes_of(settings.precision);
+  const std::int64_t stored_bytes = bytes_of(settings.precision);
+  const std::int64_t real_bytes = std::max<std::int64_t>(stored_bytes, 4);
   const std::span<const Direction> directions = directions_of(settings.lattice);
-  std::int64_t values =
-      std::ssize(directions) * array_stride(Layout(grid, value_bytes), value_bytes);
+  const std::int64_t size = std::ssize(directions);
+  std::int64_t cells = Layout(grid, stored_bytes).size;
+  std::int64_t cell_bytes = size * stored_bytes;
+  const bool any_moves = std::ranges::any_of(settings.bodies, &Body::moves);
+  std::int64_t link_bytes = sizeof(Link) + (any_moves ? 8 : 0);
+  std::int64_t bytes = settings.bodies.empty() ? 0 : grid.with_ghosts().size();
+  if (settings.is_sparse) {
+    bytes += cells / 4;
+    if (obstacles != nullptr && bytes > cells / 4)
+      cells = std::ranges::count(obstacles->labels.values(), 0);
+    cell_bytes += 4 * (size - 1) + 8;
+    link_bytes += 4 + real_bytes + (any_moves ? 8 : 0);
+  }
   for (int face = 0; face < face_count; ++face) {
     if (!settings.is_driven(face)) continue;
-    values += 4 * overlap(settings.absorbing_layer(face), grid.owned).size();
+    bytes += 4 * real_bytes * overlap(settings.absorbing_layer(face), grid.owned).size();
     // The given values, and two sets of replies.
-    values += 3 * face_layout(grid, axis_of(face)).size *
-              std::ranges::count(directions, 1, [](const Direction& c) { return c[0]; });
+    bytes += 3 * real_bytes * face_layout(grid, axis_of(face)).size *
+             std::ranges::count(directions, 1, [](const Direction& c) { return c[0]; });
   }
-  const std::int64_t label_bytes = settings.bodies.empty() ? 0 : grid.with_ghosts().size();
-  const std::int64_t link_bytes =
-      sizeof(Link) + (std::ranges::any_of(settings.bodies, &Body::moves) ? 8 : 0);
+  if (obstacles != nullptr) bytes += std::ssize(obstacles->links.list) * link_bytes;
   // A route keeps an index and a value for each entry, on the way out and on the way in.
-  const std::int64_t route_bytes = 2 * (8 + value_bytes) * crossing_populations(settings);
-  const std::int64_t average_bytes = settings.averages_fields ? 32 * grid.owned.size() : 0;
-  return static_cast<double>(values) * static_cast<double>(value_bytes) +
-         static_cast<double>(label_bytes + link_count * link_bytes + route_bytes + average_bytes);
+  bytes += 2 * (8 + stored_bytes) * crossing_populations(settings);
+  if (settings.averages_fields) bytes += 32 * grid.owned.size();
+  return static_cast<double>(array_stride(cells, stored_bytes)) * static_cast<double>(cell_bytes) +
+         static_cast<double>(bytes);
 }
 
 }  // namespace kernos::lbm

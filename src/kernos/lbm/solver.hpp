@@ -26,6 +26,7 @@ struct Measurement {
   Vector3 mean_velocity{};    // over the whole volume, bodies included
   double kinetic_energy = 0;  // per unit of mass, likewise
   double top_speed = 0;
+  double top_compression = 0;                    // the largest relative change of the density
   std::array<double, face_count> mass_inflow{};  // net, in the last step that this solver took
   Sketch sketch{};                               // of velocity and pressure, when asked for
   std::optional<Index3> diverged_cell;           // the first that is not finite, or supersonic
@@ -51,6 +52,10 @@ class Solver {
   virtual std::vector<FieldAccess> fields() const = 0;
   virtual FieldAccess vorticity() const = 0;  // good until the next step
 
+  // Starts again from equilibrium. For each owned cell, `values` holds the velocity's three
+  // components and the pressure; it may be on the host or the device.
+  virtual void set_flow(const double* values) = 0;
+
   // The populations before collision come first. To restore, call resume_at, then write and share
   // every field.
   virtual std::vector<FieldAccess> state() = 0;
@@ -68,7 +73,10 @@ struct Obstacles {
 
 std::unique_ptr<Solver> make_solver(const Settings& settings, const Obstacles& obstacles);
 
-// Device bytes between snapshots.
-double memory_needed(const Settings& settings, std::int64_t link_count);
+// Whether to set Settings::is_sparse.
+bool prefers_sparse(const Settings& settings, const geometry::Labels& labels);
+
+// Device bytes between snapshots. Without the obstacles, those of an empty box.
+double memory_needed(const Settings& settings, const Obstacles* obstacles = nullptr);
 
 }  // namespace kernos::lbm

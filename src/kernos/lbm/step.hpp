@@ -1,21 +1,38 @@
-// The fused collide-and-stream kernel. It treats solid cells like any other, so it reads no flags;
-// what they send into the fluid is replaced afterwards (bodies.hpp).
+// The fused collide-and-stream kernels.
 #pragma once
 
-#include "kernos/core/errors.hpp"
 #include "kernos/core/loops.hpp"
-#include "kernos/lbm/cumulant.hpp"
 #include "kernos/lbm/face_rules.hpp"
-#include "kernos/lbm/trt.hpp"
+#include "kernos/lbm/sparse_populations.hpp"
 
 namespace kernos::lbm {
 
-template <class Lattice, class Real, class Collision, Phase ThisPhase, bool HasDrivenFaces>
-struct StepKernel {
-  Populations<Lattice, Real> populations;
+// What happens in a cell between loading and storing.
+template <class Lattice, class Real, class Collision>
+struct CellRule {
   Fluid<Lattice, Real> fluid;
   Collision collision;
   FaceRules<Lattice, Real> faces;
+
+  // `touched` is ignored unless the cell may be on a driven face.
+  template <bool MayBeDriven, Width Known, class Store>
+  KERNOS_INLINE void apply(Distribution<Lattice, Real> f, unsigned touched,
+                           const std::array<int, 3>& at, Phase phase, const Store& store) const {
+    if (MayBeDriven) faces.take_replies(f, touched, at, phase, Known == Width::half);
+    const Moments<Real> state = fluid.moments(f);
+    const auto collided = collision(f, state);
+    store(collided);
+    if (MayBeDriven) faces.reply(touched, at, phase, collided, state);
+  }
+};
+
+// It treats solid cells like any other, so it reads no flags; what they send into the fluid is
+// replaced afterwards (bodies.hpp).
+template <class Lattice, class Real, class Collision, Width Known, Phase ThisPhase,
+          bool HasDrivenFaces>
+struct StepKernel {
+  Populations<Lattice, Real> populations;
+  CellRule<Lattice, Real, Collision> rule;
 
   struct Row {
     Site site;
@@ -25,8 +42,8 @@ struct StepKernel {
 
   KERNOS_INLINE Row row(int y, int z) const {
     const Site site = populations.row_site(y, z);
-    if (!on_gpu && ThisPhase == Phase::away) populations.prefetch_row_ends(site);
-    const unsigned driven = HasDrivenFaces ? faces.driven : 0;
+    if (!on_gpu && ThisPhase == Phase::away) populations.template prefetch_row_ends<Known>(site);
+    const unsigned driven = HasDrivenFaces ? rule.faces.driven : 0;
     const auto end_cells = [&](int face) {
       return ThisPhase == Phase::away || (driven & bit_of(face)) != 0 ? 1 : 0;
     };
@@ -37,53 +54,57 @@ struct StepKernel {
   template <class Where>
   KERNOS_INLINE void update(const Row& in, int x, Where /*where*/) const {
     const Site site = populations.site_in_row(in.site, x, !Where::value);
-    constexpr bool may_be_driven = HasDrivenFaces && !Where::value;
-    const auto before = may_be_driven
-                            ? arriving(populations, faces, site, {x, in.y, in.z}, ThisPhase)
-                            : populations.load(site, ThisPhase);
-    const Moments<Real> state = fluid.moments(before);
-    const auto after = collision(before, state);
-    populations.store(site, ThisPhase, after);
-    if (may_be_driven) faces.reply(site.faces, {x, in.y, in.z}, ThisPhase, after, state);
+    if constexpr (on_gpu && Known == Width::half) {
+      // Loads of 16 bits keep too few bytes in flight. So of the 64 threads that share a line in
+      // each array, one fetches it for the cells that will start when these have ended.
+      constexpr Offset lead = 196'608;
+      if (x % 64 < Lattice::size) populations.slots().prefetch_half(x % 64, site.cell + lead);
+    }
+    rule.template apply<HasDrivenFaces && !Where::value, Known>(
+        populations.template load<Known>(site, ThisPhase), site.faces, {x, in.y, in.z}, ThisPhase,
+        [&](const auto& f) { populations.template store<Known>(site, ThisPhase, f); });
   }
 };
 
-// Steps a part of the rank's box, in local indices.
-using Stepper = std::function<void(Phase, const Box&)>;
+// Over the numbers of the fluid cells, but for those that are stepped apart.
+template <class Lattice, class Real, class Collision, Phase ThisPhase>
+struct SparseKernel {
+  SparsePopulations<Lattice, Real> populations;
+  CellRule<Lattice, Real, Collision> rule;
 
-template <template <class, class> class Model, bool HasDrivenFaces, class Lattice, class Real>
-Stepper stepper_for(const Settings& settings, const Populations<Lattice, Real>& populations,
-                    const FaceRules<Lattice, Real>& faces) {
-  using Collision = Model<Lattice, Real>;
-  const Fluid<Lattice, Real> fluid(settings, Units(settings));
-  const Collision collision(settings, fluid);
-  const StepKernel<Lattice, Real, Collision, Phase::home, HasDrivenFaces> home{populations, fluid,
-                                                                               collision, faces};
-  const StepKernel<Lattice, Real, Collision, Phase::away, HasDrivenFaces> away{populations, fluid,
-                                                                               collision, faces};
-  return [home, away](Phase phase, const Box& part) {
-    static const std::string label = "kernos::lbm::step";
-    // Smaller blocks fill a multiprocessor better when each thread needs many registers.
-    constexpr GpuTile tile = Lattice::size > 19 ? GpuTile{128, 128} : GpuTile{};
-    phase == Phase::home ? sweep_part(label, part, home, tile)
-                         : sweep_part(label, part, away, tile);
+  struct Row {
+    int interior_begin = 0;
+    int interior_end = std::numeric_limits<int>::max();
   };
-}
+  KERNOS_INLINE Row row(int /*y*/, int /*z*/) const { return {}; }
 
-// Only plain TRT gets a kernel without faces; each one more is slow to compile.
-template <class Lattice, class Real>
-Stepper make_stepper(const Settings& settings, const Populations<Lattice, Real>& populations,
-                     const FaceRules<Lattice, Real>& faces) {
-  if (settings.collision == CollisionKind::cumulant) {
-    if constexpr (Lattice::size == 19) {
-      throw InputError("the cumulant collision needs D2Q9 or D3Q27");
-    } else {
-      return stepper_for<Cumulant, true>(settings, populations, faces);
-    }
+  template <class Where>
+  KERNOS_INLINE void update(const Row& /*in*/, int number, Where /*where*/) const {
+    const auto cell = populations.cell(number, ThisPhase);
+    if (cell.links.has(CellLinks::apart)) return;
+    rule.template apply<false, Width::full>(populations.load(cell), 0, {}, ThisPhase,
+                                            [&](const auto& f) { populations.store(cell, f); });
   }
-  if (settings.smagorinsky > 0) return stepper_for<EddyTrt, true>(settings, populations, faces);
-  return faces.driven != 0 ? stepper_for<Trt, true>(settings, populations, faces)
-                           : stepper_for<Trt, false>(settings, populations, faces);
-}
+};
+
+// Over a list of dense offsets.
+template <class Lattice, class Real, class Collision>
+struct SparseRimKernel {
+  SparsePopulations<Lattice, Real> populations;
+  CellRule<Lattice, Real, Collision> rule;
+  Layout layout;
+  const std::uint32_t* offsets;
+  Phase phase;
+
+  KERNOS_INLINE void operator()(std::int64_t k) const {
+    const std::array<int, 3> at = layout.local(layout.cell_at(offsets[k]));
+    unsigned touched = 0;
+    unroll<Lattice::dimensions>(
+        [&](auto axis) { touched |= layout.axes[axis].faces_at(at[axis]); });
+    const auto cell = populations.cell(populations.index.number(offsets[k]), phase);
+    rule.template apply<true, Width::full>(populations.load(cell), touched, at, phase,
+                                           [&](const auto& f) { populations.store(cell, f); });
+  }
+};
 
 }  // namespace kernos::lbm

@@ -2,6 +2,7 @@
 // the 64-bit totals.
 #pragma once
 
+#include "kernos/core/teams.hpp"
 #include "kernos/pairs/device_points.hpp"
 #include "kernos/pairs/solver.hpp"
 
@@ -11,9 +12,11 @@ using Total = unsigned long long;  // NOLINT(*-runtime-int): the type that GPUs 
 
 inline constexpr int team_size = on_gpu ? 128 : 1;
 
-// A plain binner has one histogram, which fits in scratch.
-template <class Real, bool IsPlain>
+// A plain binner has one histogram, which fits in scratch. With a copy of it for each of a GPU's
+// lanes, no two lanes meet in a bank of that memory.
+template <class Real, bool IsPlain, int Copies>
 struct Binner {
+  static constexpr int copies = Copies;
   Bins bins;
   Real low;
   Real scale;
@@ -57,7 +60,9 @@ struct Binner {
     } else if constexpr (on_gpu) {
       unroll<Count>([&](auto k) {
         const int slot = slot_of(distances[k]);
-        if (is_inside(k, slot)) Kokkos::atomic_add(&scratch[place_of(k, slot)], 1U);
+        // The slot past the last takes what lies beyond, for nothing.
+        if (Copies > 1 ? counts(k) : is_inside(k, slot))
+          Kokkos::atomic_add(&scratch[place_of(k, slot) * Copies], 1U);
       });
     } else {
       // What is left out is counted too, each lane apart, which is faster than a branch.
@@ -75,28 +80,32 @@ struct Binner {
 
 template <class Binner, class Work>
 struct BinningTeam {
-  using Policy = Kokkos::TeamPolicy<Device>;
   Binner binner;
   Work work;
-  int counters;  // in scratch
+  int counters;  // in scratch, for each copy
 
-  KERNOS_INLINE void operator()(const Policy::member_type& team) const {
+  constexpr int scratch_size() const { return (counters + 1) * Binner::copies + longest_run; }
+
+  KERNOS_INLINE void operator()(const Team& team) const {
     if (work.is_empty(team.league_rank())) return;
+    constexpr int copies = Binner::copies;
     Binner own = binner;
-    unsigned* const scratch = static_cast<unsigned*>(
-        team.team_shmem().get_shmem((counters + longest_run) * sizeof(unsigned)));
-    own.scratch = counters > 0 ? scratch : nullptr;
-    for (int k = team.team_rank(); k < counters; k += team_size) scratch[k] = 0;
+    auto* const scratch = take_scratch<unsigned>(team, scratch_size());
+    own.scratch = counters > 0 || copies > 1 ? scratch + team.team_rank() % copies : nullptr;
+    for (int k = team.team_rank(); k < counters * copies; k += team_size) scratch[k] = 0;
     team.team_barrier();
     work(team.league_rank(), team.team_rank(), own);
     team.team_barrier();
     for (int k = team.team_rank(); k < counters; k += team_size) {
-      if (scratch[k] != 0) Kokkos::atomic_add(&binner.totals[k], Total{scratch[k]});
+      Total sum = 0;
+      for (int copy = 0; copy < copies; ++copy) sum += scratch[k * copies + (copy + k) % copies];
+      if (sum != 0) Kokkos::atomic_add(&binner.totals[k], sum);
     }
   }
 };
 
 // Calls work(team, thread, binner) unless work.is_empty(team). No team may count 2^32 pairs.
+// Work::is_long says that a team has enough to do to pay for clearing many counters.
 template <class Real, class Work>
 Counts count_in_teams(const std::string& label, const Bins& bins, const std::uint8_t* species,
                       std::int64_t teams, const Work& work) {
@@ -105,21 +114,23 @@ Counts count_in_teams(const std::string& label, const Bins& bins, const std::uin
   const int counters = bins.size() <= most_counters ? bins.size() : 0;
   // In single precision a hair more, so that a distance on an edge falls into the bin above.
   const double scale = bins.count / (bins.high - bins.low) * (sizeof(Real) == 4 ? 1 + 0x1p-23 : 1);
-  const auto launch = [&]<bool IsPlain>() {
-    const Binner<Real, IsPlain> binner{bins,
-                                       static_cast<Real>(bins.low),
-                                       static_cast<Real>(scale),
-                                       (bins.high - bins.low) / bins.count,
-                                       bins.species > 1 ? species : nullptr,
-                                       totals.data()};
-    Kokkos::TeamPolicy<Device> policy(static_cast<int>(teams), team_size);
-    policy.set_scratch_size(0, Kokkos::PerTeam((counters + longest_run + 8) * sizeof(unsigned)));
-    Kokkos::parallel_for(label, policy,
-                         BinningTeam<Binner<Real, IsPlain>, Work>{binner, work, counters});
+  const auto launch = [&]<bool IsPlain, int Copies>() {
+    const Binner<Real, IsPlain, Copies> binner{bins,
+                                               static_cast<Real>(bins.low),
+                                               static_cast<Real>(scale),
+                                               (bins.high - bins.low) / bins.count,
+                                               bins.species > 1 ? species : nullptr,
+                                               totals.data()};
+    const BinningTeam<Binner<Real, IsPlain, Copies>, Work> body{binner, work, counters};
+    for_each_team<team_size>(label, teams, body.scratch_size() * int{sizeof(unsigned)}, body);
   };
-  if (teams > 0) {
-    bins.species == 1 && counters > 0 ? launch.template operator()<true>()
-                                      : launch.template operator()<false>();
+  constexpr int lanes = on_gpu && sizeof(Real) == 4 && Work::is_long ? 32 : 1;
+  if (bins.species > 1 || counters == 0) {
+    launch.template operator()<false, 1>();
+  } else if (counters * lanes <= 4 * most_counters / 3) {
+    launch.template operator()<true, lanes>();
+  } else {
+    launch.template operator()<true, 1>();
   }
   const std::vector<Total> counts = to_host(totals);
   return {counts.begin(), counts.end()};

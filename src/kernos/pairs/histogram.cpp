@@ -9,6 +9,7 @@ namespace {
 template <class Space>
 struct Tiles {
   static constexpr int run_length = on_gpu ? 32 / sizeof(typename Space::Real) : longest_run;
+  static constexpr bool is_long = Space::has_points_in_registers;
   static constexpr int width = 1024;
   static constexpr int height = 256;
 

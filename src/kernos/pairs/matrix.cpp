@@ -4,52 +4,71 @@
 namespace kernos::pairs {
 namespace {
 
-// A thread keeps point j and meets the points of one strip's rows, so that neighbouring threads
-// write neighbouring entries.
-template <class Space>
+// A thread keeps point j and meets `Height` rows, so that neighbouring threads write neighbouring
+// entries. Rows that are 16 apart start alike within 32 bytes, and 64 apart within 128. A GPU takes
+// such rows together, and shifts its threads so that each store fills whole sectors.
+template <class Space, int Height = (on_gpu && Space::has_points_in_registers ? 32 : 16),
+          int Apart = (on_gpu && Space::has_points_in_registers ? 16 : 1)>
 struct MatrixKernel {
   using Real = typename Space::Real;
-  static constexpr int height = 16;
-
+  static constexpr int alignment = Apart > 1 ? Apart / 2 : 1;
   Space space;
   Strips strips;
   Real* band;
 
+  MatrixKernel(const Space& points, const PairSet& pairs, Band rows, Real* entries)
+      : space(points), strips(pairs, rows, Height * Apart), band(entries) {}
+
+  Extents extents() const {
+    return {strips.columns(strips.first_row) + alignment - 1, Apart * strips.count, 1};
+  }
+
   struct Row {
     int top;
+    int shift;
     std::int64_t start;
     int interior_begin, interior_end;
   };
 
-  KERNOS_INLINE Row row(int strip, int /*unused*/) const {
-    const int top = strips.top_row(strip);
-    return {top, strips.size({strips.first_row, top}), strips.slope * (height - 1),
-            top + height <= strips.end_row ? strips.columns(top) : 0};
+  KERNOS_INLINE Row row(int index, int /*unused*/) const {
+    const int top = strips.top_row(index / Apart) + index % Apart;
+    const std::int64_t start = strips.size({strips.first_row, top});
+    const auto shift = static_cast<int>(start & (alignment - 1));
+    const bool is_whole = top + (Height - 1) * Apart < strips.end_row;
+    return {top, shift, start - shift, shift + strips.slope * (Height - 1) * Apart,
+            is_whole ? shift + strips.columns(top) : 0};
+  }
+
+  // From a column's entry in row i to that in row i + Apart.
+  KERNOS_INLINE std::int64_t step_from(int i) const {
+    return std::int64_t{Apart} * strips.columns(i) - strips.slope * (Apart * (Apart + 1) / 2);
   }
 
   template <class Where>
   KERNOS_INLINE void update(const Row& in, int x, Where /*where*/) const {
-    if (!Where::value && x >= strips.columns(in.top)) return;
-    const int j = strips.column_of(in.top) + x;
+    if (!Where::value && (x < in.shift || x - in.shift >= strips.columns(in.top))) return;
+    const int j = strips.column_of(in.top) + x - in.shift;
     const auto point = space.load(j);
     Real* entry = band + in.start + x;
-
     if (Where::value || (in.interior_begin <= x && x < in.interior_end)) {
-      std::array<Real, height> distances{};
+      std::array<Real, Height> distances{};
       if constexpr (Space::has_points_in_registers) {
-        unroll<height>(
-            [&](auto k) { distances[k] = space.distance(space.load(in.top + k), point); });
+        const Space from_top = space.from(in.top);
+        unroll<Height>(
+            [&](auto k) { distances[k] = space.distance(from_top.load(k * Apart), point); });
       } else {
-        distances = space.template distances<height>(point, in.top);
+        distances = space.template distances<Height>(point, in.top);
       }
-      unroll<height>([&](auto k) {
+      std::int64_t step = step_from(in.top);
+      unroll<Height>([&](auto k) {
         *entry = distances[k];
-        entry += strips.columns(in.top + k + 1);
+        entry += step;
+        step -= strips.slope * Apart * Apart;
       });
     } else {
-      for (int i = in.top; i < strips.bottom_of(in.top) && strips.column_of(i) <= j; ++i) {
+      for (int i = in.top; i < strips.bottom_of(in.top) && strips.column_of(i) <= j; i += Apart) {
         *entry = space.distance(space.load(i), point);
-        entry += strips.columns(i + 1);
+        entry += step_from(i);
       }
     }
   }
@@ -60,9 +79,8 @@ struct MatrixKernel {
 template <class Real>
 void fill_matrix(const DevicePoints<Real>& points, const PairSet& pairs, Band rows, Real* band) {
   with_space(points, [&]<class Space>(const Space& space) {
-    const Strips strips(pairs, rows, MatrixKernel<Space>::height);
-    sweep("kernos::pairs::matrix", {strips.columns(strips.first_row), strips.count, 1},
-          MatrixKernel<Space>{space, strips, band}, GpuTile{128, 128});
+    const MatrixKernel<Space> kernel(space, pairs, rows, band);
+    sweep("kernos::pairs::matrix", kernel.extents(), kernel, GpuTile{128, 128});
   });
 }
 

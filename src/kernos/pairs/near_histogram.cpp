@@ -10,6 +10,7 @@ template <class Space>
 struct Surroundings {
   static constexpr int run_length = on_gpu ? 2 : 16;
 
+  static constexpr bool is_long = false;
   Space space;
   CellView cells;
   int begin, end;

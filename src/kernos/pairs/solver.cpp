@@ -24,7 +24,8 @@ class DeviceSolver final : public Solver {
   }
 
   void read_matrix(void* target) const override {
-    copy_to_host(matrix_, computed_, static_cast<Real*>(target));
+    wait_for_device();
+    copy_beside_kernels(matrix_.data(), computed_ * std::int64_t{sizeof(Real)}, target);
   }
 
   Counts histogram(const Bins& bins, Band rows) const override {

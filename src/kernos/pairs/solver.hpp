@@ -42,7 +42,7 @@ class Solver {
   // Fills that part of the matrix on the device. May return before it has finished.
   virtual void compute_matrix(const PairSet& pairs, Band rows) = 0;
 
-  // Copies the part last computed, in the solver's precision.
+  // Copies the part last computed, in the solver's precision, to the host or the device.
   virtual void read_matrix(void* target) const = 0;
 
   virtual Counts histogram(const Bins& bins, Band rows) const = 0;

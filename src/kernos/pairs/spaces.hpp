@@ -85,6 +85,9 @@ struct Spatial {
     return {coordinates[index], coordinates[stride + index], coordinates[2 * stride + index]};
   }
 
+  // Numbers its points from that one, which makes constant offsets free.
+  KERNOS_INLINE Spatial from(int index) const { return {coordinates + index, stride, images}; }
+
   template <int Count>
   KERNOS_INLINE Run<Count> load_run(int first) const {
     Run<Count> run;  // NOLINT(*-member-init): written before read

@@ -21,14 +21,21 @@ enum ExitStatus { finished = 0, failed = 1, bad_input = 2, stopped = 3 };
 struct Keys {
   const App& app;
   deck::Schema schema{};
-  deck::Key<std::string> precision = schema.text({"precision",
-                                                  "of storage and arithmetic",
-                                                  "\"double\"",
-                                                  deck::Range::any,
-                                                  {"double", "single"}});
+  deck::Key<std::string> precision =
+      schema.text({"precision",
+                   app.has_half_precision ? "of storage and arithmetic; `half` computes in single"
+                                          : "of storage and arithmetic",
+                   "\"double\"", deck::Range::any,
+                   app.has_half_precision ? std::vector<std::string>{"double", "single", "half"}
+                                          : std::vector<std::string>{"double", "single"}});
   Builder build = app.declare_keys(schema);
   OutputKeys output{schema, app.has_snapshots};
 };
+
+Precision precision_named(const std::string& name) {
+  if (name == "half") return Precision::float16;
+  return name == "single" ? Precision::float32 : Precision::float64;
+}
 
 // Returns the device's free memory. --check also works where there is no GPU, as on a login node.
 double start_runtime(std::optional<Runtime>& runtime, bool only_checking, Console& console) {
@@ -73,8 +80,7 @@ ExitStatus run_deck(const App& app, const Keys& keys, const CommandLine& given) 
                   given.overrides, implied.has_value());
   const OutputFolder folder = keys.output.read_folder(deck, given);
   const Rhythm rhythm = keys.output.read_rhythm(deck);
-  const Precision precision =
-      deck.get(keys.precision) == "single" ? Precision::float32 : Precision::float64;
+  const Precision precision = precision_named(deck.get(keys.precision));
   const std::optional<double> wall_time = keys.output.read_wall_time(deck);
   std::optional<FolderLock> lock;
   if (!given.check) lock.emplace(folder);

@@ -20,6 +20,7 @@ struct App {
   std::string name;
   std::string summary;
   bool has_snapshots;
+  bool has_half_precision = false;
   std::function<Builder(deck::Schema&)> declare_keys;
   // The deck that a data file stands for, when one is given in its place.
   std::function<std::optional<std::string>(const io::Path&)> deck_for_data{};

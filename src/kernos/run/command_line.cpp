@@ -17,7 +17,8 @@ std::optional<CommandLine> parse_command_line(const std::string& name, const std
   app.footer("Exit status: 0 finished, 1 failed, 2 bad input, 3 stopped early with a checkpoint.");
   const std::string mpi = ranks::library_version();
   app.set_version_flag("--version", name + " " + version() + " (" + backend_name() + ", Kokkos " +
-                                        kokkos_version() + (mpi.empty() ? "" : ", " + mpi) + ")");
+                                        kokkos_version() + (mpi.empty() ? "" : ", " + mpi) +
+                                        ")\nbuilt with " KERNOS_LIBRARIES);
   app.add_option("deck", given.deck, "The input deck, or a data file where the app takes one")
       ->type_name("FILE");
   app.add_option("--set", given.overrides, "Set a key to a TOML value; KEY= removes it")

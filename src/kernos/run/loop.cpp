@@ -133,7 +133,7 @@ struct Loop {
     const bool finished = step == plan.steps || settling.is_steady();
     if (reporting || finished) record(report);
     if (is_due(rhythm.snapshot_every) || (finished && rhythm.final_snapshot)) {
-      recorder.add_snapshot(step);
+      recorder.add_snapshot(step, finished || stopping);
     }
     const bool saving = finished
                             ? rhythm.checkpoint_every > 0

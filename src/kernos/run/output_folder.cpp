@@ -27,8 +27,8 @@ std::map<std::int64_t, io::Path> OutputFolder::numbered_files(const std::string&
 }
 
 std::vector<io::Path> OutputFolder::written_at_the_end() const {
-  return {summary(),     lines(),           slice_picture(),    force_picture(),
-          point_index(), histogram_table(), histogram_picture()};
+  return {summary(),     lines(),           slice_picture(),     force_picture(),
+          point_index(), histogram_table(), histogram_picture(), breakthrough_picture()};
 }
 
 std::vector<io::Path> OutputFolder::results() const {

@@ -23,6 +23,7 @@ class OutputFolder {
   io::Path lines() const { return path_ / "lines.csv"; }
   io::Path slice_picture() const { return path_ / "slice.png"; }
   io::Path force_picture() const { return path_ / "forces.png"; }
+  io::Path breakthrough_picture() const { return path_ / "breakthrough.png"; }
   io::Path stop_file() const { return path_ / "STOP"; }
   io::Path lock() const { return path_ / ".lock"; }
   io::Path snapshot(std::int64_t step) const { return numbered("fields", step); }
@@ -30,6 +31,7 @@ class OutputFolder {
 
   // By step.
   std::map<std::int64_t, io::Path> checkpoints() const { return numbered_files("checkpoint"); }
+  std::map<std::int64_t, io::Path> snapshots() const { return numbered_files("fields"); }
 
   bool has_results() const { return !results().empty(); }
 

@@ -34,6 +34,7 @@ Recorder::Recorder(OutputFolder folder, RunIdentity identity, Simulation& simula
 }
 
 void Recorder::add_report(std::int64_t step, const Report& report) {
+  writer_.poll();
   ranks::together([&] {
     if (history_) history_->add(step, report.columns);
   });
@@ -43,14 +44,18 @@ io::Snapshot Recorder::snapshot_at(std::int64_t step) const {
   return {folder_.snapshot(step).filename(), step, static_cast<double>(step) * plan_.dt};
 }
 
-void Recorder::add_snapshot(std::int64_t step) {
+void Recorder::add_snapshot(std::int64_t step, bool is_last) {
+  writer_.wait();
   if (!plan_.grid || (!snapshot_steps_.empty() && snapshot_steps_.back() == step)) return;
-  const std::vector<FieldAccess> fields = simulation_.snapshot_fields();
-  io::write_snapshot(folder_.path(), snapshot_at(step), *plan_.grid, fields);
-  snapshot_steps_.push_back(step);
-  // The index is written whole, so with thousands of quick snapshots it takes a few at a time.
-  const bool has_grown = snapshot_steps_.size() > indexed_ + indexed_ / 32;
-  if (has_grown || ranks::any(since_index_.seconds() > 5)) write_index(fields);
+  const auto write = [this, step, grid = *plan_.grid](const std::vector<FieldAccess>& fields) {
+    io::write_snapshot(folder_.path(), snapshot_at(step), grid, fields);
+    snapshot_steps_.push_back(step);
+    // The index is written whole, so with thousands of quick snapshots it takes a few at a time.
+    const bool has_grown = snapshot_steps_.size() > indexed_ + indexed_ / 32;
+    if (has_grown || ranks::any(since_index_.seconds() > 5)) write_index(fields);
+  };
+  is_last ? write(simulation_.snapshot_fields())
+          : writer_.start(simulation_.snapshot_fields(), *plan_.grid, write);
 }
 
 void Recorder::write_index(const std::vector<FieldAccess>& fields) {
@@ -66,6 +71,7 @@ void Recorder::write_index(const std::vector<FieldAccess>& fields) {
 }
 
 void Recorder::add_checkpoint(std::int64_t step, const Json& loop_state) {
+  writer_.wait();
   const Json state{{"app", identity_.app}, {"version", version()},
                    {"step", step},         {"snapshots", snapshot_steps_},
                    {"loop", loop_state},   {"solver", simulation_.save()}};
@@ -78,6 +84,7 @@ void Recorder::add_checkpoint(std::int64_t step, const Json& loop_state) {
 }
 
 void Recorder::write_summary(const Json& outcome, const Json& results) {
+  writer_.wait();
   if (indexed_ < snapshot_steps_.size()) write_index(simulation_.snapshot_fields());
   Json summary = outcome;
   summary.update(results);

@@ -3,6 +3,7 @@
 
 #include "kernos/io/snapshots.hpp"
 #include "kernos/run/restart.hpp"
+#include "kernos/run/snapshot_writer.hpp"
 #include "kernos/run/stopwatch.hpp"
 
 namespace kernos::run {
@@ -23,7 +24,8 @@ class Recorder {
 
   // These two do nothing for a step that has its entry.
   void add_report(std::int64_t step, const Report& report);
-  void add_snapshot(std::int64_t step);
+  // Unless it is the last, it is written while the run goes on.
+  void add_snapshot(std::int64_t step, bool is_last);
 
   // Keeps the last two. `loop_state` comes back as the restart's state["loop"].
   void add_checkpoint(std::int64_t step, const Json& loop_state);
@@ -43,6 +45,7 @@ class Recorder {
   std::vector<std::int64_t> snapshot_steps_;
   std::size_t indexed_ = 0;  // of those
   Stopwatch since_index_;
+  SnapshotWriter writer_;  // last, since it uses the rest
 };
 
 }  // namespace kernos::run

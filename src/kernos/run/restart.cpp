@@ -69,9 +69,9 @@ Restart find_restart(const CommandLine& given, const std::string& app, const Out
 }
 
 void refuse_changed_problem(const deck::Deck& deck, const Restart& restart) {
-  const auto difference =
-      deck.difference_from(restart.deck, {"time.steps", "time.end", "time.steady", "output", "line",
-                                          "domain.ranks", "points.file", "other.file"});
+  const auto difference = deck.difference_from(
+      restart.deck, {"time.steps", "time.end", "time.steady", "output", "line", "domain.ranks",
+                     "lbm.layout", "points.file", "other.file"});
   if (!difference) return;
   throw InputError(fmt::format(
       "{} in {}; a restart may change only the end of the run and [output], so undo that or start "

@@ -1,0 +1,51 @@
+# What `cmake --install` and CPack deliver: the apps, the decks, the manual and the CMake package.
+include(CMakePackageConfigHelpers)
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Kernos)
+
+# Libraries from modules, Spack or conda must still be found after the install.
+set_target_properties(kernos-lbm kernos-diffusion kernos-pairs kernos-bench kernos_c PROPERTIES
+                      INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS kernos-lbm kernos-diffusion kernos-pairs kernos-bench)
+install(DIRECTORY inputs DESTINATION ${CMAKE_INSTALL_DATADIR}/kernos USE_SOURCE_PERMISSIONS
+        PATTERN __pycache__ EXCLUDE PATTERN results EXCLUDE)
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/kernos)
+install(FILES README.md CONTRIBUTING.md LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/kernos)
+
+install(DIRECTORY src/kernos TYPE INCLUDE FILES_MATCHING REGEX "\\.(h|hpp|f90)$"
+        REGEX "/src/kernos/(deck|io|run)$" EXCLUDE)
+if(c_library_kind STREQUAL SHARED)
+  install(TARGETS kernos_c EXPORT KernosC)
+  install(EXPORT KernosC NAMESPACE Kernos:: DESTINATION ${package_dir})
+else()
+  install(TARGETS kernos_c EXPORT KernosCpp)
+endif()
+install(TARGETS kernos_cpp kernos_api kernos_api_host kernos_core kernos_ranks kernos_runtime
+                kernos_geometry kernos_lbm kernos_lbm_host kernos_diffusion kernos_diffusion_host
+                kernos_pairs kernos_pairs_host EXPORT KernosCpp)
+install(EXPORT KernosCpp NAMESPACE Kernos:: DESTINATION ${package_dir})
+
+# A Kokkos that ./setup built lives in a cache, which may be cleared, so it comes along.
+set(installed_kokkos_dir ${Kokkos_DIR})
+cmake_path(SET kokkos_prefix NORMALIZE ${Kokkos_DIR}/../../../)
+if(EXISTS ${kokkos_prefix}/complete)
+  cmake_path(RELATIVE_PATH Kokkos_DIR BASE_DIRECTORY ${kokkos_prefix} OUTPUT_VARIABLE inside)
+  set(installed_kokkos_dir ${CMAKE_INSTALL_LIBDIR}/kernos/kokkos/${inside})
+  install(DIRECTORY ${kokkos_prefix} DESTINATION ${CMAKE_INSTALL_LIBDIR}/kernos/kokkos
+          USE_SOURCE_PERMISSIONS)
+endif()
+
+configure_package_config_file(cmake/KernosConfig.cmake.in KernosConfig.cmake
+                              INSTALL_DESTINATION ${package_dir}
+                              PATH_VARS CMAKE_INSTALL_INCLUDEDIR installed_kokkos_dir)
+write_basic_package_version_file(KernosConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/KernosConfig.cmake ${PROJECT_BINARY_DIR}/KernosConfigVersion.cmake
+              cmake/Fortran.cmake DESTINATION ${package_dir})
+
+set(CPACK_GENERATOR TGZ DEB)
+set(CPACK_PACKAGE_NAME kernos)
+set(CPACK_PACKAGE_VENDOR "The Kernos contributors")
+set(CPACK_PACKAGE_CONTACT ${CPACK_PACKAGE_VENDOR})
+set(CPACK_PACKAGE_FILE_NAME kernos-${PROJECT_VERSION}-${kokkos_backend}-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+include(CPack)

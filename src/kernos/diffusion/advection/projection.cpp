@@ -1,0 +1,159 @@
+// Takes the gradient of a potential off the flow, as in Chorin's projection.
+#include "kernos/core/reduce.hpp"
+#include "kernos/diffusion/advection/face_rates.hpp"
+#include "kernos/diffusion/linear/conjugate_gradients.hpp"
+
+namespace kernos::diffusion {
+namespace {
+
+// The potential is 0 on open faces. A trace of decay fixes it in closed pores too.
+Settings potential_problem(const Settings& given) {
+  Settings settings;
+  settings.grid = given.grid;
+  settings.medium.labels = given.medium.labels;
+  settings.medium.materials.resize(given.medium.materials.size(), {.conductivity = {}});
+  double longest = 0;
+  for (int face = 0; face < 2 * given.grid.dimensions; ++face) {
+    longest = std::max(longest, given.grid.length(axis_of(face)));
+    if (given.passes_flow(face)) settings.faces[face].kind = FaceKind::value;
+  }
+  for (Material& material : settings.medium.materials) material.decay = 1e-10 / (longest * longest);
+  return settings;
+}
+
+template <class Real>
+Flow<Real> allocate_flow(const Grid& grid, const Layout& layout) {
+  Flow<Real> flow;
+  for (int axis = 0; axis < 3; ++axis) {
+    flow.arrays[axis] = allocate_zeros<Real>("kernos::diffusion::face_rates",
+                                             layout.size + grid.layer_on(2 * axis).size());
+  }
+  return flow;
+}
+
+// Calls body(site, face) once for each face that a rank stores for its own cells.
+template <class Body>
+void for_each_face(const Layout& layout, const Box& owned, int axis, const Body& body) {
+  for_each_site(
+      "kernos::diffusion::visit_faces", layout, owned, ~0U, KOKKOS_LAMBDA(const Site& site) {
+        body(site, 2 * axis + 1);
+        if ((site.faces & bit_of(2 * axis)) != 0) body(site, 2 * axis);
+      });
+}
+
+// The potential's links are open just where the flow may pass.
+Flow<double> interpolate(const Settings& settings, const Model<double>& model,
+                         const Array<double>& centres) {
+  const Grid& grid = settings.grid;
+  const ModelView<double> view = model.view();
+  Flow<double> flow = allocate_flow<double>(grid, view.layout);
+  const FaceRates<double> rates = flow.rates();
+  for (int axis = 0; axis < grid.dimensions; ++axis) {
+    upload(centres, grid, view.layout, [&](const Index3& cell) {
+      const bool is_fluid = settings.medium.label(cell) == 0;
+      return is_fluid ? settings.advection->at(grid, cell, axis) / grid.spacing[axis] : 0;
+    });
+    for_each_face(
+        view.layout, grid.owned, axis, KOKKOS_LAMBDA(const Site& site, int face) {
+          if (view.link(site, face, centres.data()).rate == 0) return;
+          rates.at(view.layout, site, face) =
+              (centres(site.offset) + centres(site.beyond(face))) / 2;
+        });
+    model.halo().fill_ghosts(rates.arrays[axis]);
+  }
+  return flow;
+}
+
+// The sum of the squared velocities; the largest gain of a cell; the largest sum of rates.
+Tally<1, 2> survey(const FaceRates<double>& rates, const Grid& grid, const Layout& layout,
+                   const Array<double>& gains) {
+  using Result = Tally<1, 2>;
+  const Vector3 spacing = grid.spacing;
+  return tally_cells<Result>(
+             "kernos::diffusion::survey_flow", grid.owned,
+             KOKKOS_LAMBDA(const Index3& cell, Result& tally) {
+               const Site site = site_at(layout, cell);
+               double gain = 0;
+               double sizes = 0;
+               for (int face = 0; face < face_count; ++face) {
+                 const double rate = rates.inward(layout, site, face);
+                 const double speed = rate * spacing[axis_of(face)];
+                 gain += rate;
+                 sizes += std::abs(rate);
+                 tally.sum[0] += speed * speed;
+               }
+               gains(site.offset) = gain;
+               tally.raise(0, std::abs(gain));
+               tally.raise(1, sizes);
+             })
+      .over_ranks();
+}
+
+void add_gradient(const FaceRates<double>& rates, const Model<double>& model,
+                  const Array<double>& potential) {
+  const ModelView<double> view = model.view();
+  for (int axis = 0; axis < model.grid().dimensions; ++axis) {
+    for_each_face(
+        view.layout, model.grid().owned, axis, KOKKOS_LAMBDA(const Site& site, int face) {
+          const double inflow = view.link(site, face, potential.data()).inflow();
+          rates.at(view.layout, site, face) += is_high(face) ? -inflow : inflow;
+        });
+    model.halo().fill_ghosts(rates.arrays[axis]);
+  }
+}
+
+Flow<double> project(const Settings& settings) {
+  const Grid& grid = settings.grid;
+  Model<double> model(potential_problem(settings));
+  const Array<double> gains = model.source_field();
+  Flow<double> flow = interpolate(settings, model, gains);
+  const Tally<1, 2> before = survey(flow.rates(), grid, model.layout(), gains);
+  flow.fastest = before.maximum[1];
+  if (before.maximum[0] <= 1e-15 * flow.fastest) return flow;
+
+  const Array<double> potential =
+      allocate_zeros<double>("kernos::diffusion::potential", model.layout().size);
+  const Equation equation{grid.owned, model.view()};
+  ConjugateGradients(equation, model).solve(equation, potential.data(), {1e-12, 500});
+  add_gradient(flow.rates(), model, potential);
+  const Tally<1, 2> after = survey(flow.rates(), grid, model.layout(), gains);
+  flow.fastest = after.maximum[1];
+  // What a projection takes off is at right angles to what it leaves.
+  flow.correction = std::sqrt(std::max(1 - after.sum[0] / before.sum[0], 0.0));
+  return flow;
+}
+
+Flow<float> narrowed(const Flow<double>& exact, const Grid& grid) {
+  const Layout from(grid, sizeof(double));
+  const Layout to(grid, sizeof(float));
+  Flow<float> flow = allocate_flow<float>(grid, to);
+  flow.correction = exact.correction;
+  flow.fastest = exact.fastest;
+  const FaceRates<double> source = exact.rates();
+  const FaceRates<float> target = flow.rates();
+  const Exchange halo(routes_across_faces(grid, to), sizeof(float));
+  for (int axis = 0; axis < grid.dimensions; ++axis) {
+    for_each_face(
+        to, grid.owned, axis, KOKKOS_LAMBDA(const Site& site, int face) {
+          const Site same = site_at(from, site.index[0], site.index[1], site.index[2]);
+          target.at(to, site, face) = static_cast<float>(source.at(from, same, face));
+        });
+    halo.fill_ghosts(target.arrays[axis]);
+  }
+  wait_for_device();
+  return flow;
+}
+
+}  // namespace
+
+template <>
+Flow<double> project_flow(const Settings& settings) {
+  return project(settings);
+}
+
+template <>
+Flow<float> project_flow(const Settings& settings) {
+  return narrowed(project(settings), settings.grid);
+}
+
+}  // namespace kernos::diffusion

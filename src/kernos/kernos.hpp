@@ -1,0 +1,36 @@
+// The C++ interface. docs/library.md describes it.
+#pragma once
+
+#include <Kokkos_Core.hpp>
+
+#include "kernos/api/distances.hpp"
+#include "kernos/api/grid_solver.hpp"
+#include "kernos/core/errors.hpp"
+#include "kernos/core/runtime.hpp"
+
+namespace kernos {
+
+// In the device's memory, indexed (component, x, y, z).
+template <class Value>
+using FieldView = Kokkos::View<Value****, Kokkos::LayoutLeft>;
+
+// A copy, which never leaves the device.
+template <class Value = double>
+FieldView<Value> view_of(const GridSolver& solver, const std::string& field) {
+  const auto [components, x, y, z] = solver.extents(field);
+  FieldView<Value> view(field, components, x, y, z);
+  solver.read(field, view.data());
+  return view;
+}
+
+template <class Value>
+void assign(GridSolver& solver, const std::string& field, const FieldView<Value>& view) {
+  const std::array<std::int64_t, 4> extents = solver.extents(field);
+  for (int rank = 0; rank < 4; ++rank) {
+    if (view.extent_int(rank) != extents[rank] || !view.span_is_contiguous())
+      throw InputError("the view does not have the extents of '" + field + "'");
+  }
+  solver.write(field, view.data());
+}
+
+}  // namespace kernos

@@ -1,0 +1,113 @@
+// Defines make_stepper, for the files that compile it.
+#pragma once
+
+#include "kernos/core/errors.hpp"
+#include "kernos/lbm/cumulant.hpp"
+#include "kernos/lbm/small_steps.hpp"
+#include "kernos/lbm/stepper.hpp"
+#include "kernos/lbm/trt.hpp"
+
+namespace kernos::lbm {
+namespace detail {
+
+template <template <class, class> class Model, class Lattice, class Real>
+auto rule_of(const Settings& settings, const FlowView<Lattice, Real>& flow) {
+  return CellRule<Lattice, Real, Model<Lattice, Real>>{
+      flow.fluid, {settings, flow.fluid}, flow.faces};
+}
+
+template <Width Known, bool HasDrivenFaces, class Lattice, class Real, class Collision>
+Stepper dense_stepper(const Grid& grid, const Populations<Lattice, Real>& populations,
+                      const CellRule<Lattice, Real, Collision>& rule) {
+  const StepKernel<Lattice, Real, Collision, Known, Phase::home, HasDrivenFaces> home{populations,
+                                                                                      rule};
+  const StepKernel<Lattice, Real, Collision, Known, Phase::away, HasDrivenFaces> away{populations,
+                                                                                      rule};
+  const auto step_all = [home, away](std::vector<Box> parts) {
+    return [home, away, parts = std::move(parts)](Phase phase) {
+      static const std::string label = "kernos::lbm::step";
+      // Smaller blocks fill a multiprocessor better when each thread needs many registers.
+      constexpr GpuTile tile =
+          Lattice::size > 19 || Known == Width::half ? GpuTile{128, 128} : GpuTile{};
+      for (const Box& part : parts) {
+        phase == Phase::home ? sweep_part(label, part, home, tile)
+                             : sweep_part(label, part, away, tile);
+      }
+    };
+  };
+  const Zones zones = zones_of(populations.layout().extents(), grid.sides_with_ghosts());
+  return {step_all(zones.rim), step_all({zones.core})};
+}
+
+template <bool HasDrivenFaces, class Lattice, class Real, class Collision>
+Stepper dense_stepper(const Settings& settings, const Populations<Lattice, Real>& populations,
+                      const CellRule<Lattice, Real, Collision>& rule) {
+  if constexpr (std::is_same_v<Real, float>) {
+    if (settings.precision == Precision::float16)
+      return dense_stepper<Width::half, HasDrivenFaces>(settings.grid, populations, rule);
+  }
+  return dense_stepper<Width::full, HasDrivenFaces>(settings.grid, populations, rule);
+}
+
+template <class Lattice, class Real, class Collision>
+Stepper sparse_stepper(const FlowView<Lattice, Real>& flow, const SparseTables& tables,
+                       const CellRule<Lattice, Real, Collision>& rule) {
+  static const std::string label = "kernos::lbm::sparse_step";
+  const SparseKernel<Lattice, Real, Collision, Phase::home> home{flow.sparse, rule};
+  const SparseKernel<Lattice, Real, Collision, Phase::away> away{flow.sparse, rule};
+  const auto step_rim = [flow, rule, rim = tables.rim](Phase phase) {
+    for_each_index(label, std::ssize(rim),
+                   SparseRimKernel<Lattice, Real, Collision>{
+                       flow.sparse, rule, flow.populations.layout(), rim.data(), phase});
+  };
+  return {step_rim, [home, away, all = Extents{static_cast<int>(tables.count), 1, 1}](Phase phase) {
+            constexpr GpuTile tile{128, 128};
+            phase == Phase::home ? sweep(label, all, home, tile) : sweep(label, all, away, tile);
+          }};
+}
+
+template <class Lattice, class Real, class Collision>
+std::function<void(Phase, int)> small_stepper(const Settings& settings,
+                                              const BounceBack<Lattice, Real>& bounce_back,
+                                              const Populations<Lattice, Real>& populations,
+                                              const CellRule<Lattice, Real, Collision>& rule) {
+  if constexpr (on_gpu) {
+    using Steps = SmallSteps<Lattice, Real, Collision>;
+    if (Steps::suits(settings.grid) && settings.precision != Precision::float16) {
+      const Array<unsigned> arrivals = allocate_zeros<unsigned>("kernos::lbm::arrivals", 1);
+      return
+          [arrivals,
+           steps = Steps{{populations, rule}, {populations, rule}, bounce_back, arrivals.data()}](
+              Phase first, int count) mutable { steps.run(first, count); };
+    }
+  }
+  return {};
+}
+
+}  // namespace detail
+
+// Only plain TRT gets the special kernels; each one more is slow to compile.
+template <class Lattice, class Real>
+Stepper make_stepper(const Settings& settings, const FlowView<Lattice, Real>& flow,
+                     const BounceBack<Lattice, Real>& bounce_back, const SparseTables& tables) {
+  using namespace detail;
+  if (settings.is_sparse && !settings.allows_sparse())
+    throw InputError("the sparse layout does not suit these settings");
+  if (settings.collision == CollisionKind::cumulant) {
+    if constexpr (Lattice::size == 19) {
+      throw InputError("the cumulant collision needs D2Q9 or D3Q27");
+    } else {
+      return dense_stepper<true>(settings, flow.populations, rule_of<Cumulant>(settings, flow));
+    }
+  }
+  if (settings.smagorinsky > 0)
+    return dense_stepper<true>(settings, flow.populations, rule_of<EddyTrt>(settings, flow));
+  const auto rule = rule_of<Trt>(settings, flow);
+  if (settings.is_sparse) return sparse_stepper(flow, tables, rule);
+  Stepper stepper = flow.faces.driven != 0 ? dense_stepper<true>(settings, flow.populations, rule)
+                                           : dense_stepper<false>(settings, flow.populations, rule);
+  stepper.many = small_stepper(settings, bounce_back, flow.populations, rule);
+  return stepper;
+}
+
+}  // namespace kernos::lbm
