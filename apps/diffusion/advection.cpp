@@ -88,8 +88,7 @@ void refuse_blocked_flow(const deck::Deck& deck, const Keys& keys, const Setting
     std::array<double, 2> normal_and_speed{};
     visit_cells(grid.cells_on(face), [&](const Index3& cell) {
       if (settings.medium.label(cell) != 0) return;
-      const Vector3 velocity{advection.at(grid, cell, 0), advection.at(grid, cell, 1),
-                             advection.at(grid, cell, 2)};
+      const Vector3 velocity = advection.at(grid, cell);
       normal_and_speed[0] += velocity[axis_of(face)];
       normal_and_speed[1] += norm(velocity);
     });

@@ -72,8 +72,8 @@ void add_flows(const Problem& problem, const Measurement& measured, run::Report&
   }
 }
 
-void add_carried(const Settings& settings, const Measurement& measured, double correction,
-                 run::Report& report) {
+void add_carried(const Settings& settings, const Measurement& measured,
+                 const Projection& projection, run::Report& report) {
   for (int face = 0; face < 2 * settings.grid.dimensions; ++face) {
     if (!settings.passes_flow(face)) continue;
     const std::string name(face_names[face]);
@@ -84,12 +84,13 @@ void add_carried(const Settings& settings, const Measurement& measured, double c
     report.columns.push_back({"faces." + name + ".value", value, discharge < 0});
     report.results["faces"][name]["value"] = run::or_null(value);
   }
-  report.results["advection"]["correction"] = correction;
-  if (correction < 0.1) return;
+  report.results["advection"] = {{"correction", projection.correction},
+                                 {"factor", projection.factor}};
+  if (projection.correction < 0.15) return;
   report.warning = fmt::format(
       "keeping the flow out of walls and free of divergence changed it by {:.0f}%; check that "
-      "the bodies and the open faces are those of the flow",
-      100 * correction);
+      "the bodies and the open faces are those of the flow, or refine the grid",
+      100 * projection.correction);
 }
 
 }  // namespace
@@ -139,8 +140,7 @@ run::Report make_report(const Problem& problem, Solver& solver, const Probes& pr
     report.results["probes"][name]["value"] = readings[k];
   }
   if (!settings.raw_weights) add_flows(problem, measured, report);
-  if (settings.advection)
-    add_carried(settings, measured, solver.outcome().velocity_correction, report);
+  if (settings.advection) add_carried(settings, measured, solver.outcome().projection, report);
   if (settings.method != Method::explicit_steps) {
     report.results.update(solves);
     add_columns(report, solves.value("solve", Json::object()),

@@ -16,7 +16,39 @@ std::string collision_of(const Settings& settings) {
   return text;
 }
 
+std::string too_slow_for_half(const std::string& cause) {
+  return fmt::format(
+      "half precision keeps three digits, and {}; expect errors above 1%. Use precision = "
+      "\"single\", or raise lbm.lattice_velocity or lbm.tau",
+      cause);
+}
+
+std::optional<std::string> half_scale_warning(const Settings& settings,
+                                              const Reference& reference) {
+  if (settings.precision != Precision::float16) return std::nullopt;
+  const Units units(settings);
+  const double speed = reference.top_speed / units.velocity;
+  const double push = norm(settings.acceleration) / units.acceleration;
+  if ((speed > 0 && speed < 1e-6) || (speed == 0 && push > 0 && push < 1e-8))
+    return too_slow_for_half("fewer still of velocities as small as these are on the lattice");
+  const double cells = reference.length / units.length;
+  const double renewed = speed / cells + 8 * (settings.tau - 0.5) / 3 / (cells * cells);
+  if (renewed >= 2e-3) return std::nullopt;
+  return too_slow_for_half(fmt::format(
+      "the velocities are so small that a step changes the flow by only about {:.1g} of itself",
+      renewed));
+}
+
 }  // namespace
+
+// In Poiseuille flow the error is about 1e-4 over this share.
+std::optional<std::string> half_push_warning(const Settings& settings, double speed) {
+  const double push = norm(settings.acceleration) * Units(settings).time;
+  if (settings.precision != Precision::float16 || push == 0 || push >= 0.01 * speed)
+    return std::nullopt;
+  return too_slow_for_half(
+      fmt::format("the acceleration adds only {:.1g} of the speed in a step", push / speed));
+}
 
 double mach_number(const Settings& settings, double speed) {
   return speed / Units(settings).velocity / lattice_sound_speed;
@@ -66,6 +98,8 @@ std::vector<std::string> warnings_for(const deck::Deck& deck, const Problem& pro
   std::vector<std::string> found = deck::find_thin_parts(deck, problem.bodies, grid);
   if (const auto fast = mach_warning(problem.settings, problem.reference.top_speed))
     found.push_back(*fast);
+  if (const auto slow = half_scale_warning(problem.settings, problem.reference))
+    found.push_back(*slow);
   if (grid.dimensions == 3 && grid.cells[2] == 1 && !grid.periodic[2]) {
     found.emplace_back(
         "the domain is one cell deep between two faces; for a 2D flow give domain.cells two "

@@ -12,5 +12,6 @@ double mach_number(const Settings& settings, double speed);
 
 // Nothing if the speed is low enough.
 std::optional<std::string> mach_warning(const Settings& settings, double speed);
+std::optional<std::string> half_push_warning(const Settings& settings, double speed);
 
 }  // namespace kernos::lbm

@@ -114,6 +114,8 @@ run::Report make_report(const Problem& problem, const std::optional<Darcy>& darc
   if (!mach_warning(problem.settings, problem.reference.top_speed)) {
     report.warning = mach_warning(problem.settings, seen.measured.top_speed);
   }
+  if (!report.warning)
+    report.warning = half_push_warning(problem.settings, seen.measured.top_speed);
   return report;
 }
 

@@ -49,7 +49,7 @@ def taylor_aris(runner: Runner) -> Iterator[Row]:
         for snapshot in sorted(runner.out.glob("fields_*.h5"))[-2:]:
             with h5py.File(snapshot) as file:
                 weights = file["value"][0].sum(axis=0)
-                times.append(file.attrs["time"][0])
+                times.append(float(file.attrs["time"]))
                 x = file.attrs["spacing"][0] * np.arange(len(weights))
             variances.append(float(np.cov(x, aweights=np.maximum(weights, 0), ddof=0)))
         spreading = (variances[1] - variances[0]) / (2 * (times[1] - times[0]))

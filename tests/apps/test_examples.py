@@ -1,5 +1,7 @@
 """Each deck in inputs/ gives what its comment promises."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from conftest import ROOT
@@ -57,3 +59,12 @@ def test_the_ideal_gas_has_no_structure(job):
     case = run_example(job, "pairs", "ideal_gas")
     assert case.summary()["neighbors"]["mean_count"] == pytest.approx(104.72, rel=2e-3)
     assert case.last("pairs.h5")["histogram/rdf"][10:] == pytest.approx(np.ones(40), abs=0.02)
+
+
+def test_no_deck_goes_untried():
+    """Those in folders have test_validation.py and test_packed_bed.py."""
+    tests = Path(__file__).read_text()
+    for deck in (ROOT / "inputs").glob("*.toml"):
+        assert f'"{deck.stem}"' in tests, deck.name
+    folders = {deck.parent.name for deck in (ROOT / "inputs").glob("*/*.toml")}
+    assert folders == {"validation", "packed_bed"}

@@ -4,6 +4,7 @@ import csv
 
 import numpy as np
 import pytest
+from conftest import assert_same_bits
 from PIL import Image
 from scipy.ndimage import gaussian_filter
 
@@ -107,3 +108,41 @@ def test_pictures_show_the_body_where_it_is(job):
     assert 1 - (rows.mean() - top) / height == pytest.approx(0.65 / 0.9, abs=0.01)
     curve = (np.array(Image.open(case.out / "forces.png")) == [25, 95, 180]).all(axis=2)
     assert curve.any(axis=0).sum() > 800
+
+
+@pytest.mark.parametrize(
+    ("gap", "push", "cause"),
+    [(8, 1e-4, None), (20, 1e-5, "acceleration adds"), (64, 1e-5, "so small"), (8, 1e-10, "fewer")],
+)
+def test_half_precision_is_within_1_percent_or_warns(job, gap, push, cause):
+    deck = f"""
+        domain.cells = [2, {gap}]
+        fluid = {{ viscosity = {1 / 6}, acceleration = [{push}, 0] }}
+        lbm.tau = 1
+        boundary = {{ xmin.type = "periodic", xmax.type = "periodic" }}
+        time.steps = 2000
+    """
+    case = job("lbm", deck)
+    warnings = case.run("precision=half").stderr
+    assert case.summary()["precision"] == "half"
+    if cause:
+        assert cause in warnings
+    else:
+        assert warnings == ""
+        assert case.summary()["permeability"] == pytest.approx((gap**2 + 0.5) / 12, rel=0.01)
+
+
+def test_a_dense_packing_stores_only_its_fluid_and_gives_the_same_bits(job):
+    deck = """
+        domain.cells = [16, 15, 14]
+        fluid = { viscosity = 0.1, acceleration = [1e-5, 0, 0] }
+        lbm.tau = 0.8
+        boundary = { xmin.type = "periodic", xmax.type = "periodic" }
+        geometry = [{ shape = "cylinder", axis = "x", center = [0,7,7], radius = 4, invert = true }]
+        time.steps = 31
+    """
+    chosen, dense = job("lbm", deck), job("lbm", deck)
+    chosen.run()
+    dense.run("lbm.layout=dense")
+    assert [case.summary()["layout"] for case in (chosen, dense)] == ["sparse", "dense"]
+    assert_same_bits(chosen.last(), dense.last())

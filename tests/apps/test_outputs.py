@@ -52,6 +52,13 @@ def test_the_manual_holds_the_table_of_keys(app):
     assert table in (ROOT / "docs" / f"{app}.md").read_text()
 
 
+def test_the_version_names_the_backend_and_the_libraries():
+    text = subprocess.check_output([BIN / "kernos-pairs", "--version"], text=True)
+    assert re.match(r"kernos-pairs [\d.]+ \((OpenMP|CUDA|Serial), Kokkos \d", text)
+    for library in ("HDF5", "CLI11", "fmt", "muParser", "json", "libpng", "libtiff", r"toml\+\+"):
+        assert re.search(rf"{library} \d", text), text
+
+
 def test_names_stay_text(job):
     case = job("diffusion")
     case.run("""probe.0.name='=a,"b"<c>'""", "output.snapshots=false")

@@ -70,8 +70,10 @@ def test_damage_in_one_ranks_share_is_skipped_by_all(job):
 
 
 def only_line(done):
-    assert done.stderr.count("\n") == 1, done.stderr
-    return done.stderr
+    # Open MPI's event library now and then remarks on a socket that the abort has closed.
+    lines = [line for line in done.stderr.splitlines() if not line.startswith("[warn] Epoll")]
+    assert len(lines) == 1, done.stderr
+    return lines[0]
 
 
 def test_an_error_on_all_ranks_is_one_message(job):

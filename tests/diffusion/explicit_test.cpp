@@ -82,12 +82,15 @@ TEST_P(DiffusionPasses, GiveTheBitsOfSingleSteps) {
   const auto [cells, sides, mix] = GetParam();
   Settings settings = make_case(cells, sides, mix);
   // Whatever changes in time would keep the steps apart.
+  double number = 0;
   for (Face& face : settings.faces) {
-    if (!face.given.is_zero()) face.given = formula("cos(x + 2 * y + 3 * z)");
-    if (!face.transfer.is_zero()) face.transfer = formula("3 + sin(x + y)");
+    if (!face.given.is_zero()) face.given = face.given({1, 2, 3}, ++number);
+    if (!face.transfer.is_zero())
+      face.transfer = cells[0] % 2 == 1 ? number : formula("3 + sin(y)");
   }
   Formula& source = settings.medium.materials[0].source;
-  if (!source.is_zero() && sides != Sides::closed) source = formula("cos(x * y + z)");
+  if (!source.is_zero() && (sides == Sides::raw || mix == Mix::fields))
+    source = formula("cos(x * y + z)");
   for (const Precision precision : test::both_precisions) {
     settings.precision = precision;
     const auto singly = make_solver(settings);

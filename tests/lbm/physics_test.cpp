@@ -194,5 +194,12 @@ TEST(Oscillation, IsMeasuredBetweenSamples) {
   EXPECT_FALSE(analyse(std::span(samples).first(40), 0.01).period);
 }
 
+TEST(FlowPhysics, AnEnclosedCellKeepsItsPressureUnderAForce) {
+  Settings settings = lattice_box({5, 5, 5}, 1);
+  settings.acceleration = {1e-3, 0, 0};
+  settings.bodies = {{{geometry::Sphere{{2.65, 2.5, 2.5}, 0.75}, true}}};
+  EXPECT_NEAR(pressures(*run_for(settings, 1000), {{2, 2, 2}, {3, 3, 3}}).at(0), 0, 1e-12);
+}
+
 }  // namespace
 }  // namespace kernos::lbm

@@ -163,8 +163,12 @@ double ReferenceFlow::from_body(const Index3& cell, std::size_t i, const Index3&
   double q = geometry::wall_fraction(body.shape, grid, plus(to, c), to).value_or(0.5);
   for (const Body& any : settings_.bodies)
     q = std::min(q, geometry::wall_fraction(any.shape, grid, plus(to, c), to).value_or(1));
-  if (!settings_.curved_walls || !domain_.contains(behind) || std::abs(q - 0.5) < 1e-7 ||
-      (q < 0.5 && labels_(behind) != 0))
+  const bool is_enclosed = std::ranges::none_of(directions_, [&](const Vector3& way) {
+    const Index3 other = grid.wrapped(upstream(cell, way));
+    return way != Vector3{} && domain_.contains(other) && labels_(other) == 0;
+  });
+  if (is_enclosed || !settings_.curved_walls || !domain_.contains(behind) ||
+      std::abs(q - 0.5) < 1e-7 || (q < 0.5 && labels_(behind) != 0))
     q = 0.5;
 
   const double wall = 6 * weights_[i] * dot(c, body.velocity_at(between(plus(to, c), to, q)));

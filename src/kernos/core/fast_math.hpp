@@ -36,6 +36,17 @@ KERNOS_INLINE int whole_part(float number, int most) {
 #endif
 }
 
+// whole_part(a * b + 1, Most) for a power of two, in two instructions on a GPU.
+template <int Most>
+KERNOS_INLINE int whole_part_of_product(float a, float b) {
+#ifdef __CUDA_ARCH__
+  const float share = __saturatef(fmaf(a, b * (1.0F / Most), 1.0F / Most));
+  return __float_as_int(__fmul_rz(share, Most * 0x1p-149F));  // a subnormal's bits are its count
+#else
+  return whole_part(multiply_add(a, b, 1.0F), Most);
+#endif
+}
+
 // The whole number nearest to a * b, below 2^22 or 2^51. Adding rounds faster than converting.
 template <class Real>
 KERNOS_INLINE Real nearest_whole(Real a, Real b) {

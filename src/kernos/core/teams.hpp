@@ -8,8 +8,17 @@ namespace kernos {
 
 using Team = Kokkos::TeamPolicy<Device>::member_type;
 
+// Of a GPU.
+inline int multiprocessors() {
+#ifdef KOKKOS_ENABLE_CUDA
+  return Device().cuda_device_prop().multiProcessorCount;
+#else
+  return 1;
+#endif
+}
+
 // Calls body(team) on every thread of each team. A CPU's teams have one thread.
-template <int Threads, int TeamsPerMultiprocessor = 1, class Body>
+template <int Threads, int TeamsPerMultiprocessor = 0, class Body>
 void for_each_team(const std::string& label, std::int64_t teams, int scratch_bytes,
                    const Body& body) {
   if (teams == 0) return;

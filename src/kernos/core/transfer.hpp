@@ -86,15 +86,16 @@ class CellSampler {
     if (cells != host_cells_) {
       host_cells_ = cells;
       cells_ = to_device("kernos::sampled_cells", cells);
-      samples_ = allocate<Sample>("kernos::samples", std::ssize(cells));
+      samples_ = decltype(samples_)("kernos::samples", cells.size());
     }
     const Array<Index3> listed = cells_;
-    const Array<Sample> samples = samples_;
+    Sample* const samples = samples_.data();
     for_each_index(
         "kernos::sample", std::ssize(cells), KOKKOS_LAMBDA(std::int64_t k) {
-          samples(k) = owned.contains(listed(k)) ? get(listed(k)) : Sample{};
+          samples[k] = owned.contains(listed(k)) ? get(listed(k)) : Sample{};
         });
-    std::vector<Sample> result = to_host(samples);
+    wait_for_device();
+    std::vector<Sample> result(samples, samples + cells.size());
     ranks::merge(std::as_writable_bytes(std::span(result)));
     return result;
   }
@@ -102,7 +103,7 @@ class CellSampler {
  private:
   std::vector<Index3> host_cells_;
   Array<Index3> cells_;
-  Array<Sample> samples_;
+  Kokkos::View<Sample*, StagingSpace> samples_;
 };
 
 }  // namespace kernos

@@ -16,7 +16,6 @@ class Wavefront {
   Wavefront(Extents extents, const std::array<bool, face_count>& shared_sides,
             const std::array<bool, 3>& wrapping_axes, std::int64_t bytes_per_row)
       : extents_(extents), shared_sides_(shared_sides), threads_(Device().concurrency()) {
-    if (on_gpu) return;
     for (int face = 0; face < face_count; ++face) {
       // A row's ends meet within one piece of work, so x may wrap freely.
       is_cut_[face] = shared_sides[face] || (wrapping_axes[axis_of(face)] && axis_of(face) > 0);
@@ -26,7 +25,7 @@ class Wavefront {
     const std::int64_t rows_in_cache = cache_bytes / bytes_per_row / (most_steps + 2);
     band_ = static_cast<int>(std::min<std::int64_t>(rows_in_cache, extents[1] + most_steps));
     const bool is_worth_it = band_ >= most_steps && extents[2] >= 2 * most_steps * threads_;
-    if (!ranks::any(!is_worth_it)) steps_ = most_steps;
+    if (!on_gpu && !ranks::any(!is_worth_it)) steps_ = most_steps;
   }
 
   int steps() const { return steps_; }

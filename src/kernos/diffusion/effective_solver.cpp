@@ -142,7 +142,7 @@ class EffectiveSolver final : public FieldSolver<double> {
       // What leaves a periodic face enters its partner, so their balance would say nothing.
       if (grid.periodic[axis]) convergence.imbalance = response.face_imbalance;
     }
-    outcome_ = {convergence, transport};
+    outcome_ = {convergence, transport, {}};
     return 1;
   }
 

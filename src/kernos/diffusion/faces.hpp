@@ -20,6 +20,8 @@ struct FaceRules {
   unsigned driven = 0;
   std::array<Real, face_count> feedback{};  // 0 for a given flux, else 1
   std::array<const FaceCell<Real>*, face_count> cells{};
+  bool are_even = true;  // then every cell of a face is like this one
+  std::array<FaceCell<Real>, face_count> even_cells{};
 };
 
 // Owns the tables and keeps them up to date.
@@ -43,6 +45,9 @@ class Faces {
       rules_.cells[face] = tables_[face].cells.data();
       if (rates_vary || condition.given.varies_in_time()) varying_ |= bit_of(face);
       fill_table(face, 0);
+      rules_.are_even = rules_.are_even && medium.storage == Storage::uniform &&
+                        condition.given.is_constant() && condition.transfer.is_constant();
+      copy_to_host(tables_[face].cells, 1, &rules_.even_cells[face]);
     }
   }
 

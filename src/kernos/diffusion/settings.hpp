@@ -32,6 +32,9 @@ struct Advection {
     return scale *
            (field ? field->at(cell, axis) : velocity[axis](grid.centre(grid.wrapped(cell)), 0));
   }
+  Vector3 at(const Grid& grid, const Index3& cell) const {
+    return {at(grid, cell, 0), at(grid, cell, 1), at(grid, cell, 2)};
+  }
 };
 
 // next = centre * value + the sum of each neighbour's value times its weight.

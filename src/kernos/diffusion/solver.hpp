@@ -45,11 +45,17 @@ struct Measurement {
   std::optional<Index3> diverged_cell;  // the first that is not finite
 };
 
+// What a flow needed, to be free of divergence.
+struct Projection {
+  double correction = 0;  // over the flow, in the 2-norm
+  double factor = 1;      // that then restored its mean velocity
+};
+
 // Of the latest step.
 struct Outcome {
   std::optional<Convergence> convergence;
   std::optional<Transport> transport;
-  double velocity_correction = 0;  // what freed a flow of divergence, over the flow, in the 2-norm
+  Projection projection;
 };
 
 struct NotConverged : std::runtime_error {

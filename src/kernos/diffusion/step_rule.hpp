@@ -25,15 +25,17 @@ struct StepRule {
 
   // Calls run.template operator()<terms>().
   template <class Run>
-  void with_fewest_terms(const Run& run) const {
+  auto with_fewest_terms(const Run& run) const {
     if (has_sources) return run.template operator()<Terms::sources>();
     if (model.faces.driven != 0) return run.template operator()<Terms::faces>();
-    run.template operator()<Terms::none>();
+    return run.template operator()<Terms::none>();
   }
 
   // For a driven face that the cell touches; the faces come in their order.
   KERNOS_INLINE Real add_face_gain(Real gain, const Site& site, int face, Real value) const {
-    const FaceCell<Real> outside = model.on_face(site, face);
+    return add_face_gain(gain, model.on_face(site, face), face, value);
+  }
+  KERNOS_INLINE Real add_face_gain(Real gain, FaceCell<Real> outside, int face, Real value) const {
     return multiply_add(outside.rate, outside.given - model.faces.feedback[face] * value, gain);
   }
 

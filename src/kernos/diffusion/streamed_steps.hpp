@@ -15,7 +15,6 @@ struct StreamShape {
   int groups;  // and along y
   int rows;    // for each thread
   int teams_per_multiprocessor;
-  int lead;  // planes that are fetched into the cache before they are loaded
 
   constexpr int height() const { return groups * rows; }
 };
@@ -45,9 +44,7 @@ struct StreamedSteps {
   }
 
   struct Thread {
-    int x, first_y;
     std::array<int, rows> offsets{};  // in a plane
-    int fetched = 0;                  // likewise; the threads of a row take the rows in turn
     unsigned stored_rows = 0;         // as bits
     unsigned faces = 0;  // four bits for each row, but for those that `west` and `east` close
     int west = -1, east = 1;
@@ -60,15 +57,14 @@ struct StreamedSteps {
     const int first_row = team.team_rank() / width * rows;
     const int x = tile % tiles_x * (width - 2 * steps) - steps + column;
     const bool is_kept = column >= steps && column < width - steps && x < axes[0].cells;
-    Thread own{inside(axes[0], x), tile / tiles_x * (height - 2 * steps) - steps + first_row};
-    const unsigned ends = axes[0].faces_at(own.x);
+    Thread own;
+    const unsigned ends = axes[0].faces_at(inside(axes[0], x));
     if ((ends & bit_of(0)) != 0) own.west = 0;
     if ((ends & bit_of(1)) != 0) own.east = 0;
     own.shared = take_scratch<Real>(team, scratch_size) + (first_row + 1) * width + column;
     unroll<rows>([&](auto k) {
-      const int y = own.first_y + k;
-      own.offsets[k] = own.x + inside(axes[1], y) * static_cast<int>(axes[1].stride);
-      if (column % rows == k) own.fetched = own.offsets[k];
+      const int y = tile / tiles_x * (height - 2 * steps) - steps + first_row + k;
+      own.offsets[k] = inside(axes[0], x) + inside(axes[1], y) * static_cast<int>(axes[1].stride);
       own.faces |= (axes[1].faces_at(y) | (ends & rule.model.faces.driven)) << 4 * k;
       if (is_kept && first_row + k >= steps && first_row + k < height - steps && y < axes[1].cells)
         own.stored_rows |= 1U << k;
@@ -81,7 +77,6 @@ struct StreamedSteps {
                                 const Rows& middle, const Rows& above) const {
     const Layout& layout = rule.model.layout;
     const unsigned row_faces = Where::value ? 0 : opaque(static_cast<int>(own.faces));
-    const int first_y = Where::value ? 0 : opaque(own.first_y);
     Rows result;  // NOLINT(*-member-init): written before read
     unroll<rows>([&](auto k) {
       const Real value = middle[k];
@@ -98,13 +93,12 @@ struct StreamedSteps {
         unroll<face_count>([&](auto face) {
           if (face >= 2 && (faces & bit_of(face)) != 0) neighbours[face] = value;
           if (Added != Terms::none && (faces & rule.model.faces.driven & bit_of(face)) != 0) {
-            const Site site{{own.x, inside(layout.axes[1], first_y + k), z}, 0, {}, faces};
-            gain = rule.add_face_gain(gain, site, face, value);
+            gain = rule.add_face_gain(gain, rule.model.faces.even_cells[face], face, value);
           }
         });
       }
       result[k] = rule.template stepped<Added == Terms::sources, Storage::uniform>(
-          rule.uniform, z * layout.axes[2].stride + own.offsets[k], value, neighbours, gain);
+          rule.uniform, 0, value, neighbours, gain);
     });
     return result;
   }
@@ -129,8 +123,6 @@ struct StreamedSteps {
     for (int z = first - steps + 1; z < end + steps - 1; ++z) {
       Rows above = ahead;
       ahead = load(std::min(z + 2, end + steps - 1));
-      if (Shape.lead > 0 && z + 2 + Shape.lead < std::min(end + steps, planes.cells))
-        prefetch_for_others(now + (z + 2 + Shape.lead) * planes.stride + own.fetched);
       team.team_barrier();
       unroll<steps>([&](auto step) {
         unroll<rows>([&](auto k) { own.shared[(step * height + k) * width] = middle[step][k]; });
@@ -156,36 +148,55 @@ struct StreamedSteps {
   }
 };
 
-template <class Real, Terms Added, StreamShape Shape>
-void stream_steps(const Real* now, Real* next, const StepRule<Real>& rule, int depth) {
+// Short teams spend more on the planes that they share, and long ones may leave the last wave of
+// teams nearly empty.
+inline int best_depth(const StreamShape& shape, std::int64_t tiles, int planes) {
+  const std::int64_t wave = std::int64_t{multiprocessors()} * shape.teams_per_multiprocessor;
+  const auto cost = [&](int depth) {
+    return divide_up(tiles * divide_up(planes, depth), wave) * (depth + 2 * shape.steps);
+  };
+  int best = 16;
+  for (int depth = best; depth <= std::min(planes, 192); ++depth) {
+    if (cost(depth) < cost(best)) best = depth;
+  }
+  return best;
+}
+
+// Timed on an H100. Further terms need more registers.
+template <class Real>
+constexpr StreamShape shape_for(Terms added) {
+  if (sizeof(Real) == 8) return {added == Terms::none ? 3 : 2, 32, 8, 4, 2};
+  return added == Terms::none ? StreamShape{3, 64, 8, 7, 1} : StreamShape{2, 64, 4, 6, 2};
+}
+
+template <class Real, Terms Added, StreamShape Shape = shape_for<Real>(Added)>
+int stream_steps(const Real* now, Real* next, const StepRule<Real>& rule, std::int64_t most) {
+  if (most < Shape.steps) return 0;
   static const std::string label = "kernos::diffusion::streamed_steps";
   using Kernel = StreamedSteps<Real, Added, Shape>;
   const Extents cells = rule.model.layout.extents();
-  const Kernel kernel{now,
-                      next,
-                      rule,
-                      divide_up(cells[0], Shape.width - 2 * Shape.steps),
-                      divide_up(cells[1], Shape.height() - 2 * Shape.steps),
-                      depth};
+  const int tiles_x = divide_up(cells[0], Shape.width - 2 * Shape.steps);
+  const int tiles_y = divide_up(cells[1], Shape.height() - 2 * Shape.steps);
+  const std::int64_t tiles = std::int64_t{tiles_x} * tiles_y;
+  const int depth = best_depth(Shape, tiles, cells[2]);
   for_each_team<Kernel::threads, Shape.teams_per_multiprocessor>(
-      label, std::int64_t{kernel.tiles_x} * kernel.tiles_y * divide_up(cells[2], depth),
-      Kernel::scratch_size * int{sizeof(Real)}, kernel);
+      label, tiles * divide_up(cells[2], depth), Kernel::scratch_size * int{sizeof(Real)},
+      Kernel{now, next, rule, tiles_x, tiles_y, depth});
+  return Shape.steps;
 }
 
 // Returns how many steps it took, at most `most`: none where single steps would be as fast.
 template <class Real>
 int try_streamed_steps(const Real* now, Real* next, const StepRule<Real>& rule, const Grid& grid,
                        std::int64_t most) {
-  // Timed on an H100.
-  constexpr StreamShape shape{2, 64, 4, 8, 2, 2};
-  if (most < shape.steps || rule.model.medium.storage != Storage::uniform ||
+  const ModelView<Real>& model = rule.model;
+  if (model.medium.storage != Storage::uniform || !model.faces.are_even || model.has_source_field ||
       grid.owned != grid.domain() || std::ranges::min(grid.cells) < 96 ||
-      rule.model.layout.axes[2].stride > most_cells_per_axis) {
+      model.layout.axes[2].stride > most_cells_per_axis) {
     return 0;
   }
-  rule.with_fewest_terms(
-      [&]<Terms Added>() { stream_steps<Real, Added, shape>(now, next, rule, 64); });
-  return shape.steps;
+  return rule.with_fewest_terms(
+      [&]<Terms Added>() { return stream_steps<Real, Added>(now, next, rule, most); });
 }
 
 }  // namespace kernos::diffusion

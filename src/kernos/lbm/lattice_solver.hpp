@@ -156,6 +156,7 @@ class LatticeSolver final : public Solver {
     const SparsePopulations<Lattice, Real> sparse{slots,
                                                   {data_of(tables_.words)},
                                                   tables_.away_slots.data(),
+                                                  tables_.count,
                                                   stride_,
                                                   data_of(tables_.cell_links),
                                                   tables_.fractions.data(),

@@ -68,6 +68,14 @@ class LinkFinder {
     return true;
   }
 
+  // As between spheres that touch. What interpolation leaks would pile up there without end.
+  bool is_enclosed(const Index3& fluid) const {
+    return std::ranges::none_of(directions_.subspan(1), [&](const Direction& c) {
+      const Index3 other = step_back(fluid, c);
+      return labels_.box().contains(other) && labels_(other) == 0;
+    });
+  }
+
   // The first wall on the way, of any body.
   double wall_between(const Vector3& from, const Vector3& to, const Body& reached) const {
     double fraction = geometry::wall_fraction(reached.shape, grid_, from, to).value_or(0.5);
@@ -90,7 +98,9 @@ class LinkFinder {
         settings_.curved_walls && leaving == c && labels_.box().contains(behind);
     double fraction = can_interpolate ? wall_between(from, to, body) : 0.5;
     // A near wall is interpolated from the fluid behind, which a narrow gap lacks.
-    if (std::abs(fraction - 0.5) < 1e-7 || (fraction < 0.5 && labels_(behind) != 0)) fraction = 0.5;
+    const bool is_narrow =
+        can_interpolate && labels_(behind) != 0 && (fraction < 0.5 || is_enclosed(fluid));
+    if (is_narrow || std::abs(fraction - 0.5) < 1e-7) fraction = 0.5;
 
     const auto offset_of = [&](const Index3& cell) {
       return static_cast<std::uint32_t>(layout_.offset_of(cell));

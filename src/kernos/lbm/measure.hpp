@@ -34,7 +34,7 @@ Sketch sketch_flow(const FlowView<Lattice, Real>& flow, const Grid& grid, double
 template <class Lattice, class Real>
 Measurement measure_volume(const FlowView<Lattice, Real>& flow, const Grid& grid,
                            bool with_sketch) {
-  using Result = Tally<6, 3>;
+  using Result = Tally<6, 2>;
   const Box domain = grid.domain();
   const auto total = tally_cells<Result>(
                          "kernos::lbm::measure", grid.owned,
@@ -52,7 +52,6 @@ Measurement measure_volume(const FlowView<Lattice, Real>& flow, const Grid& grid
                            tally.sum[4] += excess;
                            tally.sum[5] += 1;
                            tally.raise(0, squared_speed);
-                           tally.raise(2, std::fabs(excess));
                            const bool is_sane = squared_speed < 1.0 / 3 && std::fabs(excess) < 1;
                            if (!is_sane)
                              tally.raise(1, -static_cast<double>(domain.offset_of(cell)));
@@ -65,7 +64,6 @@ Measurement measure_volume(const FlowView<Lattice, Real>& flow, const Grid& grid
   result.mean_velocity = times({total.sum[0], total.sum[1], total.sum[2]}, speed / cells);
   result.kinetic_energy = total.sum[3] * speed * speed / (2 * cells);
   result.top_speed = std::sqrt(std::max(total.maximum[0], 0.0)) * speed;
-  result.top_compression = std::max(total.maximum[2], 0.0);
   if (with_sketch) result.sketch = sketch_flow(flow, grid, total.sum[4] / total.sum[5]);
   if (std::isfinite(total.maximum[1])) {
     result.diverged_cell = domain.cell_at(static_cast<std::int64_t>(-total.maximum[1]));

@@ -7,7 +7,7 @@
 
 namespace kernos::lbm {
 
-template <class Lattice, class Real, class Collision, int Threads = 128>
+template <class Lattice, class Real, class Collision, int Threads = 256>
 struct SmallSteps {
   StepKernel<Lattice, Real, Collision, Width::full, Phase::home, true> home;
   StepKernel<Lattice, Real, Collision, Width::full, Phase::away, true> away;
@@ -20,7 +20,7 @@ struct SmallSteps {
   // A thread for each cell, and no more teams than a GPU has multiprocessors.
   static bool suits(const Grid& grid) {
     return on_gpu && grid.owned == grid.domain() &&
-           grid.owned.size() <= std::int64_t{Threads} * (Device().concurrency() / 2048);
+           grid.owned.size() <= std::int64_t{Threads} * multiprocessors();
   }
 
   void run(Phase phase, int count) {

@@ -1,5 +1,6 @@
 #include "kernos/lbm/solver.hpp"
 
+#include "kernos/core/runtime.hpp"
 #include "kernos/lbm/routes.hpp"
 #include "kernos/lbm/solver_variants.hpp"
 #include "kernos/lbm/storage.hpp"
@@ -15,8 +16,8 @@ std::unique_ptr<Solver> make_solver(const Settings& settings, const Obstacles& o
 }
 
 bool prefers_sparse(const Settings& settings, const geometry::Labels& labels) {
-  // Below this it takes less memory, and less time.
-  constexpr double porosity = 0.4;
+  // Below this it takes less memory, and less time. A CPU does not vectorise its kernel.
+  const double porosity = backend_is_gpu() ? 0.4 : 0.25;
   return settings.allows_sparse() &&
          static_cast<double>(labels.cells_with(0)) <
              porosity * static_cast<double>(settings.grid.domain().size());

@@ -26,7 +26,6 @@ struct Measurement {
   Vector3 mean_velocity{};    // over the whole volume, bodies included
   double kinetic_energy = 0;  // per unit of mass, likewise
   double top_speed = 0;
-  double top_compression = 0;                    // the largest relative change of the density
   std::array<double, face_count> mass_inflow{};  // net, in the last step that this solver took
   Sketch sketch{};                               // of velocity and pressure, when asked for
   std::optional<Index3> diverged_cell;           // the first that is not finite, or supersonic

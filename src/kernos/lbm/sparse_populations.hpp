@@ -15,6 +15,7 @@ struct SparsePopulations {
   Slots<Lattice, Real> slots;
   FluidIndex index{};
   const std::uint32_t* away_slots = nullptr;
+  std::int64_t count = 0;
   std::int64_t stride = 0;
   const CellLinks* cell_links = nullptr;
   const float* fractions = nullptr;
@@ -44,6 +45,16 @@ struct SparsePopulations {
     Cell own{links_of(number), {}};
     unroll<Lattice::size>([&](auto i) { own.slots[i] = slot_of(number, i, phase); });
     return own;
+  }
+
+  // Each lane of a GPU's warp fetches one line of the tables, for cells that start a little later.
+  KERNOS_INLINE void prefetch_tables(int number, Phase phase) const {
+    const std::int64_t later = std::int64_t{number} + 16'384;
+    const int lane = number % 32;
+    if (later >= count) return;
+    if (phase == Phase::away && lane < Lattice::size - 1)
+      prefetch_for_others(away_slots + lane * stride + later);
+    if (cell_links != nullptr && lane % 16 == 3) prefetch_for_others(cell_links + later);
   }
 
   KERNOS_INLINE Real reply(std::uint32_t link, Real bounced, Real from_behind) const {

@@ -80,6 +80,7 @@ struct SparseKernel {
 
   template <class Where>
   KERNOS_INLINE void update(const Row& /*in*/, int number, Where /*where*/) const {
+    if constexpr (on_gpu) populations.prefetch_tables(number, ThisPhase);
     const auto cell = populations.cell(number, ThisPhase);
     if (cell.links.has(CellLinks::apart)) return;
     rule.template apply<false, Width::full>(populations.load(cell), 0, {}, ThisPhase,

@@ -61,7 +61,7 @@ Stepper sparse_stepper(const FlowView<Lattice, Real>& flow, const SparseTables& 
                        flow.sparse, rule, flow.populations.layout(), rim.data(), phase});
   };
   return {step_rim, [home, away, all = Extents{static_cast<int>(tables.count), 1, 1}](Phase phase) {
-            constexpr GpuTile tile{128, 128};
+            constexpr GpuTile tile{64, 64};
             phase == Phase::home ? sweep(label, all, home, tile) : sweep(label, all, away, tile);
           }};
 }

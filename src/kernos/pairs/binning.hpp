@@ -11,9 +11,10 @@ namespace kernos::pairs {
 using Total = unsigned long long;  // NOLINT(*-runtime-int): the type that GPUs add atomically
 
 inline constexpr int team_size = on_gpu ? 128 : 1;
+inline constexpr int most_copied_slots = 256;
 
 // A plain binner has one histogram, which fits in scratch. With a copy of it for each of a GPU's
-// lanes, no two lanes meet in a bank of that memory.
+// lanes, no two lanes meet in a bank of that memory; its bins must then start at 0, and be few.
 template <class Real, bool IsPlain, int Copies>
 struct Binner {
   static constexpr int copies = Copies;
@@ -27,7 +28,9 @@ struct Binner {
 
   // Past the last bin only in single precision.
   KERNOS_INLINE int slot_of(Real distance) const {
-    if constexpr (std::is_same_v<Real, float>) {
+    if constexpr (Copies > 1) {
+      return whole_part_of_product<most_copied_slots>(distance, scale);
+    } else if constexpr (std::is_same_v<Real, float>) {
       return whole_part(multiply_add(distance - low, scale, 1.0F), bins.slots());
     } else {
       // The nearest edge itself decides.
@@ -60,7 +63,7 @@ struct Binner {
     } else if constexpr (on_gpu) {
       unroll<Count>([&](auto k) {
         const int slot = slot_of(distances[k]);
-        // The slot past the last takes what lies beyond, for nothing.
+        // Slots past the last take what lies beyond, for nothing.
         if (Copies > 1 ? counts(k) : is_inside(k, slot))
           Kokkos::atomic_add(&scratch[place_of(k, slot) * Copies], 1U);
       });
@@ -84,14 +87,21 @@ struct BinningTeam {
   Work work;
   int counters;  // in scratch, for each copy
 
-  constexpr int scratch_size() const { return (counters + 1) * Binner::copies + longest_run; }
+  constexpr int scratch_size() const {
+    return Binner::copies > 1 ? (most_copied_slots + 1) * Binner::copies : counters + longest_run;
+  }
 
   KERNOS_INLINE void operator()(const Team& team) const {
     if (work.is_empty(team.league_rank())) return;
     constexpr int copies = Binner::copies;
     Binner own = binner;
     auto* const scratch = take_scratch<unsigned>(team, scratch_size());
-    own.scratch = counters > 0 || copies > 1 ? scratch + team.team_rank() % copies : nullptr;
+    own.scratch = counters > 0 ? scratch : nullptr;
+    if constexpr (copies > 1) {
+      // In bytes and opaque, or each count's address takes a further instruction.
+      const int lane = opaque(team.team_rank() % copies * int{sizeof(unsigned)});
+      own.scratch = reinterpret_cast<unsigned*>(reinterpret_cast<char*>(scratch) + lane);
+    }
     for (int k = team.team_rank(); k < counters * copies; k += team_size) scratch[k] = 0;
     team.team_barrier();
     work(team.league_rank(), team.team_rank(), own);
@@ -127,7 +137,7 @@ Counts count_in_teams(const std::string& label, const Bins& bins, const std::uin
   constexpr int lanes = on_gpu && sizeof(Real) == 4 && Work::is_long ? 32 : 1;
   if (bins.species > 1 || counters == 0) {
     launch.template operator()<false, 1>();
-  } else if (counters * lanes <= 4 * most_counters / 3) {
+  } else if (counters <= most_copied_slots && bins.low == 0) {
     launch.template operator()<true, lanes>();
   } else {
     launch.template operator()<true, 1>();

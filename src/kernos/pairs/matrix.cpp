@@ -5,10 +5,13 @@ namespace kernos::pairs {
 namespace {
 
 // A thread keeps point j and meets `Height` rows, so that neighbouring threads write neighbouring
-// entries. Rows that are 16 apart start alike within 32 bytes, and 64 apart within 128. A GPU takes
-// such rows together, and shifts its threads so that each store fills whole sectors.
-template <class Space, int Height = (on_gpu && Space::has_points_in_registers ? 32 : 16),
-          int Apart = (on_gpu && Space::has_points_in_registers ? 16 : 1)>
+// entries. Rows that are 16 apart start alike within 32 bytes, and 64 apart within 128. In single
+// precision a GPU takes such rows together, and shifts its threads so that each store fills whole
+// sectors.
+template <class Space,
+          bool IsAligned =
+              on_gpu&& Space::has_points_in_registers && sizeof(typename Space::Real) == 4,
+          int Height = IsAligned ? 32 : 16, int Apart = IsAligned ? 16 : 1>
 struct MatrixKernel {
   using Real = typename Space::Real;
   static constexpr int alignment = Apart > 1 ? Apart / 2 : 1;
@@ -80,7 +83,8 @@ template <class Real>
 void fill_matrix(const DevicePoints<Real>& points, const PairSet& pairs, Band rows, Real* band) {
   with_space(points, [&]<class Space>(const Space& space) {
     const MatrixKernel<Space> kernel(space, pairs, rows, band);
-    sweep("kernos::pairs::matrix", kernel.extents(), kernel, GpuTile{128, 128});
+    sweep("kernos::pairs::matrix", kernel.extents(), kernel,
+          kernel.alignment > 1 ? GpuTile{128, 128} : GpuTile{});
   });
 }
 

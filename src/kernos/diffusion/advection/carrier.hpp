@@ -10,10 +10,9 @@ namespace kernos::diffusion {
 // From a cell's centre to its face, given the differences to the cells behind and ahead.
 template <class Real>
 KERNOS_INLINE Real half_slope(Real behind, Real ahead) {
-  const Real central = (behind + ahead) / 4;
-  const Real low = std::min(std::min(behind, ahead), central);
-  const Real high = std::max(std::max(behind, ahead), central);
-  return std::max(low, Real{0}) + std::min(high, Real{0});
+  const Real least =
+      std::min(std::min(std::abs(behind), std::abs(ahead)), std::abs(behind + ahead) / 4);
+  return (std::copysign(least, behind) + std::copysign(least, ahead)) / 2;
 }
 
 template <class Real>
@@ -28,54 +27,56 @@ struct Carrier {
     return rates.inward(model.layout, site, face);
   }
 
-  // A body's value must not bend it. On a face of the domain the cell stands behind itself.
-  KERNOS_INLINE Real slope_towards(const Site& site, int face) const {
-    const std::int64_t behind = site.beyond(face ^ 1);
-    if (model.medium.place(behind).label != 0) return 0;
-    const Real value = field[site.offset];
-    return half_slope(value - field[behind], field[site.beyond(face)] - value);
+  // Towards the cell ahead. A body's value must not bend it. On a face of the domain the cell is
+  // its own neighbour, which leaves no slope.
+  KERNOS_INLINE Real slope(std::int64_t behind, std::int64_t own, std::int64_t ahead) const {
+    const Real limited = half_slope(field[own] - field[behind], field[ahead] - field[own]);
+    const int bodies = model.medium.place(behind).label | model.medium.place(ahead).label;
+    return limited * static_cast<Real>(bodies == 0);
   }
 
-  // The value that comes in through a face, less the cell's own.
+  KERNOS_INLINE Real slope_towards(const Site& site, int face) const {
+    return slope(site.beyond(face ^ 1), site.offset, site.beyond(face));
+  }
+
+  // The value that would come in through a face, less the cell's own.
   KERNOS_INLINE Real entering(const Site& site, int face) const {
     const Real value = field[site.offset];
-    if ((site.faces & bit_of(face)) != 0)
-      return (model.faces.driven & bit_of(face)) != 0 ? model.on_face(site, face).given - value : 0;
     const Axis& along = model.layout.axes[axis_of(face)];
-    const int index = site.index[axis_of(face)];
-    const bool is_end = index == (is_high(face) ? along.cells - 1 : 0);
-    Site other = site;
-    other.offset = site.beyond(face);
-    const Real difference = field[other.offset] - value;
-    if (is_end && (shared_sides & bit_of(face)) != 0)
-      return difference + ghost_slopes[other.offset];
-    other.steps[face ^ 1] = -site.steps[face];
-    other.steps[face] = is_high(face) ? along.up(is_end ? 0 : index + 1)
-                                      : along.down(is_end ? along.cells - 1 : index - 1);
-    return difference + slope_towards(other, face ^ 1);
+    const std::int64_t other = site.beyond(face);
+    int index = site.index[axis_of(face)] + (is_high(face) ? 1 : -1);
+    if (index < 0 || index == along.cells) {
+      if ((shared_sides & bit_of(face)) != 0) return field[other] - value + ghost_slopes[other];
+      if ((model.faces.driven & bit_of(face)) != 0) return model.on_face(site, face).given - value;
+      if ((site.faces & bit_of(face)) != 0) return 0;
+      index = index < 0 ? along.cells - 1 : 0;
+    }
+    const std::int64_t further = other + (is_high(face) ? along.up(index) : along.down(index));
+    return field[other] - value + slope(further, other, site.offset);
   }
 
-  // The value on the face less the cell's own, for a flow of that inward rate.
-  KERNOS_INLINE Real excess(const Site& site, int face, Real rate) const {
-    if (rate == 0) return 0;
-    return rate > 0 ? entering(site, face) : slope_towards(site, face);
+  // What a face brings in beyond the cell's own value. It has no branch on the flow's direction,
+  // which a CPU could not predict.
+  KERNOS_INLINE Real excess(const Site& site, int face, Real own_slope) const {
+    const Real rate = inward(site, face);
+    const Real incoming = (rate + std::abs(rate)) / 2;
+    return multiply_add(incoming, entering(site, face), (rate - incoming) * own_slope);
   }
 
   // Differences keep a uniform field exactly so. They conserve because the rates add up to 0.
   KERNOS_INLINE Real gain(const Site& site) const {
     Real sum = 0;
-    unroll<face_count>([&](auto face) {
-      const Real rate = inward(site, face);
-      sum = multiply_add(rate, excess(site, face, rate), sum);
+    unroll<3>([&](auto axis) {
+      const Real rise = slope_towards(site, 2 * axis + 1);
+      sum += excess(site, 2 * axis, -rise) + excess(site, 2 * axis + 1, rise);
     });
     return sum;
   }
 
   // Of the value itself, per volume.
   KERNOS_INLINE double inflow(const Site& site, int face) const {
-    const Real rate = inward(site, face);
-    return static_cast<double>(rate) * (static_cast<double>(field[site.offset]) +
-                                        static_cast<double>(excess(site, face, rate)));
+    return static_cast<double>(inward(site, face)) * static_cast<double>(field[site.offset]) +
+           static_cast<double>(excess(site, face, slope_towards(site, face)));
   }
 };
 

@@ -3,7 +3,7 @@
 
 #include "kernos/core/array.hpp"
 #include "kernos/core/sites.hpp"
-#include "kernos/diffusion/settings.hpp"
+#include "kernos/diffusion/solver.hpp"
 
 namespace kernos::diffusion {
 
@@ -28,8 +28,8 @@ struct FaceRates {
 template <class Real>
 struct Flow {
   std::array<Array<Real>, 3> arrays;
-  double correction = 0;  // by the projection, relative and in the 2-norm
-  double fastest = 0;     // the largest sum of a cell's six rates
+  Projection projection;
+  double fastest = 0;  // the largest sum of a cell's six rates
 
   FaceRates<Real> rates() const { return {{arrays[0].data(), arrays[1].data(), arrays[2].data()}}; }
 };

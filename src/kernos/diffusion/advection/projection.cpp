@@ -102,6 +102,39 @@ void add_gradient(const FaceRates<double>& rates, const Model<double>& model,
   }
 }
 
+// A lattice also passes fluid across the cells' edges, where the staircase of their faces is
+// closed. A flow that mostly circulates, or that was mostly blocked, has no mean worth restoring.
+void restore_mean(Flow<double>& flow, const Settings& settings, const Layout& layout) {
+  const Grid& grid = settings.grid;
+  std::array<double, 4> sums{};
+  visit_cells(grid.owned, [&](const Index3& cell) {
+    if (settings.medium.label(cell) != 0) return;
+    const Vector3 velocity = settings.advection->at(grid, cell);
+    for (int axis = 0; axis < 3; ++axis) sums[axis] += velocity[axis];
+    sums[3] += norm(velocity);
+  });
+  ranks::sum(sums);
+  const Vector3 given{sums[0], sums[1], sums[2]};
+  const FaceRates<double> rates = flow.rates();
+  const auto kept = tally_cells<Tally<1>>(
+      "kernos::diffusion::mean_flow", grid.owned,
+      KOKKOS_LAMBDA(const Index3& cell, Tally<1>& tally) {
+        for (int face = 0; face < face_count; ++face) {
+          tally.sum[0] += rates.at(layout, site_at(layout, cell), face) / 2 *
+                          grid.spacing[axis_of(face)] * given[axis_of(face)];
+        }
+      });
+  const double factor = dot(given, given) / kept.over_ranks().sum[0];
+  if (norm(given) < 0.2 * sums[3] || !(0 < factor && factor < 2)) return;
+  flow.projection.factor = factor;
+  flow.fastest *= factor;
+  for (const Array<double>& array : flow.arrays) {
+    for_each_index(
+        "kernos::diffusion::scale_flow", std::ssize(array),
+        KOKKOS_LAMBDA(std::int64_t k) { array(k) *= factor; });
+  }
+}
+
 Flow<double> project(const Settings& settings) {
   const Grid& grid = settings.grid;
   Model<double> model(potential_problem(settings));
@@ -119,7 +152,8 @@ Flow<double> project(const Settings& settings) {
   const Tally<1, 2> after = survey(flow.rates(), grid, model.layout(), gains);
   flow.fastest = after.maximum[1];
   // What a projection takes off is at right angles to what it leaves.
-  flow.correction = std::sqrt(std::max(1 - after.sum[0] / before.sum[0], 0.0));
+  flow.projection.correction = std::sqrt(std::max(1 - after.sum[0] / before.sum[0], 0.0));
+  if (settings.advection->field) restore_mean(flow, settings, model.layout());
   return flow;
 }
 
@@ -127,7 +161,7 @@ Flow<float> narrowed(const Flow<double>& exact, const Grid& grid) {
   const Layout from(grid, sizeof(double));
   const Layout to(grid, sizeof(float));
   Flow<float> flow = allocate_flow<float>(grid, to);
-  flow.correction = exact.correction;
+  flow.projection = exact.projection;
   flow.fastest = exact.fastest;
   const FaceRates<double> source = exact.rates();
   const FaceRates<float> target = flow.rates();

@@ -11,11 +11,13 @@ namespace {
 
 template <class Real>
 void take_stage(const Carrier<Real>& carrier, const StepRule<Real>& rule, const Box& owned,
-                bool is_second, Real* target) {
+                bool are_bodies_inert, bool is_second, Real* target) {
   for_each_site(
       "kernos::diffusion::advect", carrier.model.layout, owned, ~0U,
       KOKKOS_LAMBDA(const Site& site) {
         const Real value = carrier.field[site.offset];
+        const bool is_fluid = rule.model.medium.place(site.offset).label == 0;
+        if (are_bodies_inert && !is_fluid) return void(target[site.offset] = value);
         std::array<Real, face_count> neighbours{};
         Real gain = 0;
         unroll<face_count>([&](auto face) {
@@ -25,8 +27,7 @@ void take_stage(const Carrier<Real>& carrier, const StepRule<Real>& rule, const 
         });
         Real stepped = rule.template stepped<true, Storage::any>(
             stencil_of(rule.model.medium, site), site.offset, value, neighbours, gain);
-        if (rule.model.medium.place(site.offset).label == 0)
-          stepped = multiply_add(rule.dt, carrier.gain(site), stepped);
+        if (is_fluid) stepped = multiply_add(rule.dt, carrier.gain(site), stepped);
         target[site.offset] = is_second ? (target[site.offset] + stepped) / 2 : stepped;
       });
 }
@@ -39,6 +40,11 @@ void find_slopes_on(const Carrier<Real>& carrier, const Grid& grid, int face, Re
       KOKKOS_LAMBDA(const Site& site) {
         slopes[site.beyond(face)] = carrier.slope_towards(site, face);
       });
+}
+
+bool is_inert(const Material& own) {
+  return own.conductivity == Vector3{} && !own.takes_conductivity_field && own.source.is_zero() &&
+         own.decay == 0;
 }
 
 std::vector<Route> from_ghosts_to_ghosts(std::vector<Route> routes) {
@@ -81,7 +87,7 @@ class AdvectionSolver final : public FieldSolver<Real> {
         slope_halo_(from_ghosts_to_ghosts(this->model_.halo().routes()), sizeof(Real)),
         slopes_(allocate<Real>("kernos::diffusion::ghost_slopes",
                                slope_halo_.routes().empty() ? 0 : std::ssize(stage_))) {
-    this->outcome_.velocity_correction = flow_.correction;
+    this->outcome_.projection = flow_.projection;
     // The projection may have made some cell faster than the step was chosen for.
     const double needed = settings.dt * (1 / diffusive_limits(settings).monotone + flow_.fastest);
     substeps_ = std::max(static_cast<int>(std::ceil(needed * (1 - 1e-9))), 1);
@@ -108,12 +114,14 @@ class AdvectionSolver final : public FieldSolver<Real> {
   int take_steps(std::int64_t /*most*/) override {
     const double dt = this->settings_.dt / substeps_;
     const StepRule<Real> rule(this->model_.view(), dt, true);
+    const bool are_bodies_inert =
+        std::ranges::all_of(std::span(this->settings_.medium.materials).subspan(1), is_inert);
     for (int left = substeps_ - 1; left >= 0; --left) {
       const double end = this->time_at(this->step_ + 1) - left * dt;
       for (const bool is_second : {false, true}) {
         const Array<Real>& target = is_second ? this->now_ : stage_;
         take_stage(carrier_of(is_second ? stage_ : this->now_), rule, this->settings_.grid.owned,
-                   is_second, target.data());
+                   are_bodies_inert, is_second, target.data());
         this->model_.halo().fill_ghosts(target.data());
         this->model_.set_time(end, target);
       }

@@ -1,0 +1,36 @@
+"""The tutorial, on a coarse grid."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from conftest import BIN, ROOT
+from PIL import Image
+
+BED = ROOT / "inputs" / "packed_bed"
+
+
+@pytest.fixture(scope="module")
+def bed(tmp_path_factory):
+    out = tmp_path_factory.mktemp("bed")
+    command = [sys.executable, BED / "run.py", BIN, "--out", out, "--cells", "48"]
+    return out, subprocess.check_output(command, text=True)
+
+
+def test_each_result_is_near_its_estimate(bed):
+    rows = [line.split("|")[2:4] for line in bed[1].splitlines() if line.startswith("| ")][1:]
+    for (value, estimate), tolerance in zip(rows, [0, 0.01, 0.25, 0.2, 0.05], strict=True):
+        assert float(value) == pytest.approx(float(estimate), rel=tolerance), bed[1]
+    assert all((bed[0] / deck.stem / "summary.json").exists() for deck in BED.glob("*.toml"))
+
+
+def test_paraview_draws_the_flow_and_the_tracer(bed):
+    if not os.environ.get("CI") and not shutil.which("xvfb-run"):
+        pytest.skip("there is no xvfb-run")
+    subprocess.run(["xvfb-run", "-a", sys.executable, BED / "render.py", bed[0]], check=True)
+    for name in ("flow.png", "tracer.png"):
+        colours = np.asarray(Image.open(bed[0] / name).convert("RGB"))
+        assert np.mean(np.ptp(colours, axis=2) > 30) > 0.05, name
