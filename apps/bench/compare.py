@@ -36,7 +36,7 @@ def rival_of(case: Case, report: dict[str, Any]) -> tuple[str, float] | None:
     if case["name"] in PUBLISHED_FOR_H100 and "H100 80GB HBM3" in report["device"]:
         name, rate = PUBLISHED_FOR_H100[case["name"]]
         return f"{name}, published", rate
-    kind, precision = case["name"].rsplit(" ", 1)
+    kind, _, precision = case["name"].rpartition(" ")
     for peer in PEERS:
         if (peer.case, peer.on_gpu) != (kind, report["backend"] == "CUDA") or precision == "half":
             continue

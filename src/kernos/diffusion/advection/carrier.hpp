@@ -63,14 +63,14 @@ struct Carrier {
     return multiply_add(incoming, entering(site, face), (rate - incoming) * own_slope);
   }
 
+  KERNOS_INLINE Real gain_along(const Site& site, int axis) const {
+    const Real rise = slope_towards(site, 2 * axis + 1);
+    return excess(site, 2 * axis, -rise) + excess(site, 2 * axis + 1, rise);
+  }
+
   // Differences keep a uniform field exactly so. They conserve because the rates add up to 0.
   KERNOS_INLINE Real gain(const Site& site) const {
-    Real sum = 0;
-    unroll<3>([&](auto axis) {
-      const Real rise = slope_towards(site, 2 * axis + 1);
-      sum += excess(site, 2 * axis, -rise) + excess(site, 2 * axis + 1, rise);
-    });
-    return sum;
+    return gain_along(site, 0) + gain_along(site, 1) + gain_along(site, 2);
   }
 
   // Of the value itself, per volume.
