@@ -15,6 +15,12 @@ add_compile_options(-ffp-contract=off -fno-math-errno)
 # Or position-independent code would not inline a file's own functions.
 add_compile_options(-fno-semantic-interposition)
 
+# From release 13 on, g++ sees an overrun in the formatting of fmt 9 that is not there.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13
+   AND fmt_VERSION VERSION_LESS 10)
+  add_compile_options(-Wno-array-bounds -Wno-stringop-overflow)
+endif()
+
 if(KERNOS_SANITIZE)
   add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)

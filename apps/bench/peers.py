@@ -132,7 +132,8 @@ def jax_diffusion(side: int, dtype: str) -> float:
 
     def step(_: int, u: Array) -> Array:
         around = sum(jax.numpy.roll(u, shift, axis) for axis in range(3) for shift in (-1, 1))
-        return 0.1 * u + 0.15 * around
+        stepped: Array = 0.1 * u + 0.15 * around
+        return stepped
 
     steps = jax.jit(lambda u: jax.lax.fori_loop(0, 40, step, u, unroll=2))
     field = jax.numpy.asarray(random((side,) * 3, dtype))

@@ -48,12 +48,13 @@ contains
     real :: velocity(3, 4, 7), populations(9, 4, 7)
     type(kernos_solver) :: solver
     integer :: j
-    call random_number(velocity)
+    velocity = 0
+    velocity(1, :, :) = 0.02
 
     call check(kernos_create(solver, "flow", [4, 7]))
     call check(kernos_set(solver, "periodic", [1, 0]))
     call check(kernos_set(solver, "ymax.wall", [0.07, 0.0]))
-    call check(kernos_put(solver, "velocity", velocity*spread(spread([0.01, 0., 0.], 2, 4), 3, 7)))
+    call check(kernos_put(solver, "velocity", velocity))
     call check(kernos_step(solver, 2000))
     call check(kernos_get(solver, "velocity", velocity))
     call check(kernos_get(solver, "populations", populations))

@@ -17,16 +17,18 @@ def show_bed(results: Path, view: object) -> None:
     centres = simple.TableToPoints(table, XColumn="x", YColumn="y", ZColumn="z")
     far = simple.Clip(centres, Invert=1)
     far.ClipType.Origin, far.ClipType.Normal = [0, 0, SIDE / 2], [0, 0, 1]
-    spheres = simple.Glyph(far, GlyphType="Sphere", GlyphMode="All Points", ScaleFactor=1)
+    spheres = simple.Glyph(far, GlyphType="Sphere", GlyphMode="All Points")
+    spheres.ScaleArray, spheres.ScaleFactor = ["POINTS", "No scale array"], 1
     spheres.GlyphType.ThetaResolution = spheres.GlyphType.PhiResolution = 32
-    simple.Show(spheres, view, DiffuseColor=[0.85, 0.85, 0.82], Specular=0.3)
+    shown = simple.Show(spheres, view)
+    shown.ColorArrayName, shown.DiffuseColor = ["POINTS", ""], [0.85, 0.85, 0.82]
     simple.Show(simple.Outline(fields_of(results / "flow")), view, DiffuseColor=[0.3] * 3)
 
 
 def fields_of(folder: Path) -> object:
     index = folder / "fields.xmf2"
     if not index.exists():
-        raise SystemExit(f"{index} is missing; run run.py first")
+        raise SystemExit(f"{index} is missing; run solve.py first")
     return simple.OpenDataFile(str(index.resolve()))
 
 
@@ -46,16 +48,21 @@ def show_flow(results: Path, view: object) -> None:
     lines = simple.StreamTracer(fields_of(results / "flow"), SeedType="Point Cloud")
     lines.Vectors, lines.MaximumStreamlineLength = ["POINTS", "velocity"], 2 * SIDE
     lines.SeedType.Center, lines.SeedType.Radius = [SIDE / 2] * 3, SIDE / 2
-    lines.SeedType.NumberOfPoints = 900
+    lines.SeedType.NumberOfPoints = 700
     colour(simple.Tube(lines, Radius=0.018), view, "velocity", "speed", 0.8)
 
 
-def show_tracer(results: Path, view: object) -> float:
-    """Returns the time of the snapshot that is nearest to half a pore volume."""
+def show_tracer(results: Path, view: object) -> None:
+    """The pores, after about half of their volume has passed."""
     fields = fields_of(results / "tracer")
-    pores = simple.IsoVolume(fields, InputScalars=["POINTS", "label"], ThresholdRange=[0, 0.05])
+    pores = simple.Threshold(fields)
+    pores.Scalars, pores.LowerThreshold, pores.UpperThreshold = ["POINTS", "label"], 0, 0
+    times = simple.GetTimeKeeper().TimestepValues
+    moment = min(times, key=lambda time: abs(time - 13))
+    simple.GetAnimationScene().UpdateAnimationUsingDataTimeSteps()
+    simple.GetAnimationScene().AnimationTime = moment
+    pores.UpdatePipeline(moment)
     colour(pores, view, "value", "tracer", 1)
-    return float(min(simple.GetActiveSource().Input.TimestepValues, key=lambda t: abs(t - 13)))
 
 
 def main() -> None:
@@ -69,11 +76,10 @@ def main() -> None:
             show_bed(results, view)
             show_flow(results, view)
         else:
-            simple.GetAnimationScene().UpdateAnimationUsingDataTimeSteps()
-            simple.GetTimeKeeper().Time = show_tracer(results, view)
+            show_tracer(results, view)
         simple.Render(view)
-        view.CameraFocalPoint, view.CameraViewUp = [3.6, 2.8, 3], [0, 1, 0]
-        view.CameraPosition = [-3.5, 9.5, 19.5]
+        view.CameraFocalPoint, view.CameraViewUp = [3.6, 2.6, 3], [0, 1, 0]
+        view.CameraPosition = [-2.8, 8.5, 19]
         simple.SaveScreenshot(str(results / f"{name}.png"), view)
         print(results / f"{name}.png")
 

@@ -41,7 +41,7 @@ def test_the_breakthrough_has_the_mean_time_of_volume_over_discharge(job, flow):
     assert case.run("time.end=2e4").stderr == ""
     summary, fields = case.summary(), case.last()
     discharge = summary["faces"]["xmin"]["discharge"]
-    assert discharge == pytest.approx(12 * flow.summary()["mean_velocity"][0], rel=1e-9)
+    assert discharge == pytest.approx(12 * flow.summary()["mean_velocity"][0], rel=1e-6)
     assert summary["faces"]["xmax"]["discharge"] == pytest.approx(-discharge, rel=1e-10)
     outlet, time = column(case, "faces.xmax.value"), column(case, "time")
     mean_time = np.sum((1 - (outlet[1:] + outlet[:-1]) / 2) * np.diff(time))

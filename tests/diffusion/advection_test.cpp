@@ -7,7 +7,6 @@
 namespace kernos::diffusion {
 namespace {
 
-using test::all_close;
 using test::formula;
 
 double wave_error(std::int64_t cells) {
@@ -18,7 +17,7 @@ double wave_error(std::int64_t cells) {
                    .spacing = {spacing, spacing, 1},
                    .periodic = {true, true, false}};
   settings.medium.materials[0].conductivity = {0.002, 0.002, 0.002};
-  settings.advection = {{1, -0.5, 0}};
+  settings.advection.emplace().velocity = {1, -0.5, 0};
   const Formula exact = formula("exp(-0.016 * pi^2 * t) * sin(2 * pi * (x + y - t / 2))");
   settings.initial_value = exact;
   settings.dt = spacing / 5;
@@ -45,7 +44,8 @@ Settings rough_flow(const Index3& cells, Sides sides) {
   set_labels(settings, 2, [&](const Index3& cell) {
     return random_bits(3, settings.grid.domain().offset_of(cell)) % 10 < 4 ? 1 : 0;
   });
-  settings.advection = {{formula("1 + sin(x * y)"), formula("cos(x + z)"), formula("sin(3 * y)")}};
+  settings.advection.emplace().velocity = {formula("1 + sin(x * y)"), formula("cos(x + z)"),
+                                           formula("sin(3 * y)")};
   settings.initial_value = formula("sin(40 * x + 50 * y + 60 * z) > 0");
   settings.dt = step_limits(settings).monotone;
   return settings;
@@ -97,7 +97,7 @@ double front_error(std::int64_t cells, int direction) {
                    .spacing = {2 / static_cast<double>(cells), 1, 1},
                    .origin = {direction > 0 ? 0.0 : -2, 0, 0}};
   settings.medium.materials = {{.conductivity = {0.06, 0, 0}, .capacity = 3}};
-  settings.advection = {{direction, 0, 0}};
+  settings.advection.emplace().velocity[0] = direction;
   settings.faces[direction > 0 ? 0 : 1] = {FaceKind::value, 1};
   settings.faces[direction > 0 ? 1 : 0] = {FaceKind::outflow};
   settings.dt = 8e-5;

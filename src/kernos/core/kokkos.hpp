@@ -37,3 +37,10 @@ inline void initialize_kokkos_quietly(int gpu, int threads) {
 }
 
 }  // namespace kernos
+
+// A lambda that the host could call too keeps its host half behind pointers that nvcc sets in each
+// file apart. When the linker then mixes two files' copies of a template, one of them is null.
+#ifdef __CUDACC__
+#undef KOKKOS_LAMBDA
+#define KOKKOS_LAMBDA [=] __device__
+#endif

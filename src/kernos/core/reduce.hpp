@@ -55,12 +55,12 @@ void* tally_scratch() {
   return scratch;
 }
 
-// A GPU writes the last few straight into the host's memory, which is quicker than a copy.
+// A GPU writes the last few to the host itself, to spare a copy. NOLINTBEGIN(*-expression)
 template <class Result>
 Result* room_for_parts(std::int64_t count) {
   return static_cast<Result*>(count > most_parts_for_host ? tally_scratch<Device::memory_space>()
                                                           : tally_scratch<StagingSpace>());
-}
+}  // NOLINTEND(*-expression): on a CPU the two spaces are one
 
 // Joins the partial tallies on the device until few enough are left for the host.
 template <class Result>

@@ -12,7 +12,7 @@ namespace {
 // Above 0 for each part that conducts through the face.
 Array<double> mark_parts_on(const Equation& equation, const Grid& grid, const Parts& found,
                             int face) {
-  const Array<int> parts = found.names();
+  const Array<int>& parts = found.names();
   Array<double> marks = allocate_zeros<double>("kernos::diffusion::marks", std::ssize(parts));
   for_each_cell(
       "kernos::diffusion::mark_parts", grid.cells_on(face), KOKKOS_LAMBDA(const Index3& cell) {
@@ -26,7 +26,7 @@ Array<double> mark_parts_on(const Equation& equation, const Grid& grid, const Pa
 // Returns whether any part joins the two faces. Every other part gets its exact, flat answer.
 bool start_between_faces(const Equation& equation, const Grid& grid, int axis, double* field) {
   const Parts found(equation, grid);
-  const Array<int> parts = found.names();
+  const Array<int>& parts = found.names();
   const Array<double> at_inlet = mark_parts_on(equation, grid, found, 2 * axis);
   const Array<double> at_outlet = mark_parts_on(equation, grid, found, 2 * axis + 1);
   const auto length = static_cast<double>(grid.cells[axis]);

@@ -23,7 +23,7 @@ struct Joint {
   std::int64_t to;
   std::int64_t wrapped_axis;  // whose periodic faces it crosses, or -1
 
-  auto operator<=>(const Joint&) const = default;
+  auto operator<=>(const Joint&) const = default;  // NOLINT(*-use-nullptr): a false alarm
 };
 
 // Fills in the part of each cell of Grid::layer_on(face), or no_part where nothing crosses.

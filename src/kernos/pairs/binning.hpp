@@ -137,7 +137,7 @@ Counts count_in_teams(const std::string& label, const Bins& bins, const std::uin
   constexpr int lanes = on_gpu && sizeof(Real) == 4 && Work::is_long ? 32 : 1;
   if (bins.species > 1 || counters == 0) {
     launch.template operator()<false, 1>();
-  } else if (counters <= most_copied_slots && bins.low == 0) {
+  } else if (counters <= most_copied_slots && bins.low == 0) {  // NOLINT(*-branch-clone): on CPUs
     launch.template operator()<true, lanes>();
   } else {
     launch.template operator()<true, 1>();

@@ -29,7 +29,7 @@ class Parts {
 // The sum of term(site) over each part, at the offsets that name it.
 template <class Term>
 Array<double> sum_by_part(const Equation& equation, const Parts& found, const Term& term) {
-  const Array<int> parts = found.names();
+  const Array<int>& parts = found.names();
   constexpr std::int64_t run = 32;
   const Layout layout = equation.model.layout;
   Array<double> sums = allocate_zeros<double>("kernos::diffusion::part_sums", layout.size);

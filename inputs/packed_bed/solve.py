@@ -1,6 +1,6 @@
 """Takes the packing through all three solvers, and sets the results beside simple theory.
 
-python3 inputs/packed_bed/run.py build/bin [--out results/packed_bed] [--cells 96]
+python3 inputs/packed_bed/solve.py build/bin [--out results/packed_bed] [--cells 96]
 """
 
 import argparse
@@ -18,7 +18,7 @@ SIDE = 6
 
 def run(app: Path, deck: str, out: Path, *keys: str) -> dict[str, Any]:
     start = time.perf_counter()
-    command = [app, Path(__file__).with_name(f"{deck}.toml"), "--out", out / deck]
+    command = [str(app), str(Path(__file__).with_name(f"{deck}.toml")), f"--out={out / deck}"]
     if subprocess.call([*command, "--force", "--quiet", *(f"--set={key}" for key in keys)]) != 0:
         raise SystemExit(f"{deck}.toml failed")
     print(f"{deck}.toml took {time.perf_counter() - start:.1f} s", flush=True)
