@@ -148,6 +148,11 @@ TEST(CInterface, BadInputIsACodeAndAMessageAndLosesNothing) {
   expect_refusal(kernos_step(nullptr, 1), "'solver' is null");
   expect_refusal(kernos_distances(nullptr, 3, 3, nullptr, 2), "3 distances");
 
+  Handle ring("flow", {2, 2});
+  ring.set("ymax.pressure", {1});
+  ring.set("periodic", {0, 1});
+  expect_refusal(ring.step(1), "ymax is periodic");
+
   Handle solver("diffusion", {2, 2});
   expect_refusal(solver.set("viscosity", {1}), "diffusivity");
   expect_refusal(solver.set("zmin.value", {1}), "to ymax");

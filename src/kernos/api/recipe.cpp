@@ -56,8 +56,10 @@ Recipe::Recipe(const std::string& kind, std::span<const std::int64_t> cells)
 void Recipe::set(const std::string& key, Numbers values) {
   if (!std::ranges::all_of(values, [](double value) { return std::isfinite(value); }))
     throw InputError(fmt::format("'{}' has a number that is not finite", key));
-  if (set_shared(key, values) || (is_flow_ ? set_flow(key, values) : set_diffusion(key, values)))
+  if (set_shared(key, values) || (is_flow_ ? set_flow(key, values) : set_diffusion(key, values))) {
+    if (const auto face = face_of(key, grid_)) given_faces_ |= bit_of(*face);
     return;
+  }
   throw InputError(fmt::format(
       "there is no key '{}'; this solver has spacing, dt, bits, periodic, {}, with FACE from xmin "
       "to {}",
@@ -138,6 +140,10 @@ bool Recipe::set_flow(const std::string& key, Numbers values) {
 }
 
 GridSolver Recipe::make_solver() const {
+  for (int face = 0; face < face_count; ++face) {
+    if ((given_faces_ & bit_of(face)) != 0 && grid_.periodic[axis_of(face)])
+      throw InputError(fmt::format("{} is periodic, so it takes no condition", face_names[face]));
+  }
   const auto completed = [this](auto settings) {
     settings.grid = grid_;
     settings.precision = precision_;

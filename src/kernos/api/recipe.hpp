@@ -24,6 +24,7 @@ class Recipe {
   Grid grid_;
   Precision precision_ = Precision::float64;
   double dt_ = 1;
+  unsigned given_faces_ = 0;
   diffusion::Settings diffusion_;
   lbm::Settings flow_;
 };

@@ -23,6 +23,8 @@ class History {
   // Does nothing if the step has its row.
   void add(std::int64_t step, const std::vector<Column>& columns);
 
+  void sync() const { sync_file(path_); }
+
  private:
   Path path_;
   std::ofstream file_;

@@ -72,6 +72,8 @@ void Recorder::write_index(const std::vector<FieldAccess>& fields) {
 
 void Recorder::add_checkpoint(std::int64_t step, const Json& loop_state) {
   writer_.wait();
+  // After a power cut, a checkpoint must not be ahead of the history.
+  ranks::on_first([this] { history_->sync(); });
   const Json state{{"app", identity_.app}, {"version", version()},
                    {"step", step},         {"snapshots", snapshot_steps_},
                    {"loop", loop_state},   {"solver", simulation_.save()}};
