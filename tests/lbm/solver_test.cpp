@@ -159,12 +159,19 @@ INSTANTIATE_TEST_SUITE_P(
     testing::Combine(testing::Values(Size{{1, 1, 1}, 2}, Size{{1, 1, 1}, 3}, Size{{2, 2, 2}, 3},
                                      Size{{3, 3, 3}, 3}, Size{{9, 7, 7}, 3}, Size{{37, 11, 5}, 3},
                                      Size{{263, 3, 2}, 3}, Size{{1, 13, 1}, 2},
-                                     Size{{127, 17, 1}, 2}),
+                                     Size{{127, 17, 1}, 2}, Size{{16, 3, 2}, 3},
+                                     Size{{33, 4, 1}, 2}, Size{{64, 3, 2}, 3}),
                      testing::Values(Layout::periodic, Layout::walls, Layout::channel, Layout::open,
                                      Layout::periodic_lid, Layout::slip, Layout::eddies)));
 
 TEST(LargeFlow, MatchesTheReference) {
   expect_agreement(make_case({{1024, 1024, 1}, 2}, Layout::channel), 2);
+}
+
+// A CPU cuts such rows into pieces.
+TEST(LongRows, MatchTheReference) {
+  for (const Layout layout : {Layout::periodic, Layout::channel})
+    expect_agreement(make_case({{8200, 2, 1}, 2}, layout), 4);
 }
 
 // On a GPU the first takes many steps in a launch. Faces that depend on t keep the second from it.

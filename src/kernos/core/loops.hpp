@@ -35,6 +35,18 @@ struct GpuTile {
 struct Anywhere : std::false_type {};
 struct Interior : std::true_type {};
 
+inline constexpr int cache_line_bytes = 64;
+template <class Value>
+inline constexpr int values_per_line = cache_line_bytes / sizeof(Value);
+
+// A CPU's vector loop over interior cells.
+template <class Kernel>
+KERNOS_INLINE void update_cells(const Kernel& kernel, const typename Kernel::Row& row, int begin,
+                                int end) {
+  KERNOS_VECTORISE
+  for (int x = begin; x < end; ++x) kernel.update(row, x, Interior{});
+}
+
 namespace detail {
 
 using Tiles =
@@ -93,15 +105,19 @@ struct RowPiece {
   int row_begin, row_end;
 
   __attribute__((flatten, noinline)) void operator()(int piece, int y, int z) const {
-    // No store can alias a local copy, so its members stay in registers.
-    const Kernel local = kernel;
-    const auto row = local.row(y, z);
+    const auto row = kernel.row(y, z);
     const int begin = row_begin + piece * length;
     const int end = begin + std::min(length, row_end - begin);
     const int interior_begin = std::clamp(row.interior_begin, begin, end);
-    const int interior_end = std::clamp(row.interior_end, interior_begin, end);
-    KERNOS_VECTORISE
-    for (int x = interior_begin; x < interior_end; ++x) local.update(row, x, Interior{});
+    int interior_end = std::clamp(row.interior_end, interior_begin, end);
+    if constexpr (requires { kernel.update_run(row, begin, end); }) {
+      // The rim of a rank's box is too narrow to repay a vector.
+      if (interior_end - interior_begin <= 2) interior_end = interior_begin;
+      if (interior_begin < interior_end) kernel.update_run(row, interior_begin, interior_end);
+    } else {
+      // No store can alias a local copy, so its members stay in registers.
+      update_cells(Kernel(kernel), row, interior_begin, interior_end);
+    }
     // The ends come last, when the vector loop has fetched their cache lines.
     for (int x = begin; x < interior_begin; ++x) update_edge(row, x);
     for (int x = interior_end; x < end; ++x) update_edge(row, x);
@@ -133,8 +149,9 @@ struct BoxKernel {
 }  // namespace detail
 
 // Runs a tuned kernel on local indices. A kernel has
-//   row(y, z)              what the row's cells share, with interior_begin and interior_end
-//   update(row, x, where)  one cell; `where` may be Interior only inside that range
+//   row(y, z)                    what the row's cells share, with interior_begin and interior_end
+//   update(row, x, where)        one cell; `where` may be Interior only inside that range
+//   update_run(row, begin, end)  optional: a CPU's way through cells of that range
 // No cell may write what another reads or writes. A CPU thread works through `rows_per_pass` rows
 // of a plane before it moves on to the next plane, so that a stencil finds them in its cache.
 template <class Kernel>

@@ -7,8 +7,13 @@
 
 #ifdef __CUDACC__
 #define KERNOS_INLINE __host__ __device__ __forceinline__
-#else
+#elif defined(__SANITIZE_ADDRESS__)
+#define KERNOS_INLINE inline
+#elif defined(__clang__)
 #define KERNOS_INLINE inline __attribute__((always_inline, flatten))  // or lambdas stay calls
+#else
+// With always_inline too, g++ leaves lambdas as calls in a large file, and no loop vectorises.
+#define KERNOS_INLINE inline __attribute__((flatten))
 #endif
 
 namespace kernos {

@@ -63,6 +63,19 @@ struct StepKernel {
     return {across_index, first, 1, plain ? rule.model.layout.axes[0].cells - 1 : 0};
   }
 
+  // To step a cell twice does no harm. So a full vector covers each end of the run, and those
+  // between them start on cache lines.
+  void update_run(const Row& in, int begin, int end) const {
+    constexpr int lanes = values_per_line<Real>;
+    const StepKernel local = *this;
+    if (From != Lookup::uniform || end - begin < lanes) return update_cells(local, in, begin, end);
+    for (int x = begin; x < end; x = (x / lanes + 1) * lanes) {
+      const int first = std::min(x, end - lanes);
+      KERNOS_VECTORISE
+      for (int k = 0; k < lanes; ++k) local.update(in, first + k, Interior{});
+    }
+  }
+
   template <class Where>
   KERNOS_INLINE void update(const Row& in, int x, Where where) const {
     if (Where::value || is_whole(in.first)) {

@@ -56,6 +56,16 @@ struct FaceRules {
     });
   }
 
+  // For a CPU, which comes to a row's ends last.
+  KERNOS_INLINE void prefetch_row_ends(int y, int z) const {
+    unroll<2>([&](auto face) {
+      if ((driven & bit_of(face)) == 0) return;
+      const std::int64_t later = first_entry<face>({0, y, z}) + 4 * links_per_cell;
+      prefetch(given[face] + later);
+      for (const auto& arrays : replies) prefetch(arrays[face] + later);
+    });
+  }
+
   // In half precision they are rounded as if stored, so that a checkpoint can hold them.
   KERNOS_INLINE void take_replies(Values& f, unsigned touched, const Position& at, Phase phase,
                                   bool is_half) const {

@@ -23,11 +23,22 @@ enum class Width { full, half, any };
 // A population less its weight stays below 2, and this spends the exponent's range below that.
 inline constexpr float half_scale = 0x1p15F;
 
-template <class Real>
-KERNOS_INLINE Half packed(Real value) {
-  return to_half(static_cast<float>(value) * half_scale);
+template <class Real, Width Known>
+using Stored = std::conditional_t<Known == Width::half, Half, Real>;
+
+template <class Value = Half, class Real>
+KERNOS_INLINE Value packed(Real value) {
+  if constexpr (std::is_same_v<Value, Half>) {
+    return to_half(static_cast<float>(value) * half_scale);
+  } else {
+    return value;
+  }
 }
 KERNOS_INLINE float unpacked(Half value) { return to_float(value) * (1 / half_scale); }
+template <class Real>
+KERNOS_INLINE Real unpacked(Real value) {
+  return value;
+}
 
 // 32 bits save registers on a GPU, but would keep a CPU's loop from vectorising.
 using Offset = std::conditional_t<on_gpu, std::uint32_t, std::int64_t>;
@@ -96,9 +107,8 @@ class Slots {
   }
 
   template <Width Known>
-  KERNOS_INLINE const void* address(int direction, Offset offset) const {
-    return static_cast<char*>(pairs_[(direction + 1) / 2]) +
-           offset * (is_half<Known>() ? sizeof(Half) : sizeof(Real));
+  KERNOS_INLINE Stored<Real, Known>* address(int direction, Offset offset) const {
+    return static_cast<Stored<Real, Known>*>(pairs_[(direction + 1) / 2]) + offset;
   }
 
   KERNOS_INLINE void prefetch_half(int array, Offset cell) const {
@@ -177,14 +187,18 @@ class Populations {
         [&](auto i) { slots_.template set<Known>(i, slot<i>(site, phase), f[i]); });
   }
 
+  template <Width Known, int I>
+  KERNOS_INLINE Stored<Real, Known>* address(const Site& site, Phase phase) const {
+    return slots_.template address<Known>(I, slot<I>(site, phase));
+  }
+
   // A link that bounces at a row's end uses a cache line that the rest of the row does not.
   template <Width Known>
   KERNOS_INLINE void prefetch_row_ends(const Site& row) const {
     unroll<Lattice::size>([&](auto i) {
       if constexpr (component<Lattice, i, 0> != 0 && component<Lattice, i, 2> != 0) {
         const int x = component<Lattice, i, 0> < 0 ? 0 : layout_.axes[0].cells - 1;
-        prefetch(
-            slots_.template address<Known>(i, slot<i>(site_in_row(row, x, true), Phase::away)));
+        prefetch(address<Known, i>(site_in_row(row, x, true), Phase::away));
       }
     });
   }

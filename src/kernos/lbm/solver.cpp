@@ -16,7 +16,7 @@ std::unique_ptr<Solver> make_solver(const Settings& settings, const Obstacles& o
 }
 
 bool prefers_sparse(const Settings& settings, const geometry::Labels& labels) {
-  // Below this it takes less memory, and less time. A CPU does not vectorise its kernel.
+  // Below this it takes less memory, and on a GPU less time. A CPU does not vectorise its kernel.
   const double porosity = backend_is_gpu() ? 0.4 : 0.25;
   return settings.allows_sparse() &&
          static_cast<double>(labels.cells_with(0)) <

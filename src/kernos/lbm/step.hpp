@@ -4,6 +4,7 @@
 #include "kernos/core/loops.hpp"
 #include "kernos/lbm/face_rules.hpp"
 #include "kernos/lbm/sparse_populations.hpp"
+#include "kernos/lbm/vector_run.hpp"
 
 namespace kernos::lbm {
 
@@ -43,24 +44,26 @@ struct StepKernel {
   KERNOS_INLINE Row row(int y, int z) const {
     const Site site = populations.row_site(y, z);
     if (!on_gpu && ThisPhase == Phase::away) populations.template prefetch_row_ends<Known>(site);
+    if (!on_gpu && HasDrivenFaces) rule.faces.prefetch_row_ends(y, z);
     const unsigned driven = HasDrivenFaces ? rule.faces.driven : 0;
-    const auto end_cells = [&](int face) {
-      return ThisPhase == Phase::away || (driven & bit_of(face)) != 0 ? 1 : 0;
-    };
+    const auto end_cells = [&](int face) { return (driven & bit_of(face)) != 0 ? 1 : 0; };
     const int end = populations.layout().axes[0].cells - end_cells(1);
     return {site, y, z, end_cells(0), (site.faces & driven) != 0 ? 0 : end};
   }
 
-  template <class Where>
-  KERNOS_INLINE void update(const Row& in, int x, Where /*where*/) const {
-    const Site site = populations.site_in_row(in.site, x, !Where::value);
+  void update_run(const Row& in, int begin, int end) const {
+    VectorRun<Lattice, Real, Known, ThisPhase>(populations, in.site).step(begin, end, rule);
+  }
+
+  KERNOS_INLINE void update(const Row& in, int x, Anywhere /*where*/) const {
+    const Site site = populations.site_in_row(in.site, x, true);
     if constexpr (on_gpu && Known == Width::half) {
       // Loads of 16 bits keep too few bytes in flight. So of the 64 threads that share a line in
       // each array, one fetches it for the cells that will start when these have ended.
       constexpr Offset lead = 196'608;
       if (x % 64 < Lattice::size) populations.slots().prefetch_half(x % 64, site.cell + lead);
     }
-    rule.template apply<HasDrivenFaces && !Where::value, Known>(
+    rule.template apply<HasDrivenFaces, Known>(
         populations.template load<Known>(site, ThisPhase), site.faces, {x, in.y, in.z}, ThisPhase,
         [&](const auto& f) { populations.template store<Known>(site, ThisPhase, f); });
   }
