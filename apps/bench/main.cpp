@@ -40,7 +40,8 @@ Timing time_case(const Case& measured, const Options& options) {
 
   // An even count, since the flow solver alternates between two kernels.
   std::int64_t times = 2;
-  while (seconds_for(work, times) < (options.small ? 1e-4 : 0.03)) times *= 2;
+  const double shortest_batch = options.small ? 1e-4 : (backend_is_gpu() ? 0.03 : 0.12);
+  while (seconds_for(work, times) < shortest_batch) times *= 2;
   std::vector<double> samples(options.samples);
   for (double& sample : samples) sample = seconds_for(work, times) / static_cast<double>(times);
   std::ranges::sort(samples);

@@ -76,6 +76,27 @@ def test_several_diffusion_steps_in_a_pass_have_the_same_bits(job, arrangement):
     assert_same_bits(several.last(), one.last())
 
 
+@pytest.mark.parametrize("arrangement", [[2, 2, 1], [1, 1, 3], [2, 1, 2]])
+def test_several_flow_steps_in_a_pass_have_the_same_bits(job, arrangement):
+    deck = """
+        domain = { cells = [41, 29, 200], spacing = 1 }
+        fluid.viscosity = 0.1
+        lbm.tau = 0.8
+        initial.velocity = ["0.02 * sin(x + y * z)", 0, "0.01 * cos(x - y)"]
+        time.steps = 23
+        [boundary]
+        xmin = { type = "velocity", velocity = ["0.02 * cos(y + z)", 0, 0] }
+        xmax.type = "pressure"
+        ymin.type = "slip"
+        zmin.type = "periodic"
+        zmax.type = "periodic"
+    """
+    one, several = job("lbm", deck), job("lbm", deck, int(np.prod(arrangement)))
+    one.run("output.report_every=1")
+    several.run(f"domain.ranks={arrangement}")
+    assert_same_bits(several.last(), one.last())
+
+
 @pytest.mark.parametrize("arrangement", ARRANGEMENTS[:4])
 def test_the_sparse_layout_has_the_bits_of_the_dense_one(job, arrangement):
     for seed in range(3):

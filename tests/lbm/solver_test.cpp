@@ -189,6 +189,27 @@ TEST(SmallFlow, GivesTheSameBitsWithManyStepsInALaunch) {
   }
 }
 
+// CPUs take several steps in a pass when there are no bodies and nothing depends on t.
+TEST(EmptyFlow, GivesTheSameBitsWithSeveralStepsInAPass) {
+  for (const Layout layout : {Layout::periodic, Layout::channel, Layout::open, Layout::periodic_lid,
+                              Layout::slip, Layout::eddies}) {
+    Settings settings = make_case({{83, 19, 131}, 3}, layout);
+    settings.bodies.clear();
+    for (Face& face : settings.faces) {
+      if (face.kind == FaceKind::pressure) face.pressure = formula("0.002 * sin(x + y - z)");
+      if (!face.velocity[0].is_zero()) face.velocity = {formula("0.03 * cos(x + y + z)"), 0, 0};
+    }
+    settings.precision = std::array{Precision::float16, Precision::float32,
+                                    Precision::float64}[static_cast<int>(layout) % 3];
+    const auto several = run_for(settings, 7);
+    several->advance(6);
+    const auto singly = run_for(settings, 0);
+    for (int step = 0; step < 13; ++step) singly->advance(1);
+    const Box domain = settings.grid.domain();
+    EXPECT_TRUE(all_close(velocities(*several, domain), velocities(*singly, domain), 0));
+  }
+}
+
 TEST(FlowMemory, D3Q19HalfStaysUnder42BytesACell) {
   Settings settings = make_case({{256, 256, 256}, 3}, Layout::channel);
   settings.precision = Precision::float16;

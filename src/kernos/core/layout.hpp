@@ -35,6 +35,11 @@ struct Layout {
     return {axes[0].cells, axes[1].cells, axes[2].cells};
   }
 
+  // Where the box meets its own far side.
+  constexpr std::array<bool, 3> wrapping_axes() const {
+    return {axes[0].from_last < 0, axes[1].from_last < 0, axes[2].from_last < 0};
+  }
+
   constexpr std::int64_t offset(int x, int y, int z) const {
     return first + x + y * axes[1].stride + z * axes[2].stride;
   }

@@ -1,7 +1,7 @@
-// Several steps of a stencil while its cells are in a CPU's cache, with two arrays that take turns.
-// Each thread runs through a slab along z, and each step trails the one before by a plane and a
-// row. Towards another slab, another rank or a periodic face, each step stops one index sooner
-// than the last; the wedges that this leaves are filled in afterwards.
+// Several steps of a stencil while its cells are in a CPU's cache, with two kernels that take
+// turns. Each thread runs through a slab along z, and each step trails the one before by a plane
+// and a row. Towards another slab, another rank or a periodic face, each step stops one index
+// sooner than the last; the wedges that this leaves are filled in afterwards.
 #pragma once
 
 #include "kernos/core/decomposition.hpp"
@@ -36,13 +36,13 @@ class Wavefront {
     return shorter;
   }
 
-  // kernels[step % 2] takes that step. Does nothing if there is only one.
-  template <class Kernel>
-  void run(const std::string& label, const std::array<Kernel, 2>& kernels) const {
+  // The kernels take the steps 0, 2 ... and 1, 3 ... Does nothing if there is only one.
+  template <class Even, class Odd>
+  void run(const std::string& label, const Even& even, const Odd& odd) const {
     if (steps_ == 1) return;
     for (const bool is_wedge : {false, true}) {
       detail::launch(label, {{}, {1, 1, threads_}}, {1, 1, 1}, [&](int /*x*/, int /*y*/, int slab) {
-        if (!is_wedge || slab > 0) run_slab(kernels, slab, is_wedge);
+        if (!is_wedge || slab > 0) run_slab(even, odd, slab, is_wedge);
       });
     }
   }
@@ -74,8 +74,8 @@ class Wavefront {
   }
 
   // The wedge is the one at the slab's low end.
-  template <class Kernel>
-  void run_slab(const std::array<Kernel, 2>& kernels, int slab, bool is_wedge) const {
+  template <class Even, class Odd>
+  void run_slab(const Even& even, const Odd& odd, int slab, bool is_wedge) const {
     const std::int64_t low = std::int64_t{extents_[2]} * slab / threads_;
     const std::int64_t high = std::int64_t{extents_[2]} * (slab + 1) / threads_;
     const auto part_of = [&](int step) {
@@ -90,7 +90,7 @@ class Wavefront {
           const Box rows = overlap(
               part_of(step),
               {{0, top - step, front - step}, {extents_[0], top + band_ - step, front - step + 1}});
-          if (rows.size() > 0) step_rows(kernels[step % 2], rows);
+          if (rows.size() > 0) step % 2 == 0 ? step_rows(even, rows) : step_rows(odd, rows);
         }
       }
     }

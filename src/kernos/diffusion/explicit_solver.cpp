@@ -51,7 +51,7 @@ class ExplicitSolver final : public FieldSolver<Real> {
     if (!wavefront_)
       wavefront_.emplace(kernel.extents(), shared, kernel.wrapping_axes(), kernel.bytes_per_row());
     const Wavefront plan = wavefront_->at_most(most);
-    if constexpr (!on_gpu) plan.run(label, kernels);
+    if constexpr (!on_gpu) plan.run(label, kernels[0], kernels[1]);
     // The cells that other ranks wait for go first, and travel during the rest.
     for (int step = 0; step < plan.steps(); ++step) {
       const Zones left = plan.left_over(step);

@@ -38,10 +38,9 @@ struct StepKernel {
     return {axes[0].cells, axes[across].cells, divide_up(axes[Along].cells, depth)};
   }
 
-  // Where the box meets its own far side, on the kernel's axes.
   std::array<bool, 3> wrapping_axes() const {
-    const auto& axes = rule.model.layout.axes;
-    return {axes[0].from_last < 0, axes[across].from_last < 0, axes[Along].from_last < 0};
+    const std::array<bool, 3> wraps = rule.model.layout.wrapping_axes();
+    return {wraps[0], wraps[across], wraps[Along]};
   }
 
   std::int64_t bytes_per_row() const {

@@ -48,8 +48,9 @@ class LatticeSolver final : public Solver {
     for (const std::int64_t end = step_ + steps; step_ < end;) {
       const bool takes_many = stepper_.many && !needs_host;
       const auto count =
-          static_cast<int>(takes_many ? std::min<std::int64_t>(end - step_, 9999) : 1);
-      takes_many ? stepper_.many(next_phase_, count) : stream();
+          static_cast<int>(takes_many ? std::min<std::int64_t>(end - step_, 10'000) : 1);
+      takes_many ? stepper_.many(next_phase_, count, std::bind_front(&LatticeSolver::share, this))
+                 : stream();
       if (count % 2 == 1) next_phase_ = after(next_phase_);
       for (const auto& absorber : absorbers_) absorber.damp(flow());
       set_step(step_ + count);
@@ -128,12 +129,15 @@ class LatticeSolver final : public Solver {
 
  private:
   // A slot between two ranks belongs to each in turn, so it travels to and fro.
+  void share(Phase phase, const std::function<void()>& meanwhile) {
+    halo_.move(arrays_.data(), value_bytes_,
+               phase == Phase::home ? Towards::ghosts : Towards::owners, meanwhile);
+    faces_.share_replies(phase);
+  }
+
   void stream() {
     stepper_.rim(next_phase_);
-    halo_.move(arrays_.data(), value_bytes_,
-               next_phase_ == Phase::home ? Towards::ghosts : Towards::owners,
-               [this] { stepper_.core(next_phase_); });
-    faces_.share_replies(next_phase_);
+    share(next_phase_, [this] { stepper_.core(next_phase_); });
     bounce_back_.run(next_phase_);
   }
 

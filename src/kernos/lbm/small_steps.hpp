@@ -19,7 +19,7 @@ struct SmallSteps {
 
   // A thread for each cell, and no more teams than a GPU has multiprocessors.
   static bool suits(const Grid& grid) {
-    return on_gpu && grid.owned == grid.domain() &&
+    return grid.owned == grid.domain() &&
            grid.owned.size() <= std::int64_t{Threads} * multiprocessors();
   }
 

@@ -8,9 +8,13 @@
 namespace kernos::lbm {
 
 struct Stepper {
+  // Trades a step's results with the other ranks.
+  using Share = std::function<void(Phase, const std::function<void()>& meanwhile)>;
+  using Many = std::function<void(Phase first, int steps, const Share&)>;
+
   std::function<void(Phase)> rim;  // what other ranks wait for, and perhaps more
   std::function<void(Phase)> core;
-  std::function<void(Phase first, int steps)> many{};  // with bouncing back; empty if not worth it
+  Many many{};  // whole steps; empty if not worth it
 };
 
 template <class Lattice, class Real>

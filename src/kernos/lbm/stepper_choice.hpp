@@ -6,6 +6,7 @@
 #include "kernos/lbm/small_steps.hpp"
 #include "kernos/lbm/stepper.hpp"
 #include "kernos/lbm/trt.hpp"
+#include "kernos/lbm/wave_steps.hpp"
 
 namespace kernos::lbm {
 namespace detail {
@@ -17,8 +18,8 @@ auto rule_of(const Settings& settings, const FlowView<Lattice, Real>& flow) {
 }
 
 template <Width Known, bool HasDrivenFaces, class Lattice, class Real, class Collision>
-Stepper dense_stepper(const Grid& grid, const Populations<Lattice, Real>& populations,
-                      const CellRule<Lattice, Real, Collision>& rule) {
+Stepper stepper_of_width(const Settings& settings, const Populations<Lattice, Real>& populations,
+                         const CellRule<Lattice, Real, Collision>& rule) {
   const StepKernel<Lattice, Real, Collision, Known, Phase::home, HasDrivenFaces> home{populations,
                                                                                       rule};
   const StepKernel<Lattice, Real, Collision, Known, Phase::away, HasDrivenFaces> away{populations,
@@ -35,8 +36,16 @@ Stepper dense_stepper(const Grid& grid, const Populations<Lattice, Real>& popula
       }
     };
   };
-  const Zones zones = zones_of(populations.layout().extents(), grid.sides_with_ghosts());
-  return {step_all(zones.rim), step_all({zones.core})};
+  const Zones zones = zones_of(populations.layout().extents(), settings.grid.sides_with_ghosts());
+  Stepper stepper{step_all(zones.rim), step_all({zones.core})};
+  if constexpr (!on_gpu) {
+    if (settings.bodies.empty()) {
+      stepper.many =
+          WaveSteps<decltype(home), decltype(away)>{home, away, settings.grid.sides_with_ghosts(),
+                                                    Lattice::size * sizeof(Stored<Real, Known>)};
+    }
+  }
+  return stepper;
 }
 
 template <bool HasDrivenFaces, class Lattice, class Real, class Collision>
@@ -44,9 +53,9 @@ Stepper dense_stepper(const Settings& settings, const Populations<Lattice, Real>
                       const CellRule<Lattice, Real, Collision>& rule) {
   if constexpr (std::is_same_v<Real, float>) {
     if (settings.precision == Precision::float16)
-      return dense_stepper<Width::half, HasDrivenFaces>(settings.grid, populations, rule);
+      return stepper_of_width<Width::half, HasDrivenFaces>(settings, populations, rule);
   }
-  return dense_stepper<Width::full, HasDrivenFaces>(settings.grid, populations, rule);
+  return stepper_of_width<Width::full, HasDrivenFaces>(settings, populations, rule);
 }
 
 template <class Lattice, class Real, class Collision>
@@ -67,21 +76,17 @@ Stepper sparse_stepper(const FlowView<Lattice, Real>& flow, const SparseTables& 
 }
 
 template <class Lattice, class Real, class Collision>
-std::function<void(Phase, int)> small_stepper(const Settings& settings,
-                                              const BounceBack<Lattice, Real>& bounce_back,
-                                              const Populations<Lattice, Real>& populations,
-                                              const CellRule<Lattice, Real, Collision>& rule) {
-  if constexpr (on_gpu) {
-    using Steps = SmallSteps<Lattice, Real, Collision>;
-    if (Steps::suits(settings.grid) && settings.precision != Precision::float16) {
-      const Array<unsigned> arrivals = allocate_zeros<unsigned>("kernos::lbm::arrivals", 1);
-      return
-          [arrivals,
-           steps = Steps{{populations, rule}, {populations, rule}, bounce_back, arrivals.data()}](
-              Phase first, int count) mutable { steps.run(first, count); };
-    }
-  }
-  return {};
+Stepper::Many small_stepper(const Settings& settings, const BounceBack<Lattice, Real>& bounce_back,
+                            const Populations<Lattice, Real>& populations,
+                            const CellRule<Lattice, Real, Collision>& rule) {
+  using Steps = SmallSteps<Lattice, Real, Collision>;
+  if (!Steps::suits(settings.grid) || settings.precision == Precision::float16) return {};
+  const Array<unsigned> arrivals = allocate_zeros<unsigned>("kernos::lbm::arrivals", 1);
+  return [arrivals,
+          steps = Steps{{populations, rule}, {populations, rule}, bounce_back, arrivals.data()}](
+             Phase first, int count, const Stepper::Share& /*alone*/) mutable {
+    steps.run(first, count);
+  };
 }
 
 }  // namespace detail
@@ -106,7 +111,7 @@ Stepper make_stepper(const Settings& settings, const FlowView<Lattice, Real>& fl
   if (settings.is_sparse) return sparse_stepper(flow, tables, rule);
   Stepper stepper = flow.faces.driven != 0 ? dense_stepper<true>(settings, flow.populations, rule)
                                            : dense_stepper<false>(settings, flow.populations, rule);
-  stepper.many = small_stepper(settings, bounce_back, flow.populations, rule);
+  if constexpr (on_gpu) stepper.many = small_stepper(settings, bounce_back, flow.populations, rule);
   return stepper;
 }
 
