@@ -49,7 +49,7 @@ def lbmpy_kernel(side: int, dtype: str, pattern: str, vectorised: bool) -> float
     arrays = [populations() for _ in range(1 if in_place else 2)]
     names = ("source", "target")[: len(arrays)]
     fields = [ps.Field.create_from_numpy_array(name, arrays[0], 1) for name in names]
-    config = ps.CreateKernelConfig(default_dtype=dtype)
+    config = ps.CreateKernelConfig(default_dtype=dtype, ghost_layers=1)
     config.cpu.openmp.enable = True
     config.cpu.openmp.num_threads = THREADS
     if vectorised:
@@ -70,7 +70,7 @@ def lbmpy_kernel(side: int, dtype: str, pattern: str, vectorised: bool) -> float
             symbolic_temporary_field=None if in_place else fields[1],
         )
         rule = lbmpy.create_lb_update_rule(lbm_config=method, lbm_optimisation=options)
-        kernels.append(ps.create_kernel(rule, config, ghost_layers=None).compile())
+        kernels.append(ps.create_kernel(rule, config).compile())
 
     def steps() -> None:
         for kernel in kernels * 3:
