@@ -82,7 +82,7 @@ def test_several_flow_steps_in_a_pass_have_the_same_bits(job, arrangement):
         domain = { cells = [41, 29, 200], spacing = 1 }
         fluid.viscosity = 0.1
         lbm.tau = 0.8
-        initial.velocity = ["0.02 * sin(x + y * z)", 0, "0.01 * cos(x - y)"]
+        fluid.initial_velocity = ["0.02 * sin(x + y * z)", 0, "0.01 * cos(x - y)"]
         time.steps = 23
         [boundary]
         xmin = { type = "velocity", velocity = ["0.02 * cos(y + z)", 0, 0] }

@@ -73,8 +73,6 @@ class Schema {
     return {add(std::move(key), Type::texts)};
   }
 
-  const std::vector<Declaration>& declarations() const { return declarations_; }
-
   // These take a path as it stands in a deck, such as "probe.0.at".
   const Declaration* find(std::string_view path) const;
   bool is_table(std::string_view path) const;
