@@ -104,10 +104,25 @@ struct RowPiece {
   Kernel kernel;
   int row_begin, row_end;
 
-  __attribute__((flatten, noinline)) void operator()(int piece, int y, int z) const {
+  KERNOS_FLATTEN void operator()(int piece, int y, int z) const {
     const auto row = kernel.row(y, z);
     const int begin = row_begin + piece * length;
     const int end = begin + std::min(length, row_end - begin);
+    if constexpr (requires { row.interior_begin; }) {
+      update_with_edges(row, begin, end);
+    } else {
+      update_interior(row, begin, end);
+    }
+  }
+
+  // No store can alias a local copy, so its members stay in registers.
+  template <class Row>
+  void update_interior(const Row& row, int begin, int end) const {
+    update_cells(Kernel(kernel), row, begin, end);
+  }
+
+  template <class Row>
+  void update_with_edges(const Row& row, int begin, int end) const {
     const int interior_begin = std::clamp(row.interior_begin, begin, end);
     int interior_end = std::clamp(row.interior_end, interior_begin, end);
     if constexpr (requires { kernel.update_run(row, begin, end); }) {
@@ -115,8 +130,7 @@ struct RowPiece {
       if (interior_end - interior_begin <= 2) interior_end = interior_begin;
       if (interior_begin < interior_end) kernel.update_run(row, interior_begin, interior_end);
     } else {
-      // No store can alias a local copy, so its members stay in registers.
-      update_cells(Kernel(kernel), row, interior_begin, interior_end);
+      update_interior(row, interior_begin, interior_end);
     }
     // The ends come last, when the vector loop has fetched their cache lines.
     for (int x = begin; x < interior_begin; ++x) update_edge(row, x);
@@ -124,7 +138,7 @@ struct RowPiece {
   }
 
   template <class Row>
-  __attribute__((flatten, noinline)) void update_edge(const Row row, int x) const {
+  KERNOS_FLATTEN void update_edge(const Row row, int x) const {
     kernel.update(row, x, Anywhere{});
   }
 };
@@ -133,8 +147,6 @@ template <class Body>
 struct BoxKernel {
   struct Row {
     std::int64_t y, z;
-    int interior_begin = 0;
-    int interior_end = std::numeric_limits<int>::max();
   };
   Body body;
   Index3 low;
@@ -149,7 +161,8 @@ struct BoxKernel {
 }  // namespace detail
 
 // Runs a tuned kernel on local indices. A kernel has
-//   row(y, z)                    what the row's cells share, with interior_begin and interior_end
+//   row(y, z)                    what the row's cells share; interior_begin and interior_end, if
+//                                the cells outside that range need more care
 //   update(row, x, where)        one cell; `where` may be Interior only inside that range
 //   update_run(row, begin, end)  optional: a CPU's way through cells of that range
 // No cell may write what another reads or writes. A CPU thread works through `rows_per_pass` rows

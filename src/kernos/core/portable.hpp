@@ -16,6 +16,14 @@
 #define KERNOS_INLINE inline __attribute__((flatten))
 #endif
 
+// For a CPU's innermost loops: one function, with all that it calls inlined. With the sanitizers'
+// checks in it, such a function would take g++ half an hour.
+#ifdef __SANITIZE_ADDRESS__
+#define KERNOS_FLATTEN
+#else
+#define KERNOS_FLATTEN __attribute__((flatten, noinline))
+#endif
+
 namespace kernos {
 
 // a * b + c. Rounded once, and so the same bits everywhere, on GPUs and on CPUs with FMA.

@@ -75,10 +75,7 @@ struct SparseKernel {
   SparsePopulations<Lattice, Real> populations;
   CellRule<Lattice, Real, Collision> rule;
 
-  struct Row {
-    int interior_begin = 0;
-    int interior_end = std::numeric_limits<int>::max();
-  };
+  struct Row {};
   KERNOS_INLINE Row row(int /*y*/, int /*z*/) const { return {}; }
 
   template <class Where>

@@ -21,8 +21,7 @@ struct SlotLines {
   }
 
   template <class Rule>
-  __attribute__((flatten, noinline)) void collide(int begin, int end, const Rule& rule,
-                                                  bool fetches_ahead) const {
+  KERNOS_FLATTEN void collide(int begin, int end, const Rule& rule, bool fetches_ahead) const {
     const auto fluid = rule.fluid;
     const auto collision = rule.collision;
     for (std::int64_t x = begin; x < end; x += lanes) {
@@ -88,8 +87,7 @@ class VectorRun {
   }
 
   template <bool IsFull, class Rule>
-  __attribute__((flatten, noinline)) void step_with_buffer(int begin, int cells,
-                                                           const Rule& rule) const {
+  KERNOS_FLATTEN void step_with_buffer(int begin, int cells, const Rule& rule) const {
     const int count = IsFull ? lanes : cells;
     alignas(cache_line_bytes) std::array<std::array<Value, lanes>, Lattice::size> buffer;
     if (!IsFull) buffer = {};
