@@ -17,7 +17,7 @@
 #endif
 
 // For a CPU's innermost loops: one function, with all that it calls inlined. With the sanitizers'
-// checks in it, such a function would take g++ half an hour.
+// checks in it, such a function takes g++ over ten minutes.
 #ifdef __SANITIZE_ADDRESS__
 #define KERNOS_FLATTEN
 #else
