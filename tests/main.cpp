@@ -2,6 +2,11 @@
 
 #include "kernos/core/runtime.hpp"
 
+#ifdef __SANITIZE_ADDRESS__
+// HDF5 1.10 itself leaks each object header that it finds damaged.
+extern "C" const char* __lsan_default_suppressions() { return "leak:libhdf5"; }
+#endif
+
 int main(int argc, char** argv) {
   testing::InitGoogleTest(&argc, argv);
   const kernos::Runtime runtime;
