@@ -17,7 +17,7 @@ using Work = std::function<void()>;
 class Session {
  public:
   Session();
-  ~Session();
+  ~Session();  // NOLINT(performance-trivially-destructible): it has work to do with MPI
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
 };
