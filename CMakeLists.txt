@@ -40,6 +40,7 @@ include(GNUInstallDirs)
 include(cmake/Compiler.cmake)
 include(cmake/Fortran.cmake)
 include(cmake/Kokkos.cmake)
+include(cmake/MovedHeaders.cmake)
 
 add_subdirectory(src/kernos)
 add_subdirectory(apps)

@@ -1,14 +1,14 @@
 function(kernos_app solver)
-  list(TRANSFORM ARGN PREPEND ${solver}/)
-  add_executable(kernos-${solver} ${ARGN})
+  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/src/kernos/cases/${solver}/)
+  add_executable(kernos-${solver} ${solver}/main.cpp ${ARGN})
   target_link_libraries(kernos-${solver} PRIVATE kernos_run kernos_${solver})
 endfunction()
 
-kernos_app(lbm description.cpp final_outputs.cpp main.cpp outputs_wanted.cpp permeability.cpp
+kernos_app(lbm description.cpp final_outputs.cpp outputs_wanted.cpp permeability.cpp
            problem.cpp reference.cpp report.cpp simulation.cpp window.cpp)
-kernos_app(diffusion advection.cpp description.cpp main.cpp materials.cpp problem.cpp report.cpp
+kernos_app(diffusion advection.cpp description.cpp materials.cpp problem.cpp report.cpp
            simulation.cpp)
-kernos_app(pairs cell_choice.cpp frame_source.cpp histogram_files.cpp histogram_task.cpp main.cpp
+kernos_app(pairs cell_choice.cpp frame_source.cpp histogram_files.cpp histogram_task.cpp
            matrix_task.cpp neighbour_task.cpp sample_source.cpp simulation.cpp statistics_task.cpp
            survey.cpp)
 

@@ -11,8 +11,8 @@ install(DIRECTORY inputs DESTINATION ${CMAKE_INSTALL_DATADIR}/kernos USE_SOURCE_
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/kernos)
 install(FILES README.md CONTRIBUTING.md LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/kernos)
 
-install(DIRECTORY src/kernos TYPE INCLUDE FILES_MATCHING REGEX "\\.(h|hpp|f90)$"
-        REGEX "/src/kernos/(deck|io|run)$" EXCLUDE)
+install(DIRECTORY src/kernos ${moved_headers}/kernos TYPE INCLUDE FILES_MATCHING REGEX "\\.(h|hpp|f90)$"
+        REGEX "/src/kernos/(cases|deck|formats|output|run)$" EXCLUDE)
 if(c_library_kind STREQUAL SHARED)
   install(TARGETS kernos_c EXPORT KernosC)
   install(EXPORT KernosC NAMESPACE Kernos:: DESTINATION ${package_dir})

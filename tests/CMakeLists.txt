@@ -1,19 +1,19 @@
 find_package(GTest REQUIRED)
 
-add_library(kernos_kernel_tests OBJECT core/half_test.cpp core/loops_test.cpp)
+add_library(kernos_kernel_tests OBJECT device/half_test.cpp device/loops_test.cpp)
 target_link_libraries(kernos_kernel_tests PRIVATE kernos_runtime GTest::gtest)
 kernos_use_kokkos(kernos_kernel_tests)
 
 add_executable(kernos-tests
   main.cpp
   api/c_interface_test.cpp
-  core/decomposition_test.cpp core/grid_test.cpp core/interpolation_test.cpp
+  ranks/decomposition_test.cpp core/grid_test.cpp core/interpolation_test.cpp
   deck/deck_test.cpp deck/expression_test.cpp
   diffusion/advection_test.cpp diffusion/effective_test.cpp diffusion/explicit_test.cpp
   diffusion/implicit_test.cpp diffusion/reference.cpp diffusion/steady_test.cpp
   fuzz/mutations_test.cpp
   geometry/labels_test.cpp geometry/mesh_test.cpp
-  io/checkpoint_test.cpp io/frames_test.cpp io/table_test.cpp
+  output/checkpoint_test.cpp formats/frames_test.cpp formats/table_test.cpp
   lbm/physics_test.cpp lbm/reference.cpp lbm/solver_test.cpp
   pairs/histogram_test.cpp pairs/neighbours_test.cpp pairs/reference.cpp pairs/solver_test.cpp)
 target_include_directories(kernos-tests PRIVATE .)

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "kernos/core/runtime.hpp"
+#include "kernos/device/runtime.hpp"
 
 #ifdef __SANITIZE_ADDRESS__
 // HDF5 1.10 itself leaks each object header that it finds damaged.

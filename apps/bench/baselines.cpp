@@ -1,8 +1,8 @@
 #include "baselines.hpp"
 
-#include "kernos/core/array.hpp"
 #include "kernos/core/hash.hpp"
-#include "kernos/core/loops.hpp"
+#include "kernos/device/array.hpp"
+#include "kernos/device/loops.hpp"
 
 namespace kernos::bench {
 namespace {

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <functional>
 
-#include "kernos/core/exchange.hpp"
 #include "kernos/core/precision.hpp"
+#include "kernos/device/exchange.hpp"
 
 namespace kernos::bench {
 

@@ -4,11 +4,11 @@
 
 #include <numbers>
 
-#include "kernos/core/runtime.hpp"
+#include "kernos/device/runtime.hpp"
 #include "kernos/diffusion/solver.hpp"
 #include "kernos/diffusion/time_step.hpp"
-#include "kernos/lbm/routes.hpp"
 #include "kernos/lbm/solver.hpp"
+#include "kernos/lbm/storage/routes.hpp"
 #include "kernos/pairs/random_points.hpp"
 #include "kernos/pairs/solver.hpp"
 

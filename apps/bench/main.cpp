@@ -7,7 +7,7 @@
 #include <regex>
 
 #include "cases.hpp"
-#include "kernos/core/runtime.hpp"
+#include "kernos/device/runtime.hpp"
 
 namespace kernos::bench {
 namespace {

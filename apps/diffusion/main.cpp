@@ -1,5 +1,5 @@
-#include "problem.hpp"
-#include "simulation.hpp"
+#include "kernos/cases/diffusion/problem.hpp"
+#include "kernos/cases/diffusion/simulation.hpp"
 
 int main(int argc, char** argv) {
   using namespace kernos;

@@ -1,4 +1,4 @@
-#include "simulation.hpp"
+#include "kernos/cases/pairs/simulation.hpp"
 
 int main(int argc, char** argv) {
   using namespace kernos;

@@ -14,15 +14,15 @@ endfunction()
 
 # The one library that differs with MPI, so that both builds share the compiler's cache.
 if(KERNOS_MPI)
-  kernos_library(ranks SOURCES core/ranks.cpp core/ranks_mpi.cpp PRIVATE MPI::MPI_CXX)
+  kernos_library(ranks SOURCES ranks/ranks.cpp ranks/ranks_mpi.cpp PRIVATE MPI::MPI_CXX)
 else()
-  kernos_library(ranks SOURCES core/ranks.cpp core/ranks_alone.cpp)
+  kernos_library(ranks SOURCES ranks/ranks.cpp ranks/ranks_alone.cpp)
 endif()
 kernos_library(core
-  SOURCES core/decomposition.cpp core/frame.cpp core/host_memory.cpp core/host_threads.cpp
+  SOURCES ranks/decomposition.cpp core/frame.cpp core/host_memory.cpp ranks/host_threads.cpp
           core/interpolation.cpp core/layout.cpp core/spelling.cpp
   PUBLIC kernos_ranks Threads::Threads)
-kernos_library(runtime KERNELS SOURCES core/exchange.cpp core/runtime.cpp PUBLIC kernos_core)
+kernos_library(runtime KERNELS SOURCES device/exchange.cpp device/runtime.cpp PUBLIC kernos_core)
 kernos_library(geometry
   SOURCES geometry/block_tree.cpp geometry/joints.cpp geometry/labels.cpp geometry/mesh.cpp
           geometry/packing.cpp geometry/percolation.cpp geometry/primitives.cpp geometry/shape.cpp
@@ -30,22 +30,22 @@ kernos_library(geometry
   PUBLIC kernos_core)
 
 kernos_library(lbm_host
-  SOURCES lbm/links.cpp lbm/oscillation.cpp lbm/probes.cpp lbm/routes.cpp lbm/units.cpp
+  SOURCES lbm/boundaries/links.cpp lbm/results/oscillation.cpp lbm/results/probes.cpp lbm/storage/routes.cpp lbm/units.cpp
   PUBLIC kernos_geometry)
 kernos_library(lbm KERNELS
   SOURCES lbm/solver.cpp lbm/solver_d2q9.cpp lbm/solver_d3q19.cpp lbm/solver_d3q27.cpp
-          lbm/sparse_tables.cpp lbm/stepper_d2q9.cpp lbm/stepper_d3q19.cpp lbm/stepper_d3q27.cpp
+          lbm/storage/sparse_tables.cpp lbm/steps/stepper_d2q9.cpp lbm/steps/stepper_d3q19.cpp lbm/steps/stepper_d3q27.cpp
   PUBLIC kernos_lbm_host kernos_runtime)
 kernos_library(diffusion_host
-  SOURCES diffusion/linear/dense_inverse.cpp diffusion/probes.cpp diffusion/time_step.cpp
+  SOURCES linear/dense_inverse.cpp diffusion/probes.cpp diffusion/time_step.cpp
   PUBLIC kernos_geometry)
 kernos_library(diffusion KERNELS
   SOURCES diffusion/advection/projection.cpp diffusion/advection/solver.cpp
-          diffusion/effective_solver.cpp diffusion/explicit_solver.cpp diffusion/field_solver.cpp
-          diffusion/implicit_solver.cpp diffusion/linear/coarse_levels.cpp
-          diffusion/linear/conjugate_gradients.cpp diffusion/linear/multigrid.cpp
-          diffusion/linear/parts.cpp diffusion/linear/shared_levels.cpp diffusion/solver.cpp
-          diffusion/steady_solver.cpp
+          diffusion/solves/effective_solver.cpp diffusion/steps/explicit_solver.cpp diffusion/field_solver.cpp
+          diffusion/solves/implicit_solver.cpp linear/coarse_levels.cpp
+          linear/conjugate_gradients.cpp linear/multigrid.cpp
+          diffusion/solves/parts.cpp linear/shared_levels.cpp diffusion/solver.cpp
+          diffusion/solves/steady_solver.cpp
   PUBLIC kernos_diffusion_host kernos_runtime)
 kernos_library(pairs_host SOURCES pairs/cell_grid.cpp pairs/lattice.cpp pairs/radial.cpp
                PUBLIC kernos_core)
@@ -63,6 +63,7 @@ kernos_library(api_host SOURCES api/checks.cpp api/distances.cpp
 kernos_library(api KERNELS SOURCES api/grid_solver.cpp PUBLIC kernos_api_host)
 add_library(kernos_cpp INTERFACE)
 target_link_libraries(kernos_cpp INTERFACE kernos_api Kokkos::kokkos)
+target_include_directories(kernos_cpp INTERFACE $<BUILD_INTERFACE:${moved_headers}>)
 target_compile_features(kernos_cpp INTERFACE cxx_std_20)
 set_target_properties(kernos_cpp PROPERTIES EXPORT_NAME cpp)
 add_library(Kernos::cpp ALIAS kernos_cpp)
@@ -77,28 +78,28 @@ add_library(Kernos::c ALIAS kernos_c)
 kernos_add_fortran_module(${CMAKE_CURRENT_SOURCE_DIR}/kernos.f90)
 
 kernos_library(io
-  SOURCES io/canvas.cpp io/cell_file.cpp io/checkpoint.cpp io/field_dataset.cpp io/files.cpp
-          io/growing_file.cpp io/hdf5.cpp io/history.cpp io/image.cpp io/npy.cpp io/numbers.cpp
-          io/plots.cpp io/png.cpp io/point_index.cpp io/records.cpp io/patches.cpp io/snapshots.cpp
-          io/stl.cpp io/table.cpp io/table_layout.cpp io/tiff.cpp
-          io/frames/arrays.cpp io/frames/gro.cpp io/frames/lammps.cpp io/frames/lines.cpp
-          io/frames/pdb.cpp io/frames/reader.cpp io/frames/xyz.cpp
+  SOURCES output/plots/canvas.cpp formats/images/cell_file.cpp output/checkpoint.cpp output/field_dataset.cpp formats/files.cpp
+          output/growing_file.cpp formats/hdf5.cpp output/history.cpp formats/images/image.cpp formats/npy.cpp formats/numbers.cpp
+          output/plots/plots.cpp formats/images/png.cpp output/point_index.cpp formats/tables/records.cpp formats/images/patches.cpp output/snapshots.cpp
+          formats/meshes/stl.cpp formats/tables/table.cpp formats/tables/table_layout.cpp formats/images/tiff.cpp
+          formats/points/arrays.cpp formats/points/gro.cpp formats/points/lammps.cpp formats/points/lines.cpp
+          formats/points/pdb.cpp formats/points/reader.cpp formats/points/xyz.cpp
   PUBLIC kernos_core PRIVATE HDF5::HDF5 PNG::PNG TIFF::TIFF fmt::fmt)
 if(HDF5_IS_PARALLEL)
   target_link_libraries(kernos_io PRIVATE MPI::MPI_CXX)
   if(KERNOS_MPI)
-    set_source_files_properties(io/hdf5.cpp PROPERTIES COMPILE_DEFINITIONS KERNOS_PARALLEL_HDF5)
+    set_source_files_properties(formats/hdf5.cpp PROPERTIES COMPILE_DEFINITIONS KERNOS_PARALLEL_HDF5)
   endif()
 endif()
 kernos_library(deck
-  SOURCES deck/deck.cpp deck/expression.cpp deck/geometry_checks.cpp deck/geometry_files.cpp
-          deck/geometry_keys.cpp deck/grid_keys.cpp deck/limits.cpp deck/overrides.cpp
+  SOURCES deck/deck.cpp deck/expression.cpp cases/scene/geometry_checks.cpp cases/scene/geometry_files.cpp
+          cases/scene/geometry_keys.cpp cases/scene/grid_keys.cpp deck/limits.cpp deck/overrides.cpp
           deck/schema.cpp deck/values.cpp
   PUBLIC kernos_geometry PRIVATE kernos_io fmt::fmt muparser::muparser tomlplusplus::tomlplusplus)
 kernos_library(run
   SOURCES run/app.cpp run/command_line.cpp run/console.cpp run/folder_lock.cpp run/loop.cpp
-          run/output_folder.cpp run/output_keys.cpp run/recorder.cpp run/restart.cpp
-          run/slice_picture.cpp run/snapshot_writer.cpp run/stop_requests.cpp
+          output/output_folder.cpp run/output_keys.cpp run/recorder.cpp run/restart.cpp
+          output/plots/slice_picture.cpp run/snapshot_writer.cpp run/stop_requests.cpp
   PUBLIC kernos_deck kernos_io kernos_runtime fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE CLI11::CLI11)
 

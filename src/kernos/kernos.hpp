@@ -6,7 +6,7 @@
 #include "kernos/api/distances.hpp"
 #include "kernos/api/grid_solver.hpp"
 #include "kernos/core/errors.hpp"
-#include "kernos/core/runtime.hpp"
+#include "kernos/device/runtime.hpp"
 
 namespace kernos {
 

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "kernos/deck/expression.hpp"
-#include "kernos/io/frames/reader.hpp"
-#include "kernos/io/image.hpp"
-#include "kernos/io/stl.hpp"
-#include "kernos/io/table.hpp"
+#include "kernos/formats/images/image.hpp"
+#include "kernos/formats/meshes/stl.hpp"
+#include "kernos/formats/points/reader.hpp"
+#include "kernos/formats/tables/table.hpp"
 #include "kernos/pairs/lattice.hpp"
 
 namespace kernos::test {

@@ -5,7 +5,7 @@
 #include "kernos/api/distances.hpp"
 #include "kernos/api/recipe.hpp"
 #include "kernos/core/errors.hpp"
-#include "kernos/core/runtime.hpp"
+#include "kernos/device/runtime.hpp"
 #include "kernos/kernos.h"
 
 struct kernos_solver {  // NOLINT(readability-identifier-naming): C's name

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include "kernos/core/errors.hpp"
-#include "kernos/core/runtime.hpp"
+#include "kernos/device/runtime.hpp"
 #include "kernos/diffusion/solver.hpp"
 #include "kernos/diffusion/time_step.hpp"
-#include "kernos/lbm/storage.hpp"
+#include "kernos/lbm/storage/strides.hpp"
 
 namespace kernos {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "kernos/api/checks.hpp"
 #include "kernos/core/errors.hpp"
-#include "kernos/core/reduce.hpp"
+#include "kernos/device/reduce.hpp"
 
 namespace kernos {
 namespace {
@@ -62,10 +62,11 @@ Array<Value> finite_copy(const std::string& name, const Value* source, std::int6
   Array<Value> copy = allocate<Value>("kernos::api::given", count);
   wait_for_device();
   copy_beside_kernels(source, count * std::int64_t{sizeof(Value)}, copy.data());
-  const double first = -tally_indices<Tally<1>>(
+  const double first = -reduce_indices<Reduction<1>>(
                             "kernos::api::find_bad_value", count,
-                            KOKKOS_LAMBDA(std::int64_t k, Tally<1> & tally) {
-                              if (!std::isfinite(copy(k))) tally.raise(0, -static_cast<double>(k));
+                            KOKKOS_LAMBDA(std::int64_t k, Reduction<1> & partial) {
+                              if (!std::isfinite(copy(k)))
+                                partial.raise(0, -static_cast<double>(k));
                             })
                             .maximum[0];
   if (std::isfinite(first)) {

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "kernos/core/errors.hpp"
-#include "kernos/io/files.hpp"
+#include "kernos/formats/files.hpp"
 
 namespace kernos::deck {
 

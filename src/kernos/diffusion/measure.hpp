@@ -1,8 +1,8 @@
 // What reports and snapshots derive from the stored field.
 #pragma once
 
-#include "kernos/core/reduce.hpp"
-#include "kernos/diffusion/model.hpp"
+#include "kernos/device/reduce.hpp"
+#include "kernos/diffusion/model/model.hpp"
 #include "kernos/diffusion/solver.hpp"
 
 namespace kernos::diffusion {
@@ -31,22 +31,23 @@ struct FieldView {
 
 template <class Real>
 Measurement measure_field(const FieldView<Real>& field, const Grid& grid, bool with_sketch) {
-  using Result = Tally<2 + sketch_size, 3>;
+  using Result = Reduction<2 + sketch_size, 3>;
   const Box domain = grid.domain();
   const auto total =
-      tally_cells<Result>(
+      reduce_cells<Result>(
           "kernos::diffusion::measure", grid.owned,
-          KOKKOS_LAMBDA(const Index3& cell, Result& tally) {
+          KOKKOS_LAMBDA(const Index3& cell, Result& partial) {
             const MediumView<Real>& medium = field.model.medium;
             const double value = field(cell);
-            tally.sum[0] += value;
-            tally.sum[1] += value * static_cast<double>(medium.capacity(
-                                        medium.place(field.model.layout.offset_of(cell))));
-            tally.raise(0, -value);
-            tally.raise(1, value);
-            if (!std::isfinite(value)) tally.raise(2, -static_cast<double>(domain.offset_of(cell)));
+            partial.sum[0] += value;
+            partial.sum[1] += value * static_cast<double>(medium.capacity(
+                                          medium.place(field.model.layout.offset_of(cell))));
+            partial.raise(0, -value);
+            partial.raise(1, value);
+            if (!std::isfinite(value))
+              partial.raise(2, -static_cast<double>(domain.offset_of(cell)));
             if (with_sketch)
-              add_to_sketch(&tally.sum[2], domain.offset_of(cell), std::array{value});
+              add_to_sketch(&partial.sum[2], domain.offset_of(cell), std::array{value});
           })
           .over_ranks();
 
@@ -64,21 +65,21 @@ Measurement measure_field(const FieldView<Real>& field, const Grid& grid, bool w
 
 template <class Real>
 double flow_through(const FieldView<Real>& field, const Grid& grid, int face) {
-  const auto total = tally_cells<Tally<1>>(
+  const auto total = reduce_cells<Reduction<1>>(
       "kernos::diffusion::face_flow", grid.cells_on(face),
-      KOKKOS_LAMBDA(const Index3& cell, Tally<1>& tally) {
-        tally.sum[0] += field.inflow(cell, face);
+      KOKKOS_LAMBDA(const Index3& cell, Reduction<1>& partial) {
+        partial.sum[0] += field.inflow(cell, face);
       });
   return total.over_ranks().sum[0] * grid.cell_volume();
 }
 
 template <class Real>
 double flow_out_of(const FieldView<Real>& field, const Grid& grid, int label) {
-  const auto total = tally_cells<Tally<1>>(
+  const auto total = reduce_cells<Reduction<1>>(
       "kernos::diffusion::held_flow", grid.owned,
-      KOKKOS_LAMBDA(const Index3& cell, Tally<1>& tally) {
+      KOKKOS_LAMBDA(const Index3& cell, Reduction<1>& partial) {
         if (field.model.medium.place(field.model.layout.offset_of(cell)).label != label) return;
-        unroll<face_count>([&](auto face) { tally.sum[0] -= field.inflow(cell, face); });
+        unroll<face_count>([&](auto face) { partial.sum[0] -= field.inflow(cell, face); });
       });
   return total.over_ranks().sum[0] * grid.cell_volume();
 }

@@ -1,6 +1,6 @@
 #include "kernos/diffusion/time_step.hpp"
 
-#include "kernos/core/ranks.hpp"
+#include "kernos/ranks/ranks.hpp"
 
 namespace kernos::diffusion {
 namespace {

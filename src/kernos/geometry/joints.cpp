@@ -1,6 +1,6 @@
 #include "kernos/geometry/joints.hpp"
 
-#include "kernos/core/decomposition.hpp"
+#include "kernos/ranks/decomposition.hpp"
 
 namespace kernos::geometry {
 namespace {

@@ -1,8 +1,8 @@
 #include "kernos/geometry/labels.hpp"
 
-#include "kernos/core/decomposition.hpp"
 #include "kernos/core/hash.hpp"
-#include "kernos/core/host_threads.hpp"
+#include "kernos/ranks/decomposition.hpp"
+#include "kernos/ranks/host_threads.hpp"
 
 namespace kernos::geometry {
 

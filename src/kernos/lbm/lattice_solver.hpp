@@ -1,14 +1,14 @@
 // The solver for one lattice and precision: it owns the arrays and orders the kernels.
 #pragma once
 
-#include "kernos/lbm/absorber.hpp"
-#include "kernos/lbm/bodies.hpp"
-#include "kernos/lbm/faces.hpp"
-#include "kernos/lbm/fields.hpp"
-#include "kernos/lbm/measure.hpp"
-#include "kernos/lbm/routes.hpp"
+#include "kernos/lbm/boundaries/absorber.hpp"
+#include "kernos/lbm/boundaries/bodies.hpp"
+#include "kernos/lbm/boundaries/faces.hpp"
+#include "kernos/lbm/results/fields.hpp"
+#include "kernos/lbm/results/measure.hpp"
 #include "kernos/lbm/solver_variants.hpp"
-#include "kernos/lbm/stepper.hpp"
+#include "kernos/lbm/steps/stepper.hpp"
+#include "kernos/lbm/storage/routes.hpp"
 
 namespace kernos::lbm {
 
@@ -120,10 +120,10 @@ class LatticeSolver final : public Solver {
     return with_averages(result);
   }
 
-  // Both phases do the same arithmetic, so any step can be resumed in the home phase.
+  // Both phases do the same arithmetic, so any step can be resumed in the even phase.
   void resume_at(std::int64_t step) override {
-    next_phase_ = Phase::home;
-    faces_.drop_replies();
+    next_phase_ = Phase::even;
+    faces_.drop_incoming();
     set_step(step);
   }
 
@@ -131,8 +131,8 @@ class LatticeSolver final : public Solver {
   // A slot between two ranks belongs to each in turn, so it travels to and fro.
   void share(Phase phase, const std::function<void()>& meanwhile) {
     halo_.move(arrays_.data(), value_bytes_,
-               phase == Phase::home ? Towards::ghosts : Towards::owners, meanwhile);
-    faces_.share_replies(phase);
+               phase == Phase::even ? Towards::ghosts : Towards::owners, meanwhile);
+    faces_.share_incoming(phase);
   }
 
   void stream() {
@@ -159,7 +159,7 @@ class LatticeSolver final : public Solver {
     };
     const SparsePopulations<Lattice, Real> sparse{slots,
                                                   {data_of(tables_.words)},
-                                                  tables_.away_slots.data(),
+                                                  tables_.odd_slots.data(),
                                                   tables_.count,
                                                   stride_,
                                                   data_of(tables_.cell_links),
@@ -178,7 +178,7 @@ class LatticeSolver final : public Solver {
   Units units_;
   int value_bytes_;
   Layout layout_;
-  Phase next_phase_ = Phase::home;
+  Phase next_phase_ = Phase::even;
   Array<std::uint8_t> labels_;
   Bodies<Lattice, Real> bodies_;
   SparseTables tables_;

@@ -1,9 +1,9 @@
 #include "kernos/lbm/solver.hpp"
 
-#include "kernos/core/runtime.hpp"
-#include "kernos/lbm/routes.hpp"
+#include "kernos/device/runtime.hpp"
 #include "kernos/lbm/solver_variants.hpp"
-#include "kernos/lbm/storage.hpp"
+#include "kernos/lbm/storage/routes.hpp"
+#include "kernos/lbm/storage/strides.hpp"
 
 namespace kernos::lbm {
 
@@ -44,7 +44,7 @@ double memory_needed(const Settings& settings, const Obstacles* obstacles) {
   for (int face = 0; face < face_count; ++face) {
     if (!settings.is_driven(face)) continue;
     bytes += 4 * real_bytes * overlap(settings.absorbing_layer(face), grid.owned).size();
-    // The given values, and two sets of replies.
+    // The given values, and two sets of incoming populations.
     bytes += 3 * real_bytes * face_layout(grid, axis_of(face)).size *
              std::ranges::count(directions, 1, [](const Direction& c) { return c[0]; });
   }

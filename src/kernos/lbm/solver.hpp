@@ -7,7 +7,7 @@
 #include "kernos/core/field_access.hpp"
 #include "kernos/core/sketch.hpp"
 #include "kernos/geometry/labels.hpp"
-#include "kernos/lbm/links.hpp"
+#include "kernos/lbm/boundaries/links.hpp"
 
 namespace kernos::lbm {
 

@@ -2,7 +2,7 @@
 // the 64-bit totals.
 #pragma once
 
-#include "kernos/core/teams.hpp"
+#include "kernos/device/teams.hpp"
 #include "kernos/pairs/device_points.hpp"
 #include "kernos/pairs/solver.hpp"
 

@@ -1,12 +1,12 @@
 #include "kernos/pairs/cell_list.hpp"
 
-#include "kernos/core/scan.hpp"
+#include "kernos/device/scan.hpp"
 
 namespace kernos::pairs {
 namespace {
 
 template <class Real>
-KERNOS_INLINE Home home_of(const CellGrid& grid, const Real* point, std::int64_t stride) {
+KERNOS_INLINE OwnCell own_cell_of(const CellGrid& grid, const Real* point, std::int64_t stride) {
   // Up to here a double resolves far less than the cells' margin. Points beyond share a cell.
   constexpr double furthest = 0x1p40;
   Vector3 chosen{};
@@ -45,7 +45,7 @@ void sort_into_cells(const Sample& sample, const DevicePoints<Real>& points, dou
   reserve(cells.starts, "kernos::pairs::bucket_starts", grid.buckets + 1);
   reserve(cells.numbers, "kernos::pairs::numbers", points.stride());
   reserve(cells.places, "kernos::pairs::places", count);
-  reserve(cells.homes, "kernos::pairs::homes", count);
+  reserve(cells.own_cells, "kernos::pairs::own_cells", count);
 
   const Array<int> starts(cells.starts.data(), grid.buckets + 1);
   const Real* const coordinates = points.coordinates.data();
@@ -55,19 +55,19 @@ void sort_into_cells(const Sample& sample, const DevicePoints<Real>& points, dou
   for_each_index(
       "kernos::pairs::count_buckets", count, KOKKOS_LAMBDA(std::int64_t k) {
         places[k] =
-            Kokkos::atomic_fetch_add(&starts(home_of(grid, coordinates + k, stride).bucket), 1);
+            Kokkos::atomic_fetch_add(&starts(own_cell_of(grid, coordinates + k, stride).bucket), 1);
       });
   exclusive_scan(starts);
 
   int* const numbers = cells.numbers.data();
   for_each_index(
       "kernos::pairs::place_points", stride, KOKKOS_LAMBDA(std::int64_t k) {
-        if (k < count) places[k] += starts(home_of(grid, coordinates + k, stride).bucket);
+        if (k < count) places[k] += starts(own_cell_of(grid, coordinates + k, stride).bucket);
         numbers[k < count ? places[k] : k] = static_cast<int>(k);
       });
 
   Real* const sorted = cells.sorted.coordinates.data();
-  Home* const homes = cells.homes.data();
+  OwnCell* const own_cells = cells.own_cells.data();
   const int stored_axes = points.stored_axes();
   const std::uint8_t* const species = points.species.data();
   std::uint8_t* const sorted_species = cells.sorted.species.data();
@@ -76,7 +76,7 @@ void sort_into_cells(const Sample& sample, const DevicePoints<Real>& points, dou
         for (int axis = 0; axis < stored_axes; ++axis)
           sorted[axis * stride + k] = coordinates[axis * stride + numbers[k]];
         if (has_species) sorted_species[k] = species[numbers[k]];
-        if (k < count) homes[k] = home_of(grid, sorted + k, stride);
+        if (k < count) own_cells[k] = own_cell_of(grid, sorted + k, stride);
       });
 }
 

@@ -1,8 +1,8 @@
 // A sample in the device's memory, and the choice of the space that measures it.
 #pragma once
 
-#include "kernos/core/array.hpp"
 #include "kernos/core/vector.hpp"
+#include "kernos/device/array.hpp"
 #include "kernos/pairs/spaces.hpp"
 #include "kernos/pairs/spread.hpp"
 

@@ -1,5 +1,5 @@
 // Neighbours within a cutoff, and the nearest ones.
-#include "kernos/core/reduce.hpp"
+#include "kernos/device/reduce.hpp"
 #include "kernos/pairs/kernels.hpp"
 
 namespace kernos::pairs {
@@ -145,19 +145,21 @@ double search_nearest(const Space& space, const CellView& cells, double cutoff, 
         });
         is_done(row) = size == count;
       });
-  const auto left = tally_indices<Tally<1>>(
+  const auto left = reduce_indices<Reduction<1>>(
       "kernos::pairs::count_unfinished", chosen.size(),
-      KOKKOS_LAMBDA(std::int64_t row, Tally<1> & tally) { tally.sum[0] += is_done(row) ? 0 : 1; });
+      KOKKOS_LAMBDA(std::int64_t row, Reduction<1> & partial) {
+        partial.sum[0] += is_done(row) ? 0 : 1;
+      });
   return left.sum[0];
 }
 
 // The mean number of points in a point's bucket.
 double crowding_of(const CellView& cells) {
-  const auto total = tally_indices<Tally<1>>(
+  const auto total = reduce_indices<Reduction<1>>(
       "kernos::pairs::crowding", cells.grid.buckets,
-      KOKKOS_LAMBDA(std::int64_t k, Tally<1> & tally) {
+      KOKKOS_LAMBDA(std::int64_t k, Reduction<1> & partial) {
         const double size = cells.starts[k + 1] - cells.starts[k];
-        tally.sum[0] += size * size;
+        partial.sum[0] += size * size;
       });
   return total.sum[0] / cells.pairs.points;
 }

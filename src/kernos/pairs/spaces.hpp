@@ -3,8 +3,8 @@
 // cancels for close points. Every kernel gets the same bits for a pair, in either order.
 #pragma once
 
-#include "kernos/core/fast_math.hpp"
-#include "kernos/core/loops.hpp"
+#include "kernos/device/fast_math.hpp"
+#include "kernos/device/loops.hpp"
 #include "kernos/pairs/settings.hpp"
 
 namespace kernos::pairs {

@@ -1,5 +1,5 @@
 // The kernels that gather statistics without storing a distance.
-#include "kernos/core/reduce.hpp"
+#include "kernos/device/reduce.hpp"
 #include "kernos/pairs/kernels.hpp"
 
 namespace kernos::pairs {
@@ -65,13 +65,13 @@ template <class Space>
 Pair locate_in(const Space& space, const PairSet& pairs, const Extreme& extreme) {
   const Box rows{{pairs.column_of(extreme.row), extreme.row, 0},
                  {pairs.points, std::min(extreme.row + tile_height, pairs.rows), 1}};
-  const auto found = tally_cells<Tally<1>>(
-      "kernos::pairs::locate", rows, KOKKOS_LAMBDA(const Index3& pair, Tally<1>& tally) {
+  const auto found = reduce_cells<Reduction<1>>(
+      "kernos::pairs::locate", rows, KOKKOS_LAMBDA(const Index3& pair, Reduction<1>& partial) {
         const auto i = static_cast<int>(pair[1]);
         const auto j = static_cast<int>(pair[0]);
         const auto distance = static_cast<double>(space.distance(space.load(i), space.load(j)));
         if (j >= pairs.column_of(i) && distance == extreme.distance)
-          tally.raise(0, -static_cast<double>(rows.offset_of(pair)));
+          partial.raise(0, -static_cast<double>(rows.offset_of(pair)));
       });
   const Index3 pair = rows.cell_at(static_cast<std::int64_t>(-found.maximum[0]));
   return {pair[1], pair[0] - pairs.column_base()};
@@ -86,7 +86,7 @@ Statistics summarise(const DevicePoints<Real>& points, Band rows) {
     const Strips strips(points.pairs, rows, tile_height);
     const Box tiles{{},
                     {divide_up(strips.columns(strips.first_row), Kernel::width), strips.count, 1}};
-    return tally_cells<Statistics>("kernos::pairs::summary", tiles, Kernel{space, strips});
+    return reduce_cells<Statistics>("kernos::pairs::summary", tiles, Kernel{space, strips});
   });
 }
 

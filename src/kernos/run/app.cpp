@@ -4,13 +4,13 @@
 
 #include <iostream>
 
+#include "kernos/cases/scene/grid_text.hpp"
 #include "kernos/core/errors.hpp"
-#include "kernos/core/ranks.hpp"
-#include "kernos/core/runtime.hpp"
 #include "kernos/deck/limits.hpp"
-#include "kernos/io/checkpoint.hpp"
+#include "kernos/device/runtime.hpp"
+#include "kernos/output/checkpoint.hpp"
+#include "kernos/ranks/ranks.hpp"
 #include "kernos/run/folder_lock.hpp"
-#include "kernos/run/grid_text.hpp"
 #include "kernos/run/output_keys.hpp"
 
 namespace kernos::run {

@@ -1,8 +1,8 @@
 // The main program that the apps share.
 #pragma once
 
+#include "kernos/cases/simulation.hpp"
 #include "kernos/deck/deck.hpp"
-#include "kernos/run/simulation.hpp"
 
 namespace kernos::run {
 

@@ -3,8 +3,8 @@
 #include <CLI/CLI.hpp>
 
 #include "kernos/core/errors.hpp"
-#include "kernos/core/ranks.hpp"
-#include "kernos/core/runtime.hpp"
+#include "kernos/device/runtime.hpp"
+#include "kernos/ranks/ranks.hpp"
 
 namespace kernos::run {
 

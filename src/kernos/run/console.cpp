@@ -4,7 +4,7 @@
 
 #include <iostream>
 
-#include "kernos/core/ranks.hpp"
+#include "kernos/ranks/ranks.hpp"
 
 namespace kernos::run {
 

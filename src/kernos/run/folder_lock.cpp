@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "kernos/core/errors.hpp"
-#include "kernos/core/ranks.hpp"
+#include "kernos/ranks/ranks.hpp"
 
 namespace kernos::run {
 

@@ -2,7 +2,7 @@
 // it ends, so the file that bears it never needs removing.
 #pragma once
 
-#include "kernos/run/output_folder.hpp"
+#include "kernos/output/output_folder.hpp"
 
 namespace kernos::run {
 

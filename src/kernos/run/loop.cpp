@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "kernos/core/ranks.hpp"
-#include "kernos/core/runtime.hpp"
+#include "kernos/device/runtime.hpp"
+#include "kernos/ranks/ranks.hpp"
 
 namespace kernos::run {
 namespace {

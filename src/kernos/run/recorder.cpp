@@ -1,8 +1,8 @@
 #include "kernos/run/recorder.hpp"
 
-#include "kernos/core/ranks.hpp"
-#include "kernos/core/runtime.hpp"
-#include "kernos/io/checkpoint.hpp"
+#include "kernos/device/runtime.hpp"
+#include "kernos/output/checkpoint.hpp"
+#include "kernos/ranks/ranks.hpp"
 
 namespace kernos::run {
 namespace {

@@ -1,7 +1,7 @@
 // Writes a run's files. All ranks write their fields, and the first one all else.
 #pragma once
 
-#include "kernos/io/snapshots.hpp"
+#include "kernos/output/snapshots.hpp"
 #include "kernos/run/restart.hpp"
 #include "kernos/run/snapshot_writer.hpp"
 #include "kernos/run/stopwatch.hpp"

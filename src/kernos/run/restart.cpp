@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "kernos/core/errors.hpp"
-#include "kernos/core/ranks.hpp"
-#include "kernos/io/checkpoint.hpp"
+#include "kernos/output/checkpoint.hpp"
+#include "kernos/ranks/ranks.hpp"
 
 namespace kernos::run {
 namespace {

@@ -1,11 +1,11 @@
 // Chooses the checkpoint to go on from, and guards the results of earlier runs.
 #pragma once
 
+#include "kernos/cases/simulation.hpp"
 #include "kernos/deck/deck.hpp"
+#include "kernos/output/output_folder.hpp"
 #include "kernos/run/command_line.hpp"
 #include "kernos/run/console.hpp"
-#include "kernos/run/output_folder.hpp"
-#include "kernos/run/simulation.hpp"
 
 namespace kernos::run {
 

@@ -1,7 +1,7 @@
 #include "kernos/run/snapshot_writer.hpp"
 
 #include "kernos/core/host_memory.hpp"
-#include "kernos/core/ranks.hpp"
+#include "kernos/ranks/ranks.hpp"
 
 namespace kernos::run {
 namespace {

@@ -3,7 +3,7 @@
 #include <atomic>
 #include <csignal>
 
-#include "kernos/core/ranks.hpp"
+#include "kernos/ranks/ranks.hpp"
 
 namespace kernos::run {
 namespace {

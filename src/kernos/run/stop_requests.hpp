@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "kernos/io/files.hpp"
+#include "kernos/formats/files.hpp"
 #include "kernos/run/stopwatch.hpp"
 
 namespace kernos::run {

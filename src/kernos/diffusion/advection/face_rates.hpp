@@ -1,8 +1,8 @@
 // A flow on the cells' faces: the velocity along each axis, over the cell's size.
 #pragma once
 
-#include "kernos/core/array.hpp"
-#include "kernos/core/sites.hpp"
+#include "kernos/device/array.hpp"
+#include "kernos/device/sites.hpp"
 #include "kernos/diffusion/solver.hpp"
 
 namespace kernos::diffusion {

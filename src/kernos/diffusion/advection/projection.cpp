@@ -1,7 +1,7 @@
 // Takes the gradient of a potential off the flow, as in Chorin's projection.
-#include "kernos/core/reduce.hpp"
+#include "kernos/device/reduce.hpp"
 #include "kernos/diffusion/advection/face_rates.hpp"
-#include "kernos/diffusion/linear/conjugate_gradients.hpp"
+#include "kernos/linear/conjugate_gradients.hpp"
 
 namespace kernos::diffusion {
 namespace {
@@ -65,13 +65,13 @@ Flow<double> interpolate(const Settings& settings, const Model<double>& model,
 }
 
 // The sum of the squared velocities; the largest gain of a cell; the largest sum of rates.
-Tally<1, 2> survey(const FaceRates<double>& rates, const Grid& grid, const Layout& layout,
-                   const Array<double>& gains) {
-  using Result = Tally<1, 2>;
+Reduction<1, 2> survey(const FaceRates<double>& rates, const Grid& grid, const Layout& layout,
+                       const Array<double>& gains) {
+  using Result = Reduction<1, 2>;
   const Vector3 spacing = grid.spacing;
-  return tally_cells<Result>(
+  return reduce_cells<Result>(
              "kernos::diffusion::survey_flow", grid.owned,
-             KOKKOS_LAMBDA(const Index3& cell, Result& tally) {
+             KOKKOS_LAMBDA(const Index3& cell, Result& partial) {
                const Site site = site_at(layout, cell);
                double gain = 0;
                double sizes = 0;
@@ -80,11 +80,11 @@ Tally<1, 2> survey(const FaceRates<double>& rates, const Grid& grid, const Layou
                  const double speed = rate * spacing[axis_of(face)];
                  gain += rate;
                  sizes += std::abs(rate);
-                 tally.sum[0] += speed * speed;
+                 partial.sum[0] += speed * speed;
                }
                gains(site.offset) = gain;
-               tally.raise(0, std::abs(gain));
-               tally.raise(1, sizes);
+               partial.raise(0, std::abs(gain));
+               partial.raise(1, sizes);
              })
       .over_ranks();
 }
@@ -116,12 +116,12 @@ void restore_mean(Flow<double>& flow, const Settings& settings, const Layout& la
   ranks::sum(sums);
   const Vector3 given{sums[0], sums[1], sums[2]};
   const FaceRates<double> rates = flow.rates();
-  const auto kept = tally_cells<Tally<1>>(
+  const auto kept = reduce_cells<Reduction<1>>(
       "kernos::diffusion::mean_flow", grid.owned,
-      KOKKOS_LAMBDA(const Index3& cell, Tally<1>& tally) {
+      KOKKOS_LAMBDA(const Index3& cell, Reduction<1>& partial) {
         for (int face = 0; face < face_count; ++face) {
-          tally.sum[0] += rates.at(layout, site_at(layout, cell), face) / 2 *
-                          grid.spacing[axis_of(face)] * given[axis_of(face)];
+          partial.sum[0] += rates.at(layout, site_at(layout, cell), face) / 2 *
+                            grid.spacing[axis_of(face)] * given[axis_of(face)];
         }
       });
   const double factor = dot(given, given) / kept.over_ranks().sum[0];
@@ -140,7 +140,7 @@ Flow<double> project(const Settings& settings) {
   Model<double> model(potential_problem(settings));
   const Array<double> gains = model.source_field();
   Flow<double> flow = interpolate(settings, model, gains);
-  const Tally<1, 2> before = survey(flow.rates(), grid, model.layout(), gains);
+  const Reduction<1, 2> before = survey(flow.rates(), grid, model.layout(), gains);
   flow.fastest = before.maximum[1];
   if (before.maximum[0] <= 1e-15 * flow.fastest) return flow;
 
@@ -149,7 +149,7 @@ Flow<double> project(const Settings& settings) {
   const Equation equation{grid.owned, model.view()};
   ConjugateGradients(equation, model).solve(equation, potential.data(), {1e-12, 500});
   add_gradient(flow.rates(), model, potential);
-  const Tally<1, 2> after = survey(flow.rates(), grid, model.layout(), gains);
+  const Reduction<1, 2> after = survey(flow.rates(), grid, model.layout(), gains);
   flow.fastest = after.maximum[1];
   // What a projection takes off is at right angles to what it leaves.
   flow.projection.correction = std::sqrt(std::max(1 - after.sum[0] / before.sum[0], 0.0));

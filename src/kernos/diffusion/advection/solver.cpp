@@ -1,44 +1,44 @@
 // Diffusion in a flow, by Heun's method: the mean of the field and of two Euler steps from it. That
 // is of second order, and keeps the bounds that one Euler step keeps.
-#include "kernos/diffusion/advection/carrier.hpp"
+#include "kernos/diffusion/advection/upwind.hpp"
 #include "kernos/diffusion/field_solver.hpp"
 #include "kernos/diffusion/solver_variants.hpp"
-#include "kernos/diffusion/step_rule.hpp"
+#include "kernos/diffusion/steps/step_rule.hpp"
 #include "kernos/diffusion/time_step.hpp"
 
 namespace kernos::diffusion {
 namespace {
 
 template <class Real>
-void take_stage(const Carrier<Real>& carrier, const StepRule<Real>& rule, const Box& owned,
+void take_stage(const UpwindFlux<Real>& upwind, const StepRule<Real>& rule, const Box& owned,
                 bool are_bodies_inert, bool is_second, Real* target) {
   for_each_site(
-      "kernos::diffusion::advect", carrier.model.layout, owned, ~0U,
+      "kernos::diffusion::advect", upwind.model.layout, owned, ~0U,
       KOKKOS_LAMBDA(const Site& site) {
-        const Real value = carrier.field[site.offset];
+        const Real value = upwind.field[site.offset];
         const bool is_fluid = rule.model.medium.place(site.offset).label == 0;
         if (are_bodies_inert && !is_fluid) return void(target[site.offset] = value);
         std::array<Real, face_count> neighbours{};
         Real gain = 0;
         unroll<face_count>([&](auto face) {
-          neighbours[face] = carrier.field[site.beyond(face)];
+          neighbours[face] = upwind.field[site.beyond(face)];
           if ((site.faces & rule.model.faces.driven & bit_of(face)) != 0)
             gain = rule.add_face_gain(gain, site, face, value);
         });
         Real stepped = rule.template stepped<true, Storage::any>(
             stencil_of(rule.model.medium, site), site.offset, value, neighbours, gain);
-        if (is_fluid) stepped = multiply_add(rule.dt, carrier.gain(site), stepped);
+        if (is_fluid) stepped = multiply_add(rule.dt, upwind.gain(site), stepped);
         target[site.offset] = is_second ? (target[site.offset] + stepped) / 2 : stepped;
       });
 }
 
 // Leaves each slope in the ghost that it points to, whence it travels to the neighbour's ghost.
 template <class Real>
-void find_slopes_on(const Carrier<Real>& carrier, const Grid& grid, int face, Real* slopes) {
+void find_slopes_on(const UpwindFlux<Real>& upwind, const Grid& grid, int face, Real* slopes) {
   for_each_site(
-      "kernos::diffusion::ghost_slopes", carrier.model.layout, grid.layer_on(face), 0,
+      "kernos::diffusion::ghost_slopes", upwind.model.layout, grid.layer_on(face), 0,
       KOKKOS_LAMBDA(const Site& site) {
-        slopes[site.beyond(face)] = carrier.slope_towards(site, face);
+        slopes[site.beyond(face)] = upwind.slope_towards(site, face);
       });
 }
 
@@ -53,13 +53,13 @@ std::vector<Route> from_ghosts_to_ghosts(std::vector<Route> routes) {
 }
 
 template <class Real>
-Carried carried_through(const Carrier<Real>& carrier, const Grid& grid, int face) {
-  const auto total = tally_cells<Tally<2>>(
+Carried carried_through(const UpwindFlux<Real>& upwind, const Grid& grid, int face) {
+  const auto total = reduce_cells<Reduction<2>>(
                          "kernos::diffusion::carried", grid.cells_on(face),
-                         KOKKOS_LAMBDA(const Index3& cell, Tally<2>& tally) {
-                           const Site site = site_at(carrier.model.layout, cell);
-                           tally.sum[0] += static_cast<double>(carrier.inward(site, face));
-                           tally.sum[1] += carrier.inflow(site, face);
+                         KOKKOS_LAMBDA(const Index3& cell, Reduction<2>& partial) {
+                           const Site site = site_at(upwind.model.layout, cell);
+                           partial.sum[0] += static_cast<double>(upwind.inward(site, face));
+                           partial.sum[1] += upwind.inflow(site, face);
                          })
                          .over_ranks();
   return {total.sum[0] * grid.cell_volume(), total.sum[1] * grid.cell_volume()};
@@ -68,12 +68,12 @@ Carried carried_through(const Carrier<Real>& carrier, const Grid& grid, int face
 template <class Real>
 struct TotalFlux {
   FieldView<Real> diffusing;
-  Carrier<Real> carrier;
+  UpwindFlux<Real> upwind;
   double capacity;
 
   KERNOS_INLINE double inflow(const Index3& cell, int face) const {
     return diffusing.inflow(cell, face) +
-           capacity * carrier.inflow(site_at(carrier.model.layout, cell), face);
+           capacity * upwind.inflow(site_at(upwind.model.layout, cell), face);
   }
 };
 
@@ -96,17 +96,17 @@ class AdvectionSolver final : public FieldSolver<Real> {
   Measurement measure(bool with_sketch) const override {
     Measurement result = FieldSolver<Real>::measure(with_sketch);
     const Grid& grid = this->settings_.grid;
-    const Carrier<Real> carrier = carrier_of(this->now_);
+    const UpwindFlux<Real> upwind = upwind_of(this->now_);
     for (int face = 0; face < 2 * grid.dimensions; ++face) {
       if (!this->settings_.passes_flow(face)) continue;
-      result.carried[face] = carried_through(carrier, grid, face);
+      result.carried[face] = carried_through(upwind, grid, face);
       result.face_flows[face] += capacity() * result.carried[face].amount;
     }
     return result;
   }
 
   FieldAccess flux() const override {
-    const TotalFlux<Real> total{this->field(), carrier_of(this->now_), capacity()};
+    const TotalFlux<Real> total{this->field(), upwind_of(this->now_), capacity()};
     return this->flux_of([total] { return total; });
   }
 
@@ -120,7 +120,7 @@ class AdvectionSolver final : public FieldSolver<Real> {
       const double end = this->time_at(this->step_ + 1) - left * dt;
       for (const bool is_second : {false, true}) {
         const Array<Real>& target = is_second ? this->now_ : stage_;
-        take_stage(carrier_of(is_second ? stage_ : this->now_), rule, this->settings_.grid.owned,
+        take_stage(upwind_of(is_second ? stage_ : this->now_), rule, this->settings_.grid.owned,
                    are_bodies_inert, is_second, target.data());
         this->model_.halo().fill_ghosts(target.data());
         this->model_.set_time(end, target);
@@ -130,16 +130,16 @@ class AdvectionSolver final : public FieldSolver<Real> {
   }
 
   // Good until the next one is made.
-  Carrier<Real> carrier_of(const Array<Real>& field) const {
+  UpwindFlux<Real> upwind_of(const Array<Real>& field) const {
     const Grid& grid = this->settings_.grid;
-    Carrier<Real> carrier{this->model_.view(), flow_.rates(), field.data(), slopes_.data(), 0};
+    UpwindFlux<Real> upwind{this->model_.view(), flow_.rates(), field.data(), slopes_.data(), 0};
     for (int face = 0; face < face_count; ++face) {
       if (!grid.has_ghosts(face)) continue;
-      carrier.shared_sides |= bit_of(face);
-      find_slopes_on(carrier, grid, face, slopes_.data());
+      upwind.shared_sides |= bit_of(face);
+      find_slopes_on(upwind, grid, face, slopes_.data());
     }
     slope_halo_.fill_ghosts(slopes_.data());
-    return carrier;
+    return upwind;
   }
 
   double capacity() const { return this->settings_.medium.materials[0].capacity; }

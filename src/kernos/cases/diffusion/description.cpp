@@ -1,0 +1,60 @@
+#include "kernos/cases/diffusion/description.hpp"
+
+#include "kernos/cases/scene/grid_text.hpp"
+#include "kernos/diffusion/solver.hpp"
+
+namespace kernos::diffusion {
+namespace {
+
+std::string describe_steps(const Problem& problem) {
+  const Settings& settings = problem.settings;
+  if (!settings.is_transient()) {
+    return fmt::format("{}, to a tolerance of {:g}",
+                       settings.method == Method::steady
+                           ? "the steady state"
+                           : "the effective transport along each axis",
+                       settings.stopping.tolerance);
+  }
+  std::string kind = settings.raw_weights ? "raw weights" : "implicit";
+  if (problem.stable_limit) kind = fmt::format("stable up to {:.6g}", *problem.stable_limit);
+  return fmt::format("dt {:.6g} ({}), ending at t = {:.6g}", settings.dt, kind,
+                     static_cast<double>(problem.steps) * settings.dt);
+}
+
+void add_volume_fractions(const Problem& problem, run::Plan& plan) {
+  const auto& labels = problem.settings.medium.labels;
+  const auto cells = static_cast<double>(problem.settings.grid.domain().size());
+  const auto fraction = [&](int label) {
+    return labels ? static_cast<double>(labels->cells_with(label)) / cells : 1;
+  };
+  run::Json& fractions = plan.derived["volume_fractions"];
+  fractions = {{"background", fraction(0)}, {"bodies", run::Json::object()}};
+  int label = 0;
+  for (const std::string& name : problem.bodies.names) {
+    fractions["bodies"][name] = fraction(++label);
+    plan.description.push_back(
+        fmt::format("'{}' fills {:.4g}% of the volume", name, 100 * fraction(label)));
+  }
+}
+
+}  // namespace
+
+run::Plan describe(const Problem& problem) {
+  const Settings& settings = problem.settings;
+  run::Plan plan;
+  plan.steps = problem.steps;
+  plan.steady = problem.steady;
+  plan.memory = memory_needed(settings);
+  plan.work_per_step = static_cast<double>(settings.grid.domain().size()) / 1e9;
+  plan.rate_unit = "GCell/s";
+  plan.grid = settings.grid;
+  plan.dt = settings.dt;
+  plan.steps_are_solves = !settings.is_transient();
+  plan.description = {run::describe(settings.grid), describe_steps(problem)};
+  plan.warnings = problem.warnings;
+  if (settings.is_transient()) plan.derived["dt"] = settings.dt;
+  add_volume_fractions(problem, plan);
+  return plan;
+}
+
+}  // namespace kernos::diffusion

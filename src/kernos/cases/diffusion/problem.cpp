@@ -1,0 +1,196 @@
+#include "kernos/cases/diffusion/problem.hpp"
+
+#include <fmt/format.h>
+
+#include "kernos/cases/diffusion/advection.hpp"
+#include "kernos/cases/diffusion/materials.hpp"
+#include "kernos/cases/scene/geometry_checks.hpp"
+#include "kernos/core/host_memory.hpp"
+#include "kernos/diffusion/solver.hpp"
+#include "kernos/diffusion/time_step.hpp"
+#include "kernos/formats/images/image.hpp"
+#include "kernos/formats/numbers.hpp"
+#include "kernos/ranks/ranks.hpp"
+
+namespace kernos::diffusion {
+namespace {
+
+Method read_method(deck::Deck& deck, const Keys& keys) {
+  const std::string mode = deck.get(keys.mode);
+  if (mode != "transient") return mode == "steady" ? Method::steady : Method::effective;
+  return deck.get(keys.method) == "implicit" ? Method::implicit_steps : Method::explicit_steps;
+}
+
+Stopping read_stopping(deck::Deck& deck, const Keys& keys, Method method) {
+  const Stopping stopping{
+      deck.find(keys.tolerance).value_or(method == Method::effective ? 1e-6 : 1e-8),
+      deck.get(keys.max_iterations)};
+  if (stopping.tolerance > 0.01) deck.refuse(keys.tolerance.path, "must be 0.01 or less");
+  return stopping;
+}
+
+void read_faces(deck::Deck& deck, const Keys& keys, Problem& problem) {
+  Settings& settings = problem.settings;
+  for (int face = 0; face < 2 * settings.grid.dimensions; ++face) {
+    if (settings.grid.periodic[axis_of(face)]) continue;
+    const std::string_view name = face_names[face];
+    const std::string type = deck.get(keys.face_type[name]);
+    if (settings.method == Method::effective) {
+      if (type == "flux") continue;
+      deck.refuse(keys.face_type[name].path,
+                  "has no place in effective mode, which holds each axis's two faces in turn; "
+                  "remove it, or make it \"periodic\"");
+    }
+    const auto read = [&](const Key<Formula>& key) {
+      return problem.formulas.emplace_back(GivenFormula{key[name].path, deck.get(key[name]), face})
+          .formula;
+    };
+    Face& condition = settings.faces[face];
+    if (type == "flux") condition = {FaceKind::flux, read(keys.face_flux)};
+    if (type == "value") condition = {FaceKind::value, read(keys.face_value)};
+    if (type == "inflow") condition = {FaceKind::inflow, read(keys.face_value)};
+    if (type == "outflow") condition = {FaceKind::outflow};
+    if (type == "convection")
+      condition = {FaceKind::convection, read(keys.face_ambient), read(keys.face_transfer)};
+    if (settings.raw_weights && type != "value" && settings.is_driven(face)) {
+      deck.refuse(problem.formulas.back().path,
+                  "has no meaning for raw weights; give a material instead");
+    }
+  }
+}
+
+void check_formulas(const deck::Deck& deck, const Problem& problem) {
+  const Settings& settings = problem.settings;
+  const double end = settings.is_transient() ? static_cast<double>(problem.steps) * settings.dt : 0;
+  for (const GivenFormula& given : problem.formulas) {
+    const std::string& path = given.path;
+    if (!settings.is_transient() && given.formula.varies_in_time())
+      deck.refuse(path, "depends on t, but a steady state has no time; remove t");
+    const deck::ValueRange range = deck::value_range(
+        deck, path, given.formula, settings.grid, given.face, end, [&](const Index3& cell) {
+          return given.face || settings.medium.label(cell) == given.label;
+        });
+    if (path.ends_with(".h") && range.least < 0)
+      deck.refuse(path, fmt::format("must be 0 or more, but reaches {:g}", range.least));
+  }
+}
+
+double read_time_step(deck::Deck& deck, const Keys& keys, Problem& problem,
+                      const run::Json* saved) {
+  const Settings& settings = problem.settings;
+  const std::optional<double> given = deck.find(keys.dt);
+  if (settings.raw_weights) return given.value_or(1);
+  const bool is_explicit = settings.method == Method::explicit_steps;
+  if (given && !is_explicit) return *given;
+
+  const StepLimits limits = step_limits(settings);
+  if (is_explicit) problem.stable_limit = limits.stable;
+  if (given && *given > limits.stable * (1 + 1e-12)) {
+    deck.refuse(
+        keys.dt.path,
+        fmt::format("is above the stable limit {:.6g}; lower it, remove it to have a stable "
+                    "step chosen{}",
+                    limits.stable,
+                    settings.advection ? "" : ", or set diffusion.method = \"implicit\""));
+  }
+  if (given) return *given;
+  if (saved != nullptr) return saved->at("dt");
+  const double end = deck.find(keys.time.end).value_or(0);
+  const double dt = std::isfinite(limits.stable) ? limits.default_step() : 1;
+  if (!is_explicit) return end > 0 ? end / 200 : 100 * dt;
+  // A step that is merely stable would not follow a source or a decay.
+  const bool is_driven = settings.medium.has_sources() || settings.medium.has_decay();
+  return end > 0 ? end / std::max(std::ceil(end / dt), is_driven ? 1000.0 : 1.0) : dt;
+}
+
+std::vector<int> read_axes(deck::Deck& deck, const Keys& keys, const Grid& grid) {
+  std::vector<std::string> names{"x", "y", "z"};
+  names.resize(grid.dimensions);
+  std::vector<int> axes;
+  for (const std::string& name : deck.find(keys.axes).value_or(names)) {
+    const int axis = name[0] - 'x';
+    if (axis < 0 || axis >= grid.dimensions || std::ranges::count(axes, axis) > 0) {
+      deck.refuse(keys.axes.path,
+                  fmt::format("must name some of the axes {}, each once", fmt::join(names, ", ")));
+    }
+    axes.push_back(axis);
+  }
+  return axes;
+}
+
+// So that one --set turns a transient deck into its steady state.
+void pass_over_time(deck::Deck& deck, const Keys& keys, Problem& problem) {
+  if (!deck.has("time") && !deck.has(keys.method.path)) return;
+  deck.find(keys.method);
+  deck.find(keys.time.steps);
+  for (const Key<double>& key : {keys.time.end, keys.time.steady, keys.dt}) deck.find(key);
+  problem.warnings.emplace_back("this mode has no time, and ignores [time] and diffusion.method");
+}
+
+void read_steps(deck::Deck& deck, const Keys& keys, Problem& problem, const run::Json* saved) {
+  Settings& settings = problem.settings;
+  if (settings.is_transient()) {
+    settings.dt = read_time_step(deck, keys, problem, saved);
+    problem.steps = deck::read_step_count(deck, keys.time, settings.dt);
+    problem.steady = deck.find(keys.time.steady);
+    return;
+  }
+  pass_over_time(deck, keys, problem);
+  if (settings.method == Method::effective)
+    settings.effective_axes = read_axes(deck, keys, settings.grid);
+  problem.steps = std::max<std::int64_t>(std::ssize(settings.effective_axes), 1);
+}
+
+}  // namespace
+
+Problem read_problem(deck::Deck& deck, const Keys& keys, const run::Context& context) {
+  Problem problem;
+  Settings& settings = problem.settings;
+  settings.precision = context.precision;
+  settings.method = read_method(deck, keys);
+  deck::Scene scene = deck::read_scene(deck, keys.domain, keys.face_type, keys.geometry);
+  const Grid& grid = settings.grid = scene.grid;
+  problem.bodies = std::move(scene.bodies);
+  problem.warnings = deck::find_thin_parts(deck, problem.bodies, grid);
+  if (settings.method != Method::explicit_steps) {
+    settings.stopping = read_stopping(deck, keys, settings.method);
+    if (ranks::any(grid.with_ghosts().size() > most_cells_in_a_solve)) {
+      deck.refuse(keys.domain.cells.path,
+                  fmt::format("makes more than the {} cells that a solve can take on one rank",
+                              most_cells_in_a_solve));
+    }
+  }
+  // The labels take host memory before the solver's needs are known.
+  if (!problem.bodies.names.empty()) {
+    run::require_memory(deck, keys.domain.cells.path, static_cast<double>(grid.owned.size()),
+                        static_cast<double>(host_memory_available()) / ranks::count_on_node());
+  }
+  read_materials(deck, keys, problem);
+  problem.bodies.shapes.clear();
+  read_faces(deck, keys, problem);
+  read_advection(deck, keys, problem);
+  read_steps(deck, keys, problem, context.saved);
+  check_formulas(deck, problem);
+
+  const bool is_effective = settings.method == Method::effective;
+  if (!is_effective) problem.probes = deck::read_probes(deck, keys.probes, grid);
+  problem.wants_flux = !settings.raw_weights && deck.get(keys.flux);
+  // The last axis's gradient should lie in the picture.
+  problem.slice =
+      keys.slice.read(deck, grid, is_effective && settings.effective_axes.back() == 2 ? 1 : 2);
+  if (!deck.get(keys.pictures)) problem.slice.reset();
+  return problem;
+}
+
+std::optional<std::string> deck_for_image(const io::Path& file) {
+  if (io::format_of(file) == io::ImageFormat::raw &&
+      io::lower_case(file.extension().string()) != ".raw")
+    return std::nullopt;
+  return fmt::format(R"(diffusion.mode = "effective"
+material.diffusivity = 0
+geometry = [{{ name = "phase", shape = "image", file = {}, diffusivity = 1 }}]
+)",
+                     deck::quoted(file.string()));
+}
+
+}  // namespace kernos::diffusion

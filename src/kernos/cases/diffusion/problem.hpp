@@ -1,0 +1,37 @@
+// Turns a deck into a diffusion problem.
+#pragma once
+
+#include "kernos/cases/diffusion/keys.hpp"
+#include "kernos/diffusion/settings.hpp"
+#include "kernos/run/app.hpp"
+
+namespace kernos::diffusion {
+
+// To be tried out once the end of the run is known.
+struct GivenFormula {
+  std::string path;
+  Formula formula;
+  std::optional<int> face;
+  int label = 0;  // of the cells where it is tried, if not on a face
+};
+
+struct Problem {
+  Settings settings;
+  deck::BodyList bodies;
+  bool is_thermal = false;  // the deck speaks of conductivities
+  std::vector<GivenFormula> formulas;
+  std::int64_t steps = 0;
+  std::optional<double> stable_limit;  // of explicit steps
+  std::optional<double> steady;
+  deck::ProbeList probes;
+  bool wants_flux = false;
+  std::optional<run::SlicePicture> slice;
+  std::vector<std::string> warnings;
+};
+
+Problem read_problem(deck::Deck& deck, const Keys& keys, const run::Context& context);
+
+// The deck that an image stands for, when it is given in place of one.
+std::optional<std::string> deck_for_image(const io::Path& file);
+
+}  // namespace kernos::diffusion

@@ -1,0 +1,159 @@
+#include "kernos/cases/diffusion/report.hpp"
+
+#include "kernos/cases/scene/grid_text.hpp"
+
+namespace kernos::diffusion {
+namespace {
+
+using run::Json;
+
+std::string axis_name(int axis) { return {"xyz"[axis]}; }
+
+// Of the latest step; nothing before the first.
+const Json& latest_axis(const Problem& problem, const Solver& solver, const Json& solves) {
+  static const Json none = Json::object();
+  if (solver.step() == 0) return none;
+  return solves.at("effective").at(axis_name(problem.settings.effective_axes[solver.step() - 1]));
+}
+
+void add_columns(run::Report& report, const Json& values, const std::vector<std::string>& names) {
+  for (const std::string& name : names) {
+    const bool is_known = values.contains(name) && values[name].is_number();
+    report.columns.push_back(
+        {name, is_known ? std::optional(values[name].get<double>()) : std::nullopt});
+  }
+}
+
+void add_tensor(const Problem& problem, Json& results) {
+  const Grid& grid = problem.settings.grid;
+  Json rows = Json::array();
+  for (int row = 0; row < grid.dimensions; ++row) {
+    if (!grid.periodic[row] || !results["effective"].contains(axis_name(row))) return;
+    rows.push_back(Json::array());
+  }
+  for (int row = 0; row < grid.dimensions; ++row) {
+    for (int column = 0; column < grid.dimensions; ++column)
+      rows[row].push_back(results["effective"][axis_name(column)]["mean_flux"][row]);
+  }
+  results["effective"]["tensor"] = rows;
+}
+
+run::Report report_transport(const Problem& problem, const Solver& solver, const Json& solves) {
+  run::Report report;
+  report.results = solves;
+  const Json& latest = latest_axis(problem, solver, solves);
+  add_columns(report, latest, {"diffusivity", "tortuosity", "iterations", "residual", "imbalance"});
+  if (latest.empty()) return report;
+  add_tensor(problem, report.results);
+  const std::string axis = axis_name(problem.settings.effective_axes[solver.step() - 1]);
+  const auto number = [&](const char* name) { return latest.at(name).get<double>(); };
+  report.line =
+      latest.at("percolates").get<bool>()
+          ? fmt::format(
+                "{}: effective {} {:.6g}  tortuosity {:.6g}  ({} iterations, imbalance {:.1e})",
+                axis, problem.is_thermal ? "conductivity" : "diffusivity", number("diffusivity"),
+                number("tortuosity"), number("iterations"), number("imbalance"))
+          : axis + ": nothing conducts all the way along this axis";
+  return report;
+}
+
+void add_flows(const Problem& problem, const Measurement& measured, run::Report& report) {
+  report.columns.push_back({"stored", measured.stored, false});
+  report.results["stored"] = measured.stored;
+  for (int face = 0; face < 2 * problem.settings.grid.dimensions; ++face) {
+    const std::string name(face_names[face]);
+    report.columns.push_back({name + ".flow", measured.face_flows[face], false});
+    report.results["faces"][name]["flow"] = measured.face_flows[face];
+  }
+  for (const auto& [label, flow] : measured.held_flows) {
+    const std::string& name = problem.bodies.names[label - 1];
+    report.columns.push_back({"bodies." + name + ".flow", flow, false});
+    report.results["bodies"][name]["flow"] = flow;
+  }
+}
+
+void add_carried(const Settings& settings, const Measurement& measured,
+                 const Projection& projection, run::Report& report) {
+  for (int face = 0; face < 2 * settings.grid.dimensions; ++face) {
+    if (!settings.passes_flow(face)) continue;
+    const std::string name(face_names[face]);
+    const auto [discharge, amount] = measured.carried[face];
+    report.results["faces"][name]["discharge"] = discharge;
+    if (settings.grid.periodic[axis_of(face)]) continue;
+    const auto value = discharge != 0 ? std::optional(amount / discharge) : std::nullopt;
+    report.columns.push_back({"faces." + name + ".value", value, discharge < 0});
+    report.results["faces"][name]["value"] = run::or_null(value);
+  }
+  report.results["advection"] = {{"correction", projection.correction},
+                                 {"factor", projection.factor}};
+  if (projection.correction < 0.15) return;
+  report.warning = fmt::format(
+      "keeping the flow out of walls and free of divergence changed it by {:.0f}%; check that "
+      "the bodies and the open faces are those of the flow, or refine the grid",
+      100 * projection.correction);
+}
+
+}  // namespace
+
+void record_solve(const Problem& problem, const Solver& solver, Json& solves) {
+  const std::optional<Convergence>& convergence = solver.outcome().convergence;
+  const std::optional<Transport>& transport = solver.outcome().transport;
+  if (!convergence) return;
+  const Json ending{{"iterations", convergence->iterations},
+                    {"residual", convergence->residual},
+                    {"imbalance", convergence->imbalance}};
+  if (!transport) {
+    solves["solve"] = ending;
+    return;
+  }
+  const int axis = problem.settings.effective_axes[solver.step() - 1];
+  const double along = transport->conductivity[axis];
+  Json& entry = solves["effective"][axis_name(axis)];
+  entry = {
+      {"diffusivity", along},
+      {"tortuosity", transport->percolates ? Json(transport->mean_conductivity / along) : Json()},
+      {"percolates", transport->percolates},
+      {"volume_mean", transport->mean_conductivity},
+      {"mean_flux", run::leading(transport->conductivity, problem.settings.grid)}};
+  if (problem.is_thermal) entry["conductivity"] = along;
+  entry.update(ending);
+}
+
+run::Report make_report(const Problem& problem, Solver& solver, const Probes& probes,
+                        const Json& solves, bool with_sketch) {
+  const Settings& settings = problem.settings;
+  if (settings.method == Method::effective) return report_transport(problem, solver, solves);
+  const Measurement measured = solver.measure(with_sketch);
+  run::Report report;
+  report.sketch = measured.sketch;
+  if (settings.is_transient())
+    report.columns.push_back({"time", static_cast<double>(solver.step()) * settings.dt});
+  report.results = {{"total", measured.total},
+                    {"min", measured.min},
+                    {"max", measured.max},
+                    {"probes", Json::object()}};
+  add_columns(report, report.results, {"total", "min", "max"});
+  const std::vector<double> readings = probes.read(solver);
+  for (std::size_t k = 0; k < readings.size(); ++k) {
+    const std::string& name = problem.probes.names[k];
+    report.columns.push_back({name + ".value", readings[k]});
+    report.results["probes"][name]["value"] = readings[k];
+  }
+  if (!settings.raw_weights) add_flows(problem, measured, report);
+  if (settings.advection) add_carried(settings, measured, solver.outcome().projection, report);
+  if (settings.method != Method::explicit_steps) {
+    report.results.update(solves);
+    add_columns(report, solves.value("solve", Json::object()),
+                {"iterations", "residual", "imbalance"});
+  }
+  if (measured.diverged_cell) {
+    report.divergence = fmt::format("{}, where the value is not finite; check {}",
+                                    run::describe(*measured.diverged_cell, settings.grid),
+                                    settings.raw_weights && solver.step() > 0
+                                        ? "diffusion.weights"
+                                        : "initial.value and the deck's other expressions");
+  }
+  return report;
+}
+
+}  // namespace kernos::diffusion

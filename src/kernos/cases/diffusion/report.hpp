@@ -1,0 +1,15 @@
+// Words a diffusion run's results.
+#pragma once
+
+#include "kernos/cases/diffusion/problem.hpp"
+#include "kernos/diffusion/probes.hpp"
+
+namespace kernos::diffusion {
+
+// Adds the latest step's solve to those of a run, which the summary and checkpoints hold.
+void record_solve(const Problem& problem, const Solver& solver, run::Json& solves);
+
+run::Report make_report(const Problem& problem, Solver& solver, const Probes& probes,
+                        const run::Json& solves, bool with_sketch);
+
+}  // namespace kernos::diffusion

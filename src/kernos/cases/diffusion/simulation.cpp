@@ -1,0 +1,171 @@
+// Puts a diffusion solver behind the shared driver.
+#include "kernos/cases/diffusion/simulation.hpp"
+
+#include <bit>
+
+#include "kernos/cases/diffusion/advection.hpp"
+#include "kernos/cases/diffusion/description.hpp"
+#include "kernos/cases/diffusion/report.hpp"
+#include "kernos/cases/scene/grid_text.hpp"
+#include "kernos/core/hash.hpp"
+#include "kernos/output/output_folder.hpp"
+#include "kernos/ranks/ranks.hpp"
+
+namespace kernos::diffusion {
+namespace {
+
+template <class ValueOf>
+FieldAccess byte_field(const std::string& name, ValueOf value_of) {
+  const auto read = [value_of](const Box& box, void* target) {
+    auto* next = static_cast<std::uint8_t*>(target);
+    visit_cells(box,
+                [&](const Index3& cell) { *next++ = static_cast<std::uint8_t>(value_of(cell)); });
+  };
+  return {name, Element::uint8, 1, read, {}};
+}
+
+// Tells whether a geometry's, a material's or a flow's file has changed under a restart.
+std::uint64_t fingerprint_of(const Settings& settings) {
+  const Medium& medium = settings.medium;
+  const Grid& grid = settings.grid;
+  const auto flow = settings.advection ? settings.advection->field : nullptr;
+  std::uint64_t sum = 0;
+  for (const auto& field : {medium.conductivity_field, medium.capacity_field, flow}) {
+    visit_cells(field ? grid.owned : Box{}, [&](const Index3& cell) {
+      for (int k = 0; k < field->components; ++k) {
+        sum += random_bits(std::bit_cast<std::uint64_t>(field->at(cell, k)),
+                           3 * grid.domain().offset_of(cell) + k);
+      }
+    });
+  }
+  return ranks::sum_of(sum) + (medium.labels ? medium.labels->fingerprint(grid) : 0);
+}
+
+class Diffusion final : public run::Simulation {
+ public:
+  Diffusion(const deck::Deck& deck, Problem problem, const run::Context& context)
+      : deck_(deck),
+        problem_(std::move(problem)),
+        folder_(context.folder),
+        probes_(settings_, problem_.probes.points),
+        solves_(context.saved != nullptr ? context.saved->at("solves") : run::Json::object()) {
+    if (context.saved == nullptr || context.saved->at("medium") == fingerprint()) return;
+    if (settings_.advection && settings_.advection->field) {
+      deck.refuse("advection.file",
+                  "or the medium differs from that of the checkpoint's run; restore their files or "
+                  "start afresh");
+    }
+    deck.refuse(settings_.medium.labels ? "geometry" : "material",
+                "differs from that of the checkpoint's run; restore its files or start afresh");
+  }
+
+  run::Plan plan(double memory_available) override {
+    run::Plan plan = describe(problem_);
+    run::require_memory(deck_, "domain.cells", plan.memory, memory_available);
+    return plan;
+  }
+
+  void start(std::int64_t step) override try {
+    solver_ = make_solver(settings_);
+    solver_->resume_at(step);
+  } catch (const Unbalanced& part) {
+    deck_.refuse(
+        "diffusion.mode",
+        fmt::format("has no solution, because the sources cannot balance: no value, convection or "
+                    "decay reaches the part that begins {}, and its sources and fluxes add up to "
+                    "{:.4g} ({:.2g} of their size); make them cancel, or give it a way out",
+                    run::describe(part.cell, settings_.grid), part.net,
+                    std::abs(part.net) / part.gross));
+  }
+
+  void advance(std::int64_t steps) override try {
+    solver_->advance(steps);
+    record_solve(problem_, *solver_, solves_);
+  } catch (const NotConverged& failure) {
+    const Convergence& reached = failure.reached;
+    throw std::runtime_error(fmt::format(
+        "the solve of step {} did not converge: after {} iterations {}", solver_->step() + 1,
+        reached.iterations,
+        std::isfinite(reached.net)
+            ? fmt::format("the residual is {:.2g} and the imbalance {:.2g}, against a tolerance of "
+                          "{:g}; raise diffusion.max_iterations",
+                          reached.residual, reached.imbalance, settings_.stopping.tolerance)
+            : "the field is not finite; check the deck's expressions"));
+  }
+
+  run::Report report(bool with_sketch) override {
+    run::Report report = make_report(problem_, *solver_, probes_, solves_, with_sketch);
+    const std::optional<Convergence>& ending = solver_->outcome().convergence;
+    if (!settings_.is_transient() && ending &&
+        ending->imbalance > 100 * settings_.stopping.tolerance) {
+      report.warning = fmt::format(
+          "rounding kept the imbalance at {:.2g}, so the flows are no better than that; the "
+          "tolerance, the contrast or the values' offset is extreme",
+          ending->imbalance);
+    }
+    return report;
+  }
+
+  std::vector<FieldAccess> snapshot_fields() override {
+    std::vector fields{solver_->value()};
+    if (problem_.wants_flux) fields.push_back(solver_->flux());
+    if (settings_.medium.labels) {
+      fields.push_back(
+          byte_field("label", [this](const Index3& cell) { return settings_.medium.label(cell); }));
+    }
+    return fields;
+  }
+
+  std::vector<FieldAccess> state_fields() override { return solver_->state(); }
+
+  // A chosen step depends on time.end, which a restart may change.
+  run::Json save() override {
+    return {{"dt", settings_.dt}, {"solves", solves_}, {"medium", fingerprint()}};
+  }
+
+  void finish(run::Json& /*results*/) override {
+    if (!problem_.slice) return;
+    if (settings_.advection) ranks::on_first([&] { draw_breakthrough(folder_); });
+    run::SlicePicture picture = *problem_.slice;
+    picture.title = "steady value";
+    if (settings_.is_transient()) {
+      picture.title =
+          fmt::format("value at t = {:.5g}", static_cast<double>(solver_->step()) * settings_.dt);
+    } else if (settings_.method == Method::effective) {
+      picture.title =
+          fmt::format("value, falling along {}", "xyz"[settings_.effective_axes.back()]);
+    }
+    const auto is_insulator = [this](const Index3& cell) {
+      double sum = 0;
+      for (int axis = 0; axis < settings_.grid.dimensions; ++axis)
+        sum += settings_.medium.conductivity(cell, axis);
+      return sum == 0 && !settings_.medium.is_uniform();
+    };
+    run::draw_slice(folder_.slice_picture(), picture, settings_.grid, solver_->value(),
+                    byte_field("insulator", is_insulator));
+  }
+
+ private:
+  std::uint64_t fingerprint() {
+    if (!fingerprint_) fingerprint_ = fingerprint_of(settings_);
+    return *fingerprint_;
+  }
+
+  const deck::Deck& deck_;
+  Problem problem_;
+  const Settings& settings_ = problem_.settings;
+  run::OutputFolder folder_;
+  Probes probes_;
+  run::Json solves_;
+  std::optional<std::uint64_t> fingerprint_;
+  std::unique_ptr<Solver> solver_;
+};
+
+}  // namespace
+
+std::unique_ptr<run::Simulation> make_simulation(deck::Deck& deck, const Keys& keys,
+                                                 const run::Context& context) {
+  return std::make_unique<Diffusion>(deck, read_problem(deck, keys, context), context);
+}
+
+}  // namespace kernos::diffusion

@@ -1,0 +1,17 @@
+// What a flow run says before it starts.
+#pragma once
+
+#include "kernos/cases/lbm/problem.hpp"
+
+namespace kernos::lbm {
+
+std::vector<std::string> describe(const Problem& problem);
+std::vector<std::string> warnings_for(const deck::Deck& deck, const Problem& problem);
+
+double mach_number(const Settings& settings, double speed);
+
+// Nothing if the speed is low enough.
+std::optional<std::string> mach_warning(const Settings& settings, double speed);
+std::optional<std::string> half_push_warning(const Settings& settings, double speed);
+
+}  // namespace kernos::lbm

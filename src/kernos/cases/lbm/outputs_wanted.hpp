@@ -1,0 +1,62 @@
+// The results that a deck asks for beyond reports and plain snapshots.
+#pragma once
+
+#include "kernos/cases/scene/grid_keys.hpp"
+#include "kernos/cases/scene/slice_keys.hpp"
+#include "kernos/lbm/settings.hpp"
+
+namespace kernos::lbm {
+
+using deck::Key;
+using deck::Range;
+
+struct OutputKeys {
+  deck::Schema& schema;
+  Key<double> average_start = schema.number(
+      {"average.start",
+       "when the window for means, peaks and the Strouhal number opens; it lasts to the end", "",
+       Range::not_negative});
+  Key<std::int64_t> average_every =
+      schema.integer({"average.every", "steps between its samples", "20", Range::positive});
+  Key<bool> average_fields = schema.boolean(
+      {"average.fields", "also average velocity and pressure, for 32 bytes a cell", "true"});
+
+  Key<std::string> line_name = schema.text({"line.*.name", "a line's name in `lines.csv`"});
+  Key<std::vector<double>> line_from = schema.numbers({"line.*.from", "its start"});
+  Key<std::vector<double>> line_to = schema.numbers({"line.*.to", "its end"});
+  Key<std::int64_t> line_points = schema.integer(
+      {"line.*.points", "its samples; two for each cell when absent", "", Range::positive});
+
+  Key<bool> vorticity =
+      schema.boolean({"output.vorticity", "put the vorticity into snapshots", "false"});
+  Key<bool> pictures =
+      schema.boolean({"output.pictures", "draw `slice.png` and `forces.png` at the end", "true"});
+  Key<std::string> slice_field = schema.text({"output.slice.field",
+                                              "what the slice shows",
+                                              "\"speed\"",
+                                              Range::any,
+                                              {"speed", "pressure", "vorticity"}});
+  run::SliceKeys slice{schema};
+};
+
+struct Sampling {
+  std::int64_t first_step;
+  std::int64_t every;
+};
+
+struct Line {
+  std::string name;
+  std::vector<Vector3> points;
+};
+
+struct OutputsWanted {
+  std::optional<Sampling> sampling;
+  std::vector<Line> lines;
+  std::optional<run::SlicePicture> slice;  // none when no pictures are wanted
+  bool wants_vorticity = false;
+};
+
+// Also tells the settings whether fields are averaged.
+OutputsWanted read_outputs(deck::Deck& deck, const OutputKeys& keys, Settings& settings);
+
+}  // namespace kernos::lbm

@@ -1,0 +1,160 @@
+#include "kernos/cases/lbm/problem.hpp"
+
+#include <fmt/format.h>
+
+#include "kernos/lbm/units.hpp"
+
+namespace kernos::lbm {
+namespace {
+
+void require_cubic_cells(const deck::Deck& deck, const Keys& keys, const Grid& grid) {
+  if (grid.dimensions < 2) deck.refuse(keys.domain.cells.path, "needs two or three entries");
+  if (grid.spacing[0] != grid.spacing[1] || grid.spacing[0] != grid.spacing[2]) {
+    deck.refuse(keys.domain.spacing.path, "must be one number: a lattice has cubic cells");
+  }
+}
+
+CollisionKind read_collision(deck::Deck& deck, const Keys& keys) {
+  const std::string name = deck.get(keys.collision);
+  if (name == "cumulant") return CollisionKind::cumulant;
+  return name == "bgk" ? CollisionKind::bgk : CollisionKind::trt;
+}
+
+LatticeKind read_lattice(deck::Deck& deck, const Keys& keys, const Settings& settings) {
+  const bool is_cumulant = settings.collision == CollisionKind::cumulant;
+  LatticeKind usual = is_cumulant ? LatticeKind::d3q27 : LatticeKind::d3q19;
+  if (settings.grid.dimensions == 2) usual = LatticeKind::d2q9;
+  const std::string named = deck.find(keys.lattice).value_or(std::string(name_of(usual)));
+  if (named == name_of(usual)) return usual;
+  if (named == "D3Q27" && settings.grid.dimensions == 3) return LatticeKind::d3q27;
+  deck.refuse(keys.lattice.path,
+              fmt::format("does not suit {}a domain of {} dimensions; use \"{}\"",
+                          is_cumulant ? "the cumulant collision in " : "", settings.grid.dimensions,
+                          name_of(usual)));
+}
+
+double read_tau(deck::Deck& deck, const Keys& keys, const Settings& settings) {
+  if (const auto tau = deck.find(keys.tau)) {
+    if (deck.has(keys.lattice_velocity.path)) {
+      deck.refuse(keys.tau.path, "and lbm.lattice_velocity both set the time step; remove one");
+    }
+    if (*tau <= 0.5) deck.refuse(keys.tau.path, "gives no positive viscosity; raise it above 0.5");
+    return *tau;
+  }
+  const auto velocity = deck.find(keys.reference_velocity);
+  if (!velocity) {
+    deck.refuse(keys.reference_velocity.path,
+                "is missing; the time step follows from it, or from lbm.tau");
+  }
+  const double tau = tau_for(deck.get(keys.lattice_velocity), *velocity, settings.viscosity,
+                             settings.grid.spacing[0]);
+  if (tau <= 0.5)
+    deck.refuse(keys.viscosity.path, "leaves tau at 0.5; raise it or refine the grid");
+  return tau;
+}
+
+std::int64_t read_absorbing_cells(deck::Deck& deck, const deck::Key<double>& key, const Grid& grid,
+                                  int axis) {
+  const std::int64_t cells = grid.cells[axis];
+  const auto thickness = deck.find(key);
+  if (!thickness) return std::max(cells / 10, std::min<std::int64_t>(16, cells / 2));
+  if (*thickness > grid.length(axis))
+    deck.refuse(key.path, "is thicker than the domain; it is a length, not a count of cells");
+  return std::max<std::int64_t>(std::llround(*thickness / grid.spacing[axis]), 1);
+}
+
+Body read_body(deck::Deck& deck, const Keys& keys, std::size_t k, const geometry::Shape& shape,
+               const Grid& grid) {
+  const geometry::Block bounds = geometry::bounds_of(shape, grid);
+  const auto* cylinder = std::get_if<geometry::Cylinder>(&shape.form);
+  Body body{shape, cylinder != nullptr ? cylinder->centre : between(bounds.low, bounds.high, 0.5),
+            deck::read_vector(deck, keys.body_velocity[k], grid.dimensions)};
+  if (deck.has(keys.body_pivot[k].path))
+    body.pivot = deck::read_vector(deck, keys.body_pivot[k], grid.dimensions);
+  if (grid.dimensions == 2) body.pivot[2] = 0;
+  const std::vector<double> spin = deck.get(keys.body_spin[k]);
+  if (spin.size() == 1) {
+    body.angular_velocity[2] = spin[0];
+  } else if (spin.size() == 3 && (grid.dimensions == 3 || (spin[0] == 0 && spin[1] == 0))) {
+    body.angular_velocity = {spin[0], spin[1], spin[2]};
+  } else {
+    deck.refuse(keys.body_spin[k].path, "must be one number, or in 3D a vector");
+  }
+  return body;
+}
+
+Face read_face(deck::Deck& deck, const Keys& keys, int face, const Grid& grid) {
+  const int dimensions = grid.dimensions;
+  const std::string_view name = face_names[face];
+  const std::string type = deck.get(keys.face_type[name]);
+  if (type == "pressure") return {FaceKind::pressure, {}, deck.get(keys.face_pressure[name])};
+  if (type == "outflow") {
+    return {FaceKind::pressure,
+            {},
+            deck.get(keys.face_pressure[name]),
+            read_absorbing_cells(deck, keys.face_layer[name], grid, axis_of(face))};
+  }
+  if (type == "slip") return {FaceKind::slip, {}, {}};
+  const auto key = keys.face_velocity[name];
+  if (type == "velocity") return {FaceKind::velocity, deck::read_vector(deck, key, dimensions), {}};
+  if (!deck.has(key.path)) return {};
+  const VectorFormula velocity = deck::read_vector(deck, key, dimensions);
+  if (!velocity[axis_of(face)].is_zero()) {
+    deck.refuse(key.path, "would cross the wall; make that entry 0, or set type = \"velocity\"");
+  }
+  return {FaceKind::wall, velocity, {}};
+}
+
+}  // namespace
+
+Problem read_problem(deck::Deck& deck, const Keys& keys, Precision precision) {
+  Problem problem;
+  Settings& settings = problem.settings;
+  deck::Scene scene = deck::read_scene(deck, keys.domain, keys.face_type, keys.geometry);
+  require_cubic_cells(deck, keys, scene.grid);
+  settings.grid = scene.grid;
+  problem.bodies = std::move(scene.bodies);
+  const int dimensions = settings.grid.dimensions;
+  settings.precision = precision;
+  settings.collision = read_collision(deck, keys);
+  settings.lattice = read_lattice(deck, keys, settings);
+  settings.smagorinsky = deck.get(keys.smagorinsky);
+  settings.curved_walls = deck.get(keys.walls) == "curved";
+  settings.compressible = deck.get(keys.equilibrium) == "compressible";
+  settings.density = deck.get(keys.density);
+  settings.viscosity = deck.get(keys.viscosity);
+  settings.tau = read_tau(deck, keys, settings);
+  if (settings.collision == CollisionKind::trt) {
+    settings.magic = deck.find(keys.magic).value_or(default_magic(settings.tau));
+  }
+  settings.acceleration = deck::read_vector(deck, keys.acceleration, dimensions);
+  settings.initial_velocity = deck::read_vector(deck, keys.initial_velocity, dimensions);
+  for (int face = 0; face < face_count; ++face) {
+    if (settings.is_boundary(face))
+      settings.faces[face] = read_face(deck, keys, face, settings.grid);
+  }
+  settings.initial_pressure = deck.find(keys.initial_pressure);
+  deck::peak_value(deck, keys.initial_pressure.path, settings.initial_pressure.value_or(0),
+                   settings.grid, {}, 0);
+  for (const geometry::Shape& shape : problem.bodies.shapes) {
+    settings.bodies.push_back(read_body(deck, keys, settings.bodies.size(), shape, settings.grid));
+  }
+  static_cast<OutputsWanted&>(problem) = read_outputs(deck, keys.outputs, settings);
+
+  const std::optional<std::string> layout = deck.find(keys.layout);
+  problem.chooses_layout = !layout;
+  settings.is_sparse = layout == "sparse";
+  if (settings.is_sparse && !settings.allows_sparse()) {
+    deck.refuse(keys.layout.path,
+                "does not go with the cumulant collision, lbm.smagorinsky, half precision or an "
+                "outflow face; remove it");
+  }
+  const double dt = Units(settings).time;
+  problem.steps = deck::read_step_count(deck, keys.time, dt);
+  problem.steady = deck.find(keys.time.steady);
+  problem.probes = deck::read_probes(deck, keys.probes, settings.grid);
+  problem.reference = read_reference(deck, keys, settings, static_cast<double>(problem.steps) * dt);
+  return problem;
+}
+
+}  // namespace kernos::lbm

@@ -1,0 +1,111 @@
+#include "kernos/cases/lbm/reference.hpp"
+
+#include <numbers>
+
+namespace kernos::lbm {
+namespace {
+
+// Each component's value of largest size.
+Vector3 peak_of(const deck::Deck& deck, const std::string& path, const VectorFormula& velocity,
+                const Grid& grid, std::optional<int> face, double end) {
+  Vector3 peak{};
+  for (int axis = 0; axis < 3; ++axis) {
+    peak[axis] = deck::peak_value(deck, path, velocity[axis], grid, face, end);
+  }
+  return peak;
+}
+
+// At the rim of its bounds, as far as those lie in the domain.
+double top_speed_of(const Body& body, const Grid& grid) {
+  const geometry::Block bounds = geometry::bounds_of(body.shape, grid);
+  double speed = 0;
+  for (int face = 0; face < 2 * grid.dimensions; ++face) {
+    Vector3 rim = body.pivot;
+    rim[axis_of(face)] = (is_high(face) ? bounds.high : bounds.low)[axis_of(face)];
+    speed = std::max(speed, norm(body.velocity_at(grid.clamped(rim))));
+  }
+  return speed;
+}
+
+double default_length(const Settings& settings) {
+  if (!settings.bodies.empty()) {
+    const auto& first = settings.bodies.front().shape.form;
+    if (const auto* sphere = std::get_if<geometry::Sphere>(&first)) return 2 * sphere->radius;
+    if (const auto* cylinder = std::get_if<geometry::Cylinder>(&first)) return 2 * cylinder->radius;
+  }
+  const Grid& grid = settings.grid;
+  std::pair<bool, double> narrowest{grid.periodic[0], grid.length(0)};
+  for (int axis = 1; axis < grid.dimensions; ++axis) {
+    narrowest = std::min(narrowest, {grid.periodic[axis], grid.length(axis)});
+  }
+  return narrowest.second;
+}
+
+std::optional<double> default_area(const Settings& settings, double length) {
+  if (settings.grid.dimensions == 2) return length;
+  if (settings.bodies.empty() ||
+      !std::holds_alternative<geometry::Sphere>(settings.bodies.front().shape.form)) {
+    return std::nullopt;
+  }
+  return std::numbers::pi / 4 * length * length;
+}
+
+}  // namespace
+
+Reference read_reference(deck::Deck& deck, const Keys& keys, const Settings& settings, double end) {
+  const Grid& grid = settings.grid;
+  Vector3 fastest_wall =
+      peak_of(deck, keys.initial_velocity.path, settings.initial_velocity, grid, {}, 0);
+  Vector3 fastest_inlet{};
+  Vector3 pressure_drop{};
+  for (int face = 0; face < face_count; ++face) {
+    if (!settings.is_boundary(face)) continue;
+    const Face& given = settings.faces[face];
+    const std::string_view name = face_names[face];
+    const double pressure =
+        deck::peak_value(deck, keys.face_pressure[name].path, given.pressure, grid, face, end);
+    if (settings.faces[face ^ 1].kind == FaceKind::pressure) {
+      pressure_drop[axis_of(face)] += is_high(face) ? -pressure : pressure;
+    }
+    const Vector3 peak =
+        peak_of(deck, keys.face_velocity[name].path, given.velocity, grid, face, end);
+    Vector3& fastest = given.kind == FaceKind::wall ? fastest_wall : fastest_inlet;
+    if (norm(peak) > norm(fastest)) fastest = peak;
+  }
+
+  Reference reference;
+  reference.top_speed = std::max(norm(fastest_inlet), norm(fastest_wall));
+  for (const Body& body : settings.bodies)
+    reference.top_speed = std::max(reference.top_speed, top_speed_of(body, grid));
+  reference.velocity = deck.find(keys.reference_velocity);
+  // A speed that varies in time has no one value, and its peak would depend on the run's end.
+  const bool varies = std::ranges::any_of(settings.faces, &Face::varies_in_time);
+  if (!reference.velocity && reference.top_speed > 0 && !varies)
+    reference.velocity = reference.top_speed;
+  reference.length = deck.find(keys.reference_length).value_or(default_length(settings));
+  reference.area = deck.find(keys.reference_area);
+  if (!reference.area) reference.area = default_area(settings, reference.length);
+  if (const std::optional<double> speed = reference.velocity) {
+    reference.top_speed = std::max(reference.top_speed, *speed);
+    reference.reynolds = *speed * reference.length / settings.viscosity;
+    if (reference.area) reference.force = settings.density * *speed * *speed * *reference.area / 2;
+  }
+
+  // Drag follows what drives the flow. Lift is a quarter turn from it about z, or else along x.
+  const Vector3 chosen = deck.has(keys.reference_direction.path)
+                             ? deck::read_vector(deck, keys.reference_direction, grid.dimensions)
+                             : Vector3{};
+  for (const Vector3& drive :
+       {chosen, fastest_inlet, settings.acceleration, pressure_drop, fastest_wall}) {
+    const double size = norm(drive);
+    if (size == 0) continue;
+    reference.drag = {drive[0] / size, drive[1] / size, drive[2] / size};
+    const double across = std::hypot(drive[0], drive[1]);
+    reference.lift =
+        across > 0 ? Vector3{0 - drive[1] / across, drive[0] / across, 0} : Vector3{1, 0, 0};
+    break;
+  }
+  return reference;
+}
+
+}  // namespace kernos::lbm

@@ -1,0 +1,122 @@
+#include "kernos/cases/lbm/report.hpp"
+
+#include "kernos/cases/lbm/description.hpp"
+#include "kernos/cases/scene/grid_text.hpp"
+
+namespace kernos::lbm {
+namespace {
+
+using run::Json;
+using run::leading;
+using run::or_null;
+
+struct Reporter {
+  const Problem& problem;
+  const Grid& grid = problem.settings.grid;
+  run::Report report{};
+
+  void add_vector(const std::string& stem, const Vector3& vector, bool is_logged) {
+    for (int axis = 0; axis < grid.dimensions; ++axis)
+      report.columns.push_back({stem + "xyz"[axis], vector[axis], is_logged});
+  }
+
+  void add_probes(const std::vector<ProbeReading>& readings) {
+    report.results["probes"] = Json::object();
+    for (std::size_t k = 0; k < readings.size(); ++k) {
+      const std::string& name = problem.probes.names[k];
+      const auto& [velocity, pressure] = readings[k];
+      add_vector(name + ".u", velocity, true);
+      report.columns.push_back({name + ".p", pressure});
+      report.results["probes"][name] = {{"velocity", leading(velocity, grid)},
+                                        {"pressure", or_null(pressure)}};
+    }
+  }
+
+  // Each face counts by its net flow. What passes a periodic pair counts both ways.
+  void add_mass_flow(const Measurement& measured) {
+    double in = 0;
+    double out = 0;
+    for (const double inflow : measured.mass_inflow) (inflow > 0 ? in : out) += std::abs(inflow);
+    const double mass =
+        problem.settings.density * grid.cell_volume() * static_cast<double>(grid.domain().size());
+    for (int axis = 0; axis < grid.dimensions; ++axis) {
+      if (!grid.periodic[axis]) continue;
+      const double through = std::abs(mass * measured.mean_velocity[axis] / grid.length(axis));
+      in += through;
+      out += through;
+    }
+    report.columns.insert(report.columns.end(), {{"mass_in", in}, {"mass_out", out}});
+    report.results["mass_flow"] = {{"in", in}, {"out", out}};
+  }
+
+  void add_bodies(const std::vector<Load>& loads) {
+    const Reference& reference = problem.reference;
+    report.results["bodies"] = Json::object();
+    for (std::size_t k = 0; k < loads.size(); ++k) {
+      const std::string& name = problem.bodies.names[k];
+      const Load& load = loads[k];
+      const auto coefficient = [&](const Vector3& direction) {
+        return reference.force ? std::optional(dot(load.force, direction) / *reference.force)
+                               : std::nullopt;
+      };
+      const auto cd = coefficient(reference.drag);
+      const auto cl = coefficient(reference.lift);
+      report.columns.insert(report.columns.end(), {{name + ".cd", cd}, {name + ".cl", cl}});
+      add_vector(name + ".f", load.force, !cd);
+      for (int axis = grid.dimensions == 3 ? 0 : 2; axis < 3; ++axis) {
+        report.columns.push_back({name + ".torque_" + "xyz"[axis], load.torque[axis],
+                                  problem.settings.bodies[k].moves()});
+      }
+      report.results["bodies"][name] = {{"force", leading(load.force, grid)},
+                                        {"torque", load.torque},
+                                        {"cd", or_null(cd)},
+                                        {"cl", or_null(cl)}};
+    }
+  }
+
+  void add_volume(const Measurement& measured, const std::optional<Darcy>& darcy) {
+    add_vector("mean_u", measured.mean_velocity, false);
+    report.columns.push_back({"kinetic_energy", measured.kinetic_energy, false});
+    report.results["mean_velocity"] = leading(measured.mean_velocity, grid);
+    report.results["kinetic_energy"] = measured.kinetic_energy;
+    report.results["mach"] = mach_number(problem.settings, measured.top_speed);
+    if (!darcy) return;
+    const double permeability =
+        darcy->permeability(problem.settings.viscosity, measured.mean_velocity);
+    report.columns.push_back({"permeability", permeability});
+    report.results["permeability"] = permeability;
+    report.results["percolates"] = !darcy->blockage;
+  }
+};
+
+}  // namespace
+
+run::Report make_report(const Problem& problem, const std::optional<Darcy>& darcy,
+                        const Observation& seen) {
+  Reporter reporter{problem};
+  run::Report& report = reporter.report;
+  report.sketch = seen.measured.sketch;
+  report.columns.push_back({"time", seen.time});
+  reporter.add_probes(seen.probes);
+  reporter.add_mass_flow(seen.measured);
+  reporter.add_bodies(seen.loads);
+  reporter.add_volume(seen.measured, darcy);
+  if (const auto& cell = seen.measured.diverged_cell) {
+    report.divergence = fmt::format(
+        "{}, where the flow is supersonic or not finite; refine the grid, lower the Mach number "
+        "through "
+        "lbm.lattice_velocity or lbm.tau{}",
+        run::describe(*cell, reporter.grid),
+        problem.settings.collision == CollisionKind::cumulant
+            ? ""
+            : ", or set lbm.collision = \"cumulant\"");
+  }
+  if (!mach_warning(problem.settings, problem.reference.top_speed)) {
+    report.warning = mach_warning(problem.settings, seen.measured.top_speed);
+  }
+  if (!report.warning)
+    report.warning = half_push_warning(problem.settings, seen.measured.top_speed);
+  return report;
+}
+
+}  // namespace kernos::lbm

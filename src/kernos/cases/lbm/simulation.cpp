@@ -1,0 +1,179 @@
+// A flow run, as the shared driver sees it.
+#include "kernos/cases/lbm/simulation.hpp"
+
+#include <fmt/format.h>
+
+#include "kernos/cases/lbm/description.hpp"
+#include "kernos/cases/lbm/final_outputs.hpp"
+#include "kernos/cases/lbm/report.hpp"
+#include "kernos/cases/lbm/window.hpp"
+#include "kernos/cases/scene/geometry_checks.hpp"
+#include "kernos/core/hash.hpp"
+#include "kernos/core/layout.hpp"
+#include "kernos/lbm/storage/strides.hpp"
+#include "kernos/lbm/units.hpp"
+#include "kernos/ranks/ranks.hpp"
+
+namespace kernos::lbm {
+namespace {
+
+using run::Json;
+
+// Tells whether a geometry's file has changed under a restart.
+std::uint64_t fingerprint_of(const Obstacles& obstacles, const Settings& settings) {
+  const Grid& grid = settings.grid;
+  const Layout layout(grid, bytes_of(settings.precision));
+  std::uint64_t sum = 0;
+  for (const Link& link : obstacles.links.list) {
+    if (link.fraction == 0.5F) continue;
+    sum += random_bits(32 * std::lround(link.fraction * 1024) + link.direction,
+                       grid.domain().offset_of(layout.cell_at(link.fluid)));
+  }
+  return ranks::sum_of(sum) + obstacles.labels.fingerprint(grid);
+}
+
+class Flow final : public run::Simulation {
+ public:
+  Flow(deck::Deck& deck, const Keys& keys, const run::Context& context)
+      : deck_(deck),
+        folder_(context.folder),
+        saved_(context.saved),
+        problem_(read_problem(deck, keys, context.precision)),
+        probes_(settings_, problem_.probes.points),
+        window_(problem_, saved_ != nullptr ? &saved_->at("window") : nullptr) {
+    if (saved_ == nullptr) return;
+    saved_->at("mass_inflow").get_to(mass_inflow_);
+    for (const auto& load : saved_->value("loads", Json::array()))
+      loads_.push_back({load.at(0), load.at(1)});
+  }
+
+  run::Plan plan(double memory_available) override {
+    const Grid& grid = settings_.grid;
+    // Until the labels tell how much fluid there is, only they are sure to be needed.
+    const bool may_be_sparse = !settings_.bodies.empty() && settings_.allows_sparse();
+    run::require_memory(
+        deck_, "domain.cells",
+        may_be_sparse ? 2 * static_cast<double>(grid.owned.size()) : memory_needed(settings_),
+        memory_available);
+    if (ranks::any(grid.with_ghosts().size() > most_cells_per_rank)) {
+      deck_.refuse("domain.cells",
+                   fmt::format("is above the limit of {} cells on one rank", most_cells_per_rank));
+    }
+    const Obstacles& obstacles = obstacles_.emplace(settings_);
+    check_geometry(obstacles);
+    if (problem_.chooses_layout)
+      problem_.settings.is_sparse = prefers_sparse(settings_, obstacles.labels);
+    darcy_ = find_darcy(settings_, obstacles.labels);
+
+    const auto cells = static_cast<double>(grid.domain().size());
+    const double porosity = static_cast<double>(obstacles.labels.cells_with(0)) / cells;
+    run::Plan plan;
+    plan.steps = problem_.steps;
+    plan.steady = problem_.steady;
+    plan.memory = memory_needed(settings_, &obstacles);
+    run::require_memory(deck_, "domain.cells", plan.memory, memory_available);
+    plan.work_per_step = cells / 1e6;
+    plan.rate_unit = "MLUPS";
+    plan.grid = grid;
+    plan.dt = dt_;
+    plan.derived = {{"reynolds", run::or_null(problem_.reference.reynolds)},
+                    {"porosity", porosity},
+                    {"layout", settings_.is_sparse ? "sparse" : "dense"},
+                    {"tau", settings_.tau},
+                    {"dt", dt_}};
+    plan.description = describe(problem_);
+    if (porosity < 1)
+      plan.description.push_back(
+          fmt::format("porosity {:.6g}, {} links to walls{}", porosity,
+                      ranks::sum_of(std::uint64_t{obstacles.links.list.size()}),
+                      settings_.is_sparse ? "; only the fluid is stored" : ""));
+    plan.warnings = warnings_for(deck_, problem_);
+    if (darcy_ && darcy_->blockage) plan.warnings.push_back(*darcy_->blockage);
+    if (problem_.sampling && problem_.sampling->first_step > plan.steps) {
+      plan.warnings.push_back(deck_.quote("average.start") +
+                              " is after the run's end, so nothing is averaged");
+    }
+    return plan;
+  }
+
+  void start(std::int64_t step) override {
+    solver_ = make_solver(settings_, obstacles_.value());
+    solver_->resume_at(step);
+    obstacles_.reset();
+  }
+
+  void advance(std::int64_t steps) override {
+    window_.advance(*solver_, steps);
+    has_stepped_ = true;
+  }
+
+  run::Report report(bool with_sketch) override {
+    Measurement measured = solver_->measure(with_sketch);
+    // The populations of a checkpoint do not tell what the last step brought in, or to the bodies.
+    if (!has_stepped_) measured.mass_inflow = mass_inflow_;
+    if (has_stepped_ || loads_.empty()) loads_ = solver_->loads();
+    mass_inflow_ = measured.mass_inflow;
+    return make_report(
+        problem_, darcy_,
+        {static_cast<double>(solver_->step()) * dt_, measured, loads_, probes_.read(*solver_)});
+  }
+
+  std::vector<FieldAccess> snapshot_fields() override {
+    std::vector<FieldAccess> fields = solver_->fields();
+    if (problem_.wants_vorticity) fields.push_back(solver_->vorticity());
+    return fields;
+  }
+
+  std::vector<FieldAccess> state_fields() override { return solver_->state(); }
+
+  Json save() override {
+    Json loads = Json::array();
+    for (const Load& load : loads_) loads.push_back({load.force, load.torque});
+    return {{"geometry", fingerprint_},
+            {"mass_inflow", mass_inflow_},
+            {"loads", loads},
+            {"window", window_.save()}};
+  }
+
+  void finish(Json& results) override {
+    window_.add_results(results);
+    write_final_outputs(folder_, problem_, *solver_);
+  }
+
+ private:
+  void check_geometry(const Obstacles& obstacles) {
+    deck::refuse_invisible_bodies(deck_, problem_.bodies, settings_.grid, obstacles.labels);
+    if (obstacles.labels.cells_with(0) == 0)
+      deck_.refuse("geometry", "leaves no fluid; check the units and any scale");
+    fingerprint_ = fingerprint_of(obstacles, settings_);
+    if (saved_ != nullptr && saved_->at("geometry") != fingerprint_) {
+      deck_.refuse("geometry",
+                   "differs from that of the checkpoint's run; restore its files or start afresh");
+    }
+  }
+
+  const deck::Deck& deck_;
+  run::OutputFolder folder_;
+  const Json* saved_;
+  Problem problem_;
+  const Settings& settings_ = problem_.settings;
+  double dt_ = Units(settings_).time;
+  Probes probes_;
+  Window window_;
+  std::optional<Obstacles> obstacles_;
+  std::optional<Darcy> darcy_;
+  std::uint64_t fingerprint_ = 0;
+  std::unique_ptr<Solver> solver_;
+  bool has_stepped_ = false;
+  std::array<double, face_count> mass_inflow_{};
+  std::vector<Load> loads_;
+};
+
+}  // namespace
+
+std::unique_ptr<run::Simulation> make_simulation(deck::Deck& deck, const Keys& keys,
+                                                 const run::Context& context) {
+  return std::make_unique<Flow>(deck, keys, context);
+}
+
+}  // namespace kernos::lbm

@@ -1,0 +1,62 @@
+#include "kernos/cases/pairs/frame_source.hpp"
+
+#include <fmt/format.h>
+
+#include "kernos/core/errors.hpp"
+
+namespace kernos::pairs {
+
+FrameSource::FrameSource(deck::Deck& deck, const FileKeys& keys, const Key<std::string>* species)
+    : file_(deck.get(keys.file)), description_("from " + file_.string()) {
+  try {
+    io::open_input(file_);
+  } catch (const InputError& error) {
+    if (deck.is_implied()) throw;
+    deck.refuse(
+        keys.file.path,
+        fmt::format("is unusable: {}; paths in a deck start from its folder", error.what()));
+  }
+  if (!std::filesystem::is_regular_file(file_))
+    deck.refuse(keys.file.path, "is read twice, so it must be a plain file; save it first");
+  const io::FrameFormat format = io::frame_format_of(file_);
+  if (format == io::FrameFormat::hdf5) dataset_ = deck.find(keys.dataset).value_or("");
+  is_table_ = format == io::FrameFormat::table;
+  if (!is_table_) return;
+  table_options_.columns = deck.find(keys.columns).value_or(std::vector<std::string>{});
+  table_options_.skip_missing = deck.get(keys.skip_missing);
+  table_options_.keys = keys.table;
+  if (const auto mark = deck.find(keys.decimal)) table_options_.decimal_mark = mark->front();
+  if (species != nullptr) table_options_.species = deck.find(*species).value_or("");
+}
+
+void FrameSource::rewind(const Selection& selection) {
+  selection_ = selection;
+  reader_.reset();
+  frames_read_ = 0;
+}
+
+std::optional<Frame> FrameSource::read() {
+  if (!is_table_) {
+    if (!reader_) reader_ = io::open_frames(file_, dataset_);
+    return reader_->next();
+  }
+  if (frames_read_ > 0) return std::nullopt;
+  io::Table table = io::read_table(file_, table_options_);
+  description_ =
+      fmt::format("from columns {} of {}", fmt::join(table.columns, ", "), file_.string());
+  if (table.skipped_rows > 0)
+    description_ += fmt::format(", without {} incomplete rows", table.skipped_rows);
+  return Frame{std::move(table.points), {}, std::move(table.species)};
+}
+
+std::optional<Frame> FrameSource::next() {
+  while (frames_read_ < selection_.stop) {
+    std::optional<Frame> frame = read();
+    if (!frame) break;
+    const std::int64_t since_start = frames_read_++ - selection_.start;
+    if (since_start >= 0 && since_start % selection_.stride == 0) return frame;
+  }
+  return std::nullopt;
+}
+
+}  // namespace kernos::pairs

@@ -1,0 +1,93 @@
+// One thing that a run computes. It works through each frame in pieces, each a step of the run.
+#pragma once
+
+#include "kernos/cases/pairs/survey.hpp"
+#include "kernos/cases/simulation.hpp"
+#include "kernos/output/growing_file.hpp"
+#include "kernos/output/output_folder.hpp"
+#include "kernos/pairs/solver.hpp"
+#include "kernos/ranks/ranks.hpp"
+
+namespace kernos::pairs {
+
+// What the tasks share.
+struct Job {
+  const deck::Deck& deck;
+  Precision precision;
+  Metric metric;
+  run::OutputFolder folder;
+  SampleSource source;
+  Survey survey{};
+  std::unique_ptr<Solver> solver{};
+  std::unique_ptr<io::GrowingFile> file{};  // on the first rank
+
+  double cell_list_bytes() const {
+    return static_cast<double>(28 + bytes_of(precision) * std::max(survey.dimensions, 3)) *
+           survey.most_points();
+  }
+
+  const io::GrowingFile& open_file() {
+    if (!file) file = std::make_unique<io::GrowingFile>(folder.pairs(), false);
+    return *file;
+  }
+};
+
+// This rank's part of a band of pairs.
+inline Band own_share(const PairSet& pairs, Band band) {
+  return pairs.share_of(band, ranks::index(), ranks::count());
+}
+
+// The same where each row is as much work as any other.
+inline Band own_share(Band band) {
+  const auto cut = [&](int rank) {
+    return band.first + (band.last - band.first) * rank / ranks::count();
+  };
+  return {cut(ranks::index()), cut(ranks::index() + 1)};
+}
+
+class Task {
+ public:
+  // Without a matrix. Like all pieces it is the same on every backend, so checkpoints can move.
+  static constexpr std::int64_t pairs_per_piece = std::int64_t{1} << 32;
+
+  virtual ~Task() = default;
+
+  // Of its part of a checkpoint.
+  virtual std::string name() const = 0;
+
+  // Sees each frame of the survey as the source's sample.
+  virtual void look_at_frame() {}
+
+  // After the survey. Adds its lines and memory, and returns the bytes that it will write.
+  virtual double plan(run::Plan& plan) = 0;
+
+  // A frame's work runs from 0 to end_of(frame), in units of the task's choosing.
+  virtual std::int64_t end_of(std::size_t frame) const = 0;
+  virtual Band piece_from(std::size_t frame, std::int64_t first) const = 0;
+  // The ranks share the piece, and pool their results.
+  virtual void run(std::size_t frame, Band piece) = 0;
+  // Whether pieces give exactly the same when they are run as one.
+  virtual bool joins_pieces() const { return false; }
+
+  // Whether it writes to the job's file before the end. If so, it lays out its datasets there.
+  virtual bool writes_as_it_goes() const { return false; }
+  virtual void lay_out() {}  // on the first rank
+
+  virtual void report(run::Report& /*report*/) const {}
+  virtual run::Json save() const { return {}; }
+  virtual void restore(const run::Json& /*saved*/) {}
+  virtual void finish() {}  // on the first rank
+};
+
+// Each is null if the deck does not ask for it.
+std::unique_ptr<Task> make_statistics_task(deck::Deck& deck, const Keys& keys, Job& job);
+std::unique_ptr<Task> make_matrix_task(deck::Deck& deck, const Keys& keys, Job& job);
+std::unique_ptr<Task> make_histogram_task(deck::Deck& deck, const Keys& keys, Job& job);
+std::unique_ptr<Task> make_neighbour_task(deck::Deck& deck, const Keys& keys, Job& job);
+
+// A pair as the summary and checkpoints have it.
+inline run::Json pair_entry(std::size_t frame, const Pair& pair, double distance) {
+  return {{"frame", frame}, {"i", pair[0]}, {"j", pair[1]}, {"distance", distance}};
+}
+
+}  // namespace kernos::pairs

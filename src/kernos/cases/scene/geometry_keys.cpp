@@ -1,0 +1,77 @@
+#include "kernos/cases/scene/geometry_keys.hpp"
+
+#include <fmt/format.h>
+
+#include "kernos/cases/scene/geometry_files.hpp"
+#include "kernos/geometry/labels.hpp"
+
+namespace kernos::deck {
+namespace {
+
+geometry::Block read_box(Deck& deck, const GeometryKeys& keys, std::size_t k, int dimensions) {
+  const geometry::Block box{read_vector(deck, keys.min[k], dimensions),
+                            read_vector(deck, keys.max[k], dimensions)};
+  for (int axis = 0; axis < dimensions; ++axis) {
+    if (box.high[axis] <= box.low[axis]) {
+      deck.refuse(keys.max[k].path, fmt::format("must be above min in {}", "xyz"[axis]));
+    }
+  }
+  return box;
+}
+
+Vector3 read_direction(Deck& deck, const Key<std::vector<double>>& key) {
+  const Vector3 direction = read_vector(deck, key, 3);
+  if (norm(direction) == 0) deck.refuse(key.path, "has no direction");
+  return times(direction, 1 / norm(direction));
+}
+
+geometry::Shape read_shape(Deck& deck, const GeometryKeys& keys, std::size_t k, const Grid& grid) {
+  const std::string shape = deck.get(keys.shape[k]);
+  if (shape == "spheres")
+    return {std::make_shared<const geometry::Packing>(read_packing(deck, keys, k, grid))};
+  if (shape == "stl")
+    return {std::make_shared<const geometry::Mesh>(read_mesh(deck, keys, k, grid))};
+  if (shape == "box") return {read_box(deck, keys, k, grid.dimensions)};
+  const Vector3 centre = read_vector(deck, keys.center[k], grid.dimensions);
+  const double radius = deck.get(keys.radius[k]);
+  if (shape == "sphere") return {geometry::Sphere{centre, radius}};
+  geometry::Cylinder cylinder{centre, read_direction(deck, keys.axis[k]), radius};
+  cylinder.length = deck.find(keys.length[k]).value_or(cylinder.length);
+  return {cylinder};
+}
+
+}  // namespace
+
+Scene read_scene(Deck& deck, const DomainKeys& domain, const Key<std::string>& face_type,
+                 const GeometryKeys& keys) {
+  if (deck.entry_count("geometry") > geometry::most_bodies) {
+    deck.refuse("geometry", fmt::format("has more than {} entries", geometry::most_bodies));
+  }
+  BodyList bodies{read_names(deck, keys.name, "body"), {}};
+  std::vector<Box> images(bodies.names.size());
+  std::vector<std::int64_t> image_cells;
+  for (std::size_t k = 0; k < images.size(); ++k) {
+    if (deck.get(keys.shape[k]) != "image") continue;
+    images[k] = place_image(deck, keys, k, domain);
+    const Index3 size = images[k].extents();
+    if (image_cells.empty()) image_cells.assign(size.begin(), size.end() - (size[2] == 1 ? 1 : 0));
+  }
+
+  const Grid grid = read_grid(deck, domain, face_type, image_cells);
+  for (std::size_t k = 0; k < images.size(); ++k) {
+    const bool is_image = images[k].size() > 0;
+    if (is_image && !deck.has(keys.offset[k].path) && images[k] != grid.domain()) {
+      deck.refuse(keys.file[k].path,
+                  fmt::format("has {} voxels, but the domain has {} cells; remove domain.cells, or "
+                              "place the image with offset",
+                              fmt::join(images[k].high, " x "), fmt::join(grid.cells, " x ")));
+    }
+    bodies.shapes.push_back(is_image ? geometry::Shape{std::make_shared<const geometry::Voxels>(
+                                           read_voxels(deck, keys, k, domain, grid, images[k]))}
+                                     : read_shape(deck, keys, k, grid));
+    bodies.shapes.back().is_inverted = deck.get(keys.invert[k]);
+  }
+  return {grid, bodies};
+}
+
+}  // namespace kernos::deck

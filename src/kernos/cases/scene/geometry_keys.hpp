@@ -1,0 +1,82 @@
+#pragma once
+
+#include "kernos/cases/scene/grid_keys.hpp"
+#include "kernos/geometry/shape.hpp"
+
+namespace kernos::deck {
+
+struct GeometryKeys {
+  Schema& schema;
+  Key<std::string> name = schema.text({"geometry.*.name", "the body's name in reports"});
+  Key<std::string> shape = schema.text({"geometry.*.shape",
+                                        "its shape; later entries paint over earlier ones",
+                                        "",
+                                        Range::any,
+                                        {"box", "sphere", "cylinder", "spheres", "stl", "image"}});
+  Key<bool> invert =
+      schema.boolean({"geometry.*.invert", "the body is all that lies outside the shape", "false"});
+  Key<std::vector<double>> min = schema.numbers({"geometry.*.min", "a box's low corner"});
+  Key<std::vector<double>> max = schema.numbers({"geometry.*.max", "a box's high corner"});
+  Key<std::vector<double>> center =
+      schema.numbers({"geometry.*.center", "the centre of a sphere (a disc in 2D) or cylinder"});
+  Key<double> radius =
+      schema.number({"geometry.*.radius", "the radius of a sphere or cylinder, or of all `spheres`",
+                     "", Range::positive});
+  Key<std::vector<double>> axis =
+      schema.numbers({"geometry.*.axis", "a cylinder's axis", "\"z\""}, Type::direction);
+  Key<double> length = schema.number(
+      {"geometry.*.length", "a cylinder's length; endless when absent", "", Range::positive});
+
+  Key<std::string> file =
+      schema.path({"geometry.*.file", "the file of `spheres`, an `stl` or an `image`"});
+  Key<std::vector<double>> scale = schema.numbers(
+      {"geometry.*.scale", "first an `stl` is scaled about its origin", "1", Range::positive},
+      Type::per_axis);
+  Key<std::vector<double>> rotate =
+      schema.numbers({"geometry.*.rotate",
+                      "then it is turned by these degrees about x, y and z in turn", "[0, 0, 0]"});
+  Key<std::vector<double>> translate =
+      schema.numbers({"geometry.*.translate", "then it is moved", "[0, 0, 0]"});
+
+  Key<std::vector<double>> labels = schema.numbers(
+      {"geometry.*.labels", "the values of an `image` that make the body; all but 0 when absent"},
+      Type::one_or_more);
+  Key<std::vector<double>> range =
+      schema.numbers({"geometry.*.range", "or the least and the greatest such value"});
+  Key<std::vector<std::int64_t>> offset = schema.integers(
+      {"geometry.*.offset",
+       "the cell of an image's first voxel, when it differs from the domain in size"});
+  Key<std::string> dataset =
+      schema.text({"geometry.*.dataset", "the image in an HDF5 file that holds several"});
+  Key<std::vector<std::int64_t>> size = schema.integers(
+      {"geometry.*.size",
+       "a raw image's voxels; when absent as in its name (`rock_80x60x40.raw`), or `domain.cells`",
+       "", Range::positive});
+  Key<std::string> type =
+      schema.text({"geometry.*.type",
+                   "a raw image's values",
+                   "\"uint8\"",
+                   Range::any,
+                   {"uint8", "int8", "uint16", "int16", "uint32", "int32", "float32", "float64"}});
+  Key<std::string> byte_order = schema.text({"geometry.*.byte_order",
+                                             "a raw image's byte order",
+                                             "\"little\"",
+                                             Range::any,
+                                             {"little", "big"}});
+};
+
+struct BodyList {
+  std::vector<std::string> names;
+  std::vector<geometry::Shape> shapes;
+};
+
+struct Scene {
+  Grid grid;
+  BodyList bodies;
+};
+
+// Read together, because an image may supply the domain's cells.
+Scene read_scene(Deck& deck, const DomainKeys& domain, const Key<std::string>& face_type,
+                 const GeometryKeys& keys);
+
+}  // namespace kernos::deck

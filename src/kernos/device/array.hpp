@@ -1,0 +1,74 @@
+// Arrays in the device's memory.
+#pragma once
+
+#include <limits>
+#include <string>
+#include <vector>
+
+#include "kernos/core/host_memory.hpp"
+#include "kernos/device/kokkos.hpp"
+#include "kernos/device/runtime.hpp"
+
+namespace kernos {
+
+template <class Value>
+using Array = Kokkos::View<Value*, Device>;
+
+template <class Value>
+using HostSpan = Kokkos::View<Value*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
+
+// Leaves the memory untouched, so that the thread that first writes a page gets it nearby.
+template <class Value>
+Array<Value> allocate(const std::string& label, std::int64_t count) {
+  Array<Value> array(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), count);
+  if constexpr (!on_gpu) prefer_huge_pages(array.data(), count * std::int64_t{sizeof(Value)});
+  if constexpr (std::is_floating_point_v<Value>) {
+    if (allocations_are_poisoned()) {
+      Kokkos::deep_copy(array, std::numeric_limits<Value>::quiet_NaN());
+    }
+  }
+  return array;
+}
+
+template <class Value>
+Array<Value> allocate_zeros(const std::string& label, std::int64_t count) {
+  Array<Value> array = allocate<Value>(label, count);
+  Kokkos::parallel_for(
+      label, Kokkos::RangePolicy<Device, Kokkos::IndexType<std::int64_t>>(0, count),
+      KOKKOS_LAMBDA(std::int64_t k) { array(k) = Value{}; });
+  return array;
+}
+
+// Grows a scratch array when it must, since allocating on a GPU stalls it.
+template <class Value>
+void reserve(Array<Value>& array, const std::string& label, std::int64_t count) {
+  if (static_cast<std::int64_t>(array.size()) >= count) return;
+  array = {};
+  array = allocate<Value>(label, count);
+}
+
+template <class Value>
+void copy_to_device(const Value* source, std::int64_t count, const Array<Value>& target) {
+  Kokkos::deep_copy(Array<Value>(target.data(), count), HostSpan<const Value>(source, count));
+}
+
+template <class Value>
+void copy_to_host(const Array<Value>& source, std::int64_t count, Value* target) {
+  Kokkos::deep_copy(HostSpan<Value>(target, count), Array<Value>(source.data(), count));
+}
+
+template <class Value>
+std::vector<Value> to_host(const Array<Value>& array) {
+  std::vector<Value> values(array.size());
+  copy_to_host(array, std::ssize(values), values.data());
+  return values;
+}
+
+template <class Value>
+Array<Value> to_device(const std::string& label, const std::vector<Value>& values) {
+  Array<Value> array = allocate<Value>(label, std::ssize(values));
+  copy_to_device(values.data(), std::ssize(values), array);
+  return array;
+}
+
+}  // namespace kernos

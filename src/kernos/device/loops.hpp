@@ -1,0 +1,213 @@
+// Parallel loops. They own the tiles and the vectorisation, so a kernel is written only once.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <string>
+
+#include "kernos/core/box.hpp"
+#include "kernos/device/kokkos.hpp"
+
+#if defined(__CUDACC__)
+#define KERNOS_VECTORISE
+#elif defined(__clang__)
+#define KERNOS_VECTORISE _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define KERNOS_VECTORISE _Pragma("GCC ivdep")
+#endif
+
+namespace kernos {
+
+using Extents = std::array<int, 3>;
+
+constexpr Extents extents_of(const Box& box) {
+  return {static_cast<int>(box.extent(0)), static_cast<int>(box.extent(1)),
+          static_cast<int>(box.extent(2))};
+}
+
+// The threads of one GPU block, and how many of them lie along x at most.
+struct GpuTile {
+  int threads = 256;
+  int width = 256;
+};
+
+// Tells a kernel's update() what it may assume of a cell.
+struct Anywhere : std::false_type {};
+struct Interior : std::true_type {};
+
+inline constexpr int cache_line_bytes = 64;
+template <class Value>
+inline constexpr int values_per_line = cache_line_bytes / sizeof(Value);
+
+// A CPU's vector loop over interior cells.
+template <class Kernel>
+KERNOS_INLINE void update_cells(const Kernel& kernel, const typename Kernel::Row& row, int begin,
+                                int end) {
+  KERNOS_VECTORISE
+  for (int x = begin; x < end; ++x) kernel.update(row, x, Interior{});
+}
+
+namespace detail {
+
+using Tiles =
+    Kokkos::MDRangePolicy<Device, Kokkos::Rank<3, Kokkos::Iterate::Left, Kokkos::Iterate::Left>,
+                          Kokkos::IndexType<int>>;
+
+// Without the hint a large kernel goes through constant memory, and each launch waits for the last.
+template <class Policy>
+auto lightweight(const Policy& policy) {
+  return Kokkos::Experimental::require(policy,
+                                       Kokkos::Experimental::WorkItemProperty::HintLightWeight);
+}
+
+template <class Body>
+void launch(const std::string& label, const Box& box, Extents tile, const Body& body) {
+  // CUDA allows no more blocks than this along y and z, and Kokkos 3 does not check.
+  constexpr std::int64_t most_blocks = 65535;
+  for (std::int64_t z = box.low[2]; z < box.high[2]; z += most_blocks * tile[2]) {
+    for (std::int64_t y = box.low[1]; y < box.high[1]; y += most_blocks * tile[1]) {
+      const Tiles tiles({box.low[0], y, z},
+                        {box.high[0], std::min(box.high[1], y + most_blocks * tile[1]),
+                         std::min(box.high[2], z + most_blocks * tile[2])},
+                        {tile[0], tile[1], tile[2]});
+      Kokkos::parallel_for(label, lightweight(tiles), body);
+    }
+  }
+}
+
+// A narrow grid passes the threads that it cannot use along x on to y and z.
+inline Extents fit_tile(GpuTile tile, Extents extents) {
+  const auto fit = [](int cells, int most) {
+    return static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::clamp(cells, 1, most))));
+  };
+  const int x = fit(extents[0], tile.width);
+  const int y = fit(extents[1], tile.threads / x);
+  return {x, y, fit(extents[2], std::min(tile.threads / (x * y), 64))};
+}
+
+template <class Kernel>
+struct OneCell {
+  Kernel kernel;
+  KERNOS_INLINE void operator()(int x, int y, int z) const {
+#ifdef __CUDA_ARCH__
+    // MDRange wraps this call in loops that run once. Hoisting out of them only wastes registers.
+    asm volatile("" : "+r"(x), "+r"(y), "+r"(z));
+#endif
+    kernel.update(kernel.row(y, z), x, Anywhere{});
+  }
+};
+
+// MDRange's own inner loop does not vectorise, so on a CPU it hands out pieces of rows.
+template <class Kernel>
+struct RowPiece {
+  static constexpr int length = 8192;
+  Kernel kernel;
+  int row_begin, row_end;
+
+  KERNOS_FLATTEN void operator()(int piece, int y, int z) const {
+    const auto row = kernel.row(y, z);
+    const int begin = row_begin + piece * length;
+    const int end = begin + std::min(length, row_end - begin);
+    if constexpr (requires { row.interior_begin; }) {
+      update_with_edges(row, begin, end);
+    } else {
+      update_interior(row, begin, end);
+    }
+  }
+
+  // No store can alias a local copy, so its members stay in registers.
+  template <class Row>
+  void update_interior(const Row& row, int begin, int end) const {
+    update_cells(Kernel(kernel), row, begin, end);
+  }
+
+  template <class Row>
+  void update_with_edges(const Row& row, int begin, int end) const {
+    const int interior_begin = std::clamp(row.interior_begin, begin, end);
+    int interior_end = std::clamp(row.interior_end, interior_begin, end);
+    if constexpr (requires { kernel.update_run(row, begin, end); }) {
+      // The rim of a rank's box is too narrow to repay a vector.
+      if (interior_end - interior_begin <= 2) interior_end = interior_begin;
+      if (interior_begin < interior_end) kernel.update_run(row, interior_begin, interior_end);
+    } else {
+      update_interior(row, interior_begin, interior_end);
+    }
+    // The ends come last, when the vector loop has fetched their cache lines.
+    for (int x = begin; x < interior_begin; ++x) update_edge(row, x);
+    for (int x = interior_end; x < end; ++x) update_edge(row, x);
+  }
+
+  template <class Row>
+  KERNOS_FLATTEN void update_edge(const Row row, int x) const {
+    kernel.update(row, x, Anywhere{});
+  }
+};
+
+template <class Body>
+struct BoxKernel {
+  struct Row {
+    std::int64_t y, z;
+  };
+  Body body;
+  Index3 low;
+
+  KERNOS_INLINE Row row(int y, int z) const { return {low[1] + y, low[2] + z}; }
+  template <class Where>
+  KERNOS_INLINE void update(const Row& in, int x, Where /*where*/) const {
+    body(Index3{low[0] + x, in.y, in.z});
+  }
+};
+
+}  // namespace detail
+
+// Runs a tuned kernel on local indices. A kernel has
+//   row(y, z)                    what the row's cells share; interior_begin and interior_end, if
+//                                the cells outside that range need more care
+//   update(row, x, where)        one cell; `where` may be Interior only inside that range
+//   update_run(row, begin, end)  optional: a CPU's way through cells of that range
+// No cell may write what another reads or writes. A CPU thread works through `rows_per_pass` rows
+// of a plane before it moves on to the next plane, so that a stencil finds them in its cache.
+template <class Kernel>
+void sweep_part(const std::string& label, const Box& part, const Kernel& kernel, GpuTile tile = {},
+                int rows_per_pass = 1) {
+  if (part.size() == 0) return;
+  const Extents extents = extents_of(part);
+  if constexpr (on_gpu) {
+    detail::launch(label, part, detail::fit_tile(tile, extents), detail::OneCell<Kernel>{kernel});
+  } else {
+    using Piece = detail::RowPiece<Kernel>;
+    Box pieces = part;
+    pieces.low[0] = 0;
+    pieces.high[0] = divide_up(extents[0], Piece::length);
+    // Several tiles for each thread keep the shares even.
+    const int wanted_tiles = 8 * Device().concurrency();
+    const int planes = rows_per_pass > 1 ? std::clamp(extents[2] / wanted_tiles, 1, 64) : 1;
+    const int rows = rows_per_pass > 1 ? rows_per_pass : 16;
+    const int spare_rows = extents[1] / divide_up(wanted_tiles, divide_up(extents[2], planes));
+    detail::launch(label, pieces, {1, std::clamp(spare_rows, 1, rows), planes},
+                   Piece{kernel, static_cast<int>(part.low[0]), static_cast<int>(part.high[0])});
+  }
+}
+
+// The same from index 0.
+template <class Kernel>
+void sweep(const std::string& label, Extents extents, const Kernel& kernel, GpuTile tile = {},
+           int rows_per_pass = 1) {
+  sweep_part(label, {{}, {extents[0], extents[1], extents[2]}}, kernel, tile, rows_per_pass);
+}
+
+// Calls body(cell) with the global index of every cell of a box.
+template <class Body>
+void for_each_cell(const std::string& label, const Box& box, const Body& body) {
+  sweep(label, extents_of(box), detail::BoxKernel<Body>{body, box.low});
+}
+
+// Calls body(index) for the entries of a list.
+template <class Body>
+void for_each_index(const std::string& label, std::int64_t count, const Body& body) {
+  if (count == 0) return;
+  using Range = Kokkos::RangePolicy<Device, Kokkos::IndexType<std::int64_t>>;
+  Kokkos::parallel_for(label, detail::lightweight(Range(0, count)), body);
+}
+
+}  // namespace kernos

@@ -1,0 +1,126 @@
+#include "kernos/device/runtime.hpp"
+
+#include <stdexcept>
+
+#include "kernos/core/cores.hpp"
+#include "kernos/core/host_memory.hpp"
+#include "kernos/device/kokkos.hpp"
+#include "kernos/ranks/ranks.hpp"
+
+namespace kernos {
+namespace {
+
+bool poison_requested = false;
+
+#ifdef KOKKOS_ENABLE_CUDA
+void check(cudaError_t status, const std::string& what) {
+  if (status != cudaSuccess) throw std::runtime_error(what + ": " + cudaGetErrorString(status));
+}
+
+// Kokkos would abort.
+int count_gpus() {
+  int count = 0;
+  check(cudaGetDeviceCount(&count),
+        "this build needs an NVIDIA GPU (./setup --cpu builds for CPUs), but CUDA reports");
+  return count;
+}
+
+std::array<std::int64_t, 2> free_and_total_memory() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&free, &total), "cannot query the GPU's memory");
+  return {static_cast<std::int64_t>(free), static_cast<std::int64_t>(total)};
+}
+#else
+int count_gpus() { return 0; }
+#endif
+
+// A thread that stays on its core stays near the pages that it touched first. This binds only when
+// the run has a thread for each of its cores. The first stays free, and so do helpers that it
+// starts.
+void bind_threads() {
+#ifdef KOKKOS_ENABLE_OPENMP
+  const bool is_chosen =
+      std::getenv("OMP_PROC_BIND") != nullptr || std::getenv("OMP_PLACES") != nullptr;
+  if (on_gpu || is_chosen || Device().concurrency() != usable_cores()) return;
+  const cpu_set_t cores = allowed_cores();
+#pragma omp parallel
+  if (omp_get_thread_num() > 0) bind_thread(cores, omp_get_thread_num());
+#endif
+}
+
+}  // namespace
+
+Runtime::Runtime() : is_owner_(!Kokkos::is_initialized()) {
+  if (!is_owner_) return;
+  const int gpus = count_gpus();
+  const bool shares_node = ranks::count_on_node() > 1;
+  const bool has_thread_count =
+      std::getenv("OMP_NUM_THREADS") != nullptr || std::getenv("KOKKOS_NUM_THREADS") != nullptr;
+  initialize_kokkos_quietly(shares_node && gpus > 0 ? ranks::index_on_node() % gpus : -1,
+                            shares_node && !has_thread_count ? ranks::cores() : -1);
+  bind_threads();
+}
+
+Runtime::~Runtime() {
+  if (is_owner_) Kokkos::finalize();
+}
+
+std::string backend_name() { return on_gpu ? "CUDA" : Device::name(); }
+
+std::string kokkos_version() {
+  return std::to_string(KOKKOS_VERSION / 10000) + "." + std::to_string(KOKKOS_VERSION / 100 % 100) +
+         "." + std::to_string(KOKKOS_VERSION % 100);
+}
+
+bool backend_is_gpu() { return on_gpu; }
+
+#ifdef KOKKOS_ENABLE_CUDA
+std::string device_name() { return Device().cuda_device_prop().name; }
+
+std::int64_t device_memory_available() {
+  return free_and_total_memory()[0] / divide_up(ranks::count_on_node(), count_gpus());
+}
+
+std::int64_t device_memory_in_use() {
+  const auto [free, total] = free_and_total_memory();
+  return total - free;
+}
+
+void wait_for_device() {
+  Kokkos::fence();
+  // Kokkos 3 drops a launch that the driver refuses without a word.
+  check(cudaGetLastError(), "a GPU kernel failed");
+}
+
+void copy_beside_kernels(const void* source, std::int64_t bytes, void* target) {
+  static const cudaStream_t stream = [] {
+    cudaStream_t made = nullptr;
+    check(cudaStreamCreateWithFlags(&made, cudaStreamNonBlocking), "cannot make a CUDA stream");
+    return made;
+  }();
+  check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault, stream), "a GPU copy failed");
+  check(cudaStreamSynchronize(stream), "a GPU copy failed");
+}
+#else
+std::string device_name() {
+  const int threads = Device().concurrency();
+  return std::to_string(threads) + (threads == 1 ? " thread" : " threads");
+}
+
+std::int64_t device_memory_available() { return host_memory_available() / ranks::count_on_node(); }
+
+std::int64_t device_memory_in_use() { return host_memory_in_use(); }
+
+void wait_for_device() { Kokkos::fence(); }
+
+void copy_beside_kernels(const void* source, std::int64_t bytes, void* target) {
+  if (bytes > 0) std::memcpy(target, source, bytes);
+}
+#endif
+
+void set_poisoned_allocations(bool poisoned) { poison_requested = poisoned; }
+
+bool allocations_are_poisoned() { return poison_requested; }
+
+}  // namespace kernos

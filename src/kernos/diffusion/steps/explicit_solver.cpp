@@ -1,0 +1,77 @@
+#include "kernos/device/wavefront.hpp"
+#include "kernos/diffusion/field_solver.hpp"
+#include "kernos/diffusion/solver_variants.hpp"
+#include "kernos/diffusion/steps/step.hpp"
+#include "kernos/diffusion/steps/streamed_steps.hpp"
+
+namespace kernos::diffusion {
+namespace {
+
+template <class Real>
+class ExplicitSolver final : public FieldSolver<Real> {
+ public:
+  explicit ExplicitSolver(const Settings& settings)
+      : FieldSolver<Real>(settings),
+        next_(allocate<Real>("kernos::diffusion::next_value", this->model_.layout().size)),
+        has_sources_or_decay_(settings.medium.has_sources() || settings.medium.has_decay() ||
+                              this->model_.view().medium.uniform.decay != 0) {
+    const ModelView<Real> model = this->model_.view();
+    if (model.medium.storage == Storage::labels) table_ = find_stencils(model, settings.grid.owned);
+  }
+
+ private:
+  int take_steps(std::int64_t most) override {
+    const StepRule<Real> rule(this->model_.view(), this->settings_.dt, has_sources_or_decay_);
+    if (this->model_.varies_in_time()) most = 1;
+    int steps = 0;
+    if constexpr (on_gpu) {
+      steps = try_streamed_steps(this->now_.data(), next_.data(), rule, this->settings_.grid, most);
+      if (steps > 0) std::swap(this->now_, next_);
+    }
+    if (steps == 0) {
+      with_step_kernel(this->settings_.grid, rule, table_,
+                       [&](const auto& kernel, const auto& shared) {
+                         steps = sweep_steps(kernel, shared, most);
+                       });
+    }
+    this->model_.set_time(this->time_at(this->step_ + steps), this->now_);
+    return steps;
+  }
+
+  template <class Kernel>
+  int sweep_steps(const Kernel& kernel, const std::array<bool, face_count>& shared,
+                  std::int64_t most) {
+    static const std::string label = "kernos::diffusion::step";
+    std::array kernels{kernel, kernel};
+    kernels[0].now = kernels[1].next = this->now_.data();
+    kernels[1].now = kernels[0].next = next_.data();
+    const auto step_part = [&](int step, const Box& part) {
+      sweep_part(label, part, kernels[step % 2], Kernel::tile, 64);
+    };
+    if (!wavefront_)
+      wavefront_.emplace(kernel.extents(), shared, kernel.wrapping_axes(), kernel.bytes_per_row());
+    const Wavefront plan = wavefront_->at_most(most);
+    if constexpr (!on_gpu) plan.run(label, kernels[0], kernels[1]);
+    // The cells that other ranks wait for go first, and travel during the rest.
+    for (int step = 0; step < plan.steps(); ++step) {
+      const Zones left = plan.left_over(step);
+      for (const Box& part : left.rim) step_part(step, part);
+      this->model_.halo().fill_ghosts(kernels[step % 2].next, [&] { step_part(step, left.core); });
+    }
+    if (plan.steps() % 2 == 1) std::swap(this->now_, next_);
+    return plan.steps();
+  }
+
+  Array<Real> next_;
+  StencilTable<Real> table_;
+  std::optional<Wavefront> wavefront_;
+  bool has_sources_or_decay_;
+};
+
+}  // namespace
+
+std::unique_ptr<Solver> make_explicit_solver(const Settings& settings) {
+  return make_in<Solver, ExplicitSolver>(settings.precision, settings);
+}
+
+}  // namespace kernos::diffusion

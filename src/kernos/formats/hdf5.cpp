@@ -1,0 +1,303 @@
+#include "kernos/formats/hdf5.hpp"
+
+#include <fmt/format.h>
+#include <hdf5.h>
+
+#include <cstring>
+#include <utility>
+
+#include "kernos/ranks/ranks.hpp"
+
+#ifdef KERNOS_PARALLEL_HDF5
+#include "kernos/ranks/ranks_mpi.hpp"
+#endif
+
+namespace kernos::io {
+namespace {
+
+static_assert(std::is_same_v<hid_t, std::int64_t>);
+
+// The innermost entry of the error stack, or the system's own words if it quotes them.
+std::string last_error() {
+  std::string reason = "HDF5 failed";
+  const auto keep_first = [](unsigned depth, const H5E_error2_t* error, void* text) {
+    if (depth == 0 && error->desc != nullptr) *static_cast<std::string*>(text) = error->desc;
+    return 0;
+  };
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_first, &reason);
+  const std::size_t code = reason.find("errno = ");
+  return code == std::string::npos ? reason : std::strerror(std::stoi(reason.substr(code + 8)));
+}
+
+hid_t type_of(Element element) {
+  switch (element) {
+    case Element::uint8: return H5T_NATIVE_UINT8;
+    case Element::int64: return H5T_NATIVE_INT64;
+    case Element::float32: return H5T_NATIVE_FLOAT;
+    default: return H5T_NATIVE_DOUBLE;
+  }
+}
+
+std::vector<hsize_t> sizes(const Shape& shape) { return {shape.begin(), shape.end()}; }
+
+hid_t make_space(const Shape& shape) {
+  if (shape.empty()) return H5Screate(H5S_SCALAR);
+  return H5Screate_simple(static_cast<int>(shape.size()), sizes(shape).data(), nullptr);
+}
+
+hid_t make_text_type(const std::string& text) {
+  const hid_t type = H5Tcopy(H5T_C_S1);
+  H5Tset_size(type, text.size() + 1);
+  H5Tset_cset(type, H5T_CSET_UTF8);
+  return type;
+}
+
+#ifdef KERNOS_PARALLEL_HDF5
+constexpr bool is_parallel = true;
+void use_mpi(hid_t access) { H5Pset_fapl_mpio(access, ranks::communicator(), MPI_INFO_NULL); }
+void make_collective(hid_t transfer) { H5Pset_dxpl_mpio(transfer, H5FD_MPIO_COLLECTIVE); }
+#else
+constexpr bool is_parallel = false;
+void use_mpi(hid_t /*access*/) {}
+void make_collective(hid_t /*transfer*/) {}
+#endif
+
+Hdf5Object open_file(const Path& path, Hdf5File::Mode mode) {
+  // HDF5's clean-up at exit crashes on a file that a full disk kept it from closing.
+  H5dont_atexit();
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+  // The 1.8 format checksums its metadata, and still opens after a crash.
+  const Hdf5Object access(H5Pcreate(H5P_FILE_ACCESS), path);
+  H5Pset_libver_bounds(access.id(), H5F_LIBVER_V18, H5F_LIBVER_V18);
+  // Unbuffered, a failed write is reported by the call that made it.
+  H5Pset_sieve_buf_size(access.id(), 0);
+  if (mode == Hdf5File::Mode::update_together) use_mpi(access.id());
+  if (mode == Hdf5File::Mode::create) {
+    return {H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access.id()), path};
+  }
+  const unsigned flags = mode == Hdf5File::Mode::read ? H5F_ACC_RDONLY : H5F_ACC_RDWR;
+  return {H5Fopen(path.c_str(), flags, access.id()), path};
+}
+
+}  // namespace
+
+Hdf5Object::Hdf5Object(std::int64_t id, Path file) : id_(id), file_(std::move(file)) { check(id); }
+
+Hdf5Object::Hdf5Object(Hdf5Object&& other) noexcept
+    : id_(std::exchange(other.id_, -1)), file_(std::move(other.file_)) {}
+
+Hdf5Object::~Hdf5Object() {
+  if (id_ >= 0) H5Idec_ref(id_);
+}
+
+void Hdf5Object::close() { check(H5Idec_ref(std::exchange(id_, -1))); }
+
+void Hdf5Object::check(std::int64_t status) const {
+  if (status < 0) throw std::runtime_error(fmt::format("{}: {}", file_.string(), last_error()));
+}
+
+void Hdf5Object::write_attribute(const std::string& name, std::int64_t type, const Shape& shape,
+                                 const void* values) const {
+  const Hdf5Object space = own(make_space(shape));
+  const Hdf5Object attribute =
+      own(H5Acreate2(id_, name.c_str(), type, space.id(), H5P_DEFAULT, H5P_DEFAULT));
+  check(H5Awrite(attribute.id(), type, values));
+}
+
+void Hdf5Object::set_attribute(const std::string& name, std::int64_t value) const {
+  write_attribute(name, H5T_NATIVE_INT64, {}, &value);
+}
+
+void Hdf5Object::set_attribute(const std::string& name, std::span<const double> values) const {
+  const Shape shape = values.size() == 1 ? Shape{} : Shape{std::ssize(values)};
+  write_attribute(name, H5T_NATIVE_DOUBLE, shape, values.data());
+}
+
+void Hdf5Object::set_attribute(const std::string& name, const std::string& text) const {
+  write_attribute(name, own(make_text_type(text)).id(), {}, text.c_str());
+}
+
+std::int64_t Hdf5Object::integer_attribute(const std::string& name) const {
+  const Hdf5Object attribute = own(H5Aopen(id_, name.c_str(), H5P_DEFAULT));
+  if (H5Sget_simple_extent_npoints(own(H5Aget_space(attribute.id())).id()) != 1) {
+    throw std::runtime_error(fmt::format("{}: '{}' is not one number", file_.string(), name));
+  }
+  std::int64_t value = 0;
+  check(H5Aread(attribute.id(), H5T_NATIVE_INT64, &value));
+  return value;
+}
+
+std::vector<double> Hdf5Object::numbers_attribute(const std::string& name) const {
+  if (H5Aexists(id_, name.c_str()) <= 0) return {};
+  const Hdf5Object attribute = own(H5Aopen(id_, name.c_str(), H5P_DEFAULT));
+  std::vector<double> values(H5Sget_simple_extent_npoints(own(H5Aget_space(attribute.id())).id()));
+  check(H5Aread(attribute.id(), H5T_NATIVE_DOUBLE, values.data()));
+  return values;
+}
+
+Shape Dataset::shape() const {
+  const Hdf5Object space = own(H5Dget_space(id()));
+  std::vector<hsize_t> extents(H5S_MAX_RANK);
+  const int rank = H5Sget_simple_extent_dims(space.id(), extents.data(), nullptr);
+  check(rank);
+  return {extents.begin(), extents.begin() + rank};
+}
+
+std::int64_t Dataset::element_bytes() const {
+  return static_cast<std::int64_t>(H5Tget_size(memory_type().id()));
+}
+
+bool Dataset::is_stored_in_full() const {
+  double bytes = static_cast<double>(element_bytes());
+  for (const std::int64_t extent : shape()) bytes *= static_cast<double>(extent);
+  return static_cast<double>(H5Dget_storage_size(id())) == bytes;
+}
+
+Hdf5Object Dataset::memory_type() const {
+  return own(H5Tget_native_type(own(H5Dget_type(id())).id(), H5T_DIR_DEFAULT));
+}
+
+Hdf5Object Dataset::selection(const Shape& start, const Shape& count) const {
+  Hdf5Object space = own(H5Dget_space(id()));
+  if (!count.empty()) {
+    check(H5Sselect_hyperslab(space.id(), H5S_SELECT_SET, sizes(start).data(), nullptr,
+                              sizes(count).data(), nullptr));
+  }
+  return space;
+}
+
+void Dataset::write(const Shape& start, const Shape& count, const void* values) const {
+  check(H5Dwrite(id(), memory_type().id(), own(make_space(count)).id(),
+                 selection(start, count).id(), H5P_DEFAULT, values));
+}
+
+void Dataset::write_together(const Shape& start, const Shape& count, const void* values) const {
+  const Hdf5Object transfer = own(H5Pcreate(H5P_DATASET_XFER));
+  make_collective(transfer.id());
+  check(H5Dwrite(id(), memory_type().id(), own(make_space(count)).id(),
+                 selection(start, count).id(), transfer.id(), values));
+}
+
+void Dataset::write_last_rows(std::int64_t first, std::int64_t count, const void* values) const {
+  Shape extents = shape();
+  extents[0] = first + count;
+  check(H5Dset_extent(id(), sizes(extents).data()));
+  Shape start(extents.size());
+  start[0] = first;
+  extents[0] = count;
+  if (count > 0) write(start, extents, values);
+}
+
+void Dataset::read(const Shape& start, const Shape& count, void* values) const {
+  check(H5Dread(id(), memory_type().id(), own(make_space(count)).id(), selection(start, count).id(),
+                H5P_DEFAULT, values));
+}
+
+void Dataset::read_numbers(const Shape& start, const Shape& count, double* values) const {
+  check(H5Dread(id(), H5T_NATIVE_DOUBLE, own(make_space(count)).id(), selection(start, count).id(),
+                H5P_DEFAULT, values));
+}
+
+void Dataset::read_numbers(const Box& box, int dimensions, double* values) const {
+  Shape count = shape();
+  Shape start(count.size());
+  for (int axis = 0; axis < dimensions; ++axis) {
+    start[dimensions - 1 - axis] = box.low[axis];
+    count[dimensions - 1 - axis] = box.extent(axis);
+  }
+  read_numbers(start, count, values);
+}
+
+Hdf5File::Hdf5File(const Path& path, Mode mode) : Hdf5Object(open_file(path, mode)) {}
+
+// MPI-IO may take what stands before a colon for the name of a file system.
+bool Hdf5File::can_update_together(const Path& path) {
+  const char* const wanted = std::getenv("KERNOS_COLLECTIVE_IO");
+  const bool is_off = wanted != nullptr && std::string_view(wanted) == "0";
+  return is_parallel && ranks::count() > 1 && !ranks::any(is_off) &&
+         path.string().find(':') == std::string::npos;
+}
+
+Dataset Hdf5File::create(const std::string& name, std::int64_t type, std::int64_t space,
+                         std::int64_t properties) const {
+  if (has_dataset(name)) check(H5Ldelete(id(), name.c_str(), H5P_DEFAULT));
+  const Hdf5Object links = own(H5Pcreate(H5P_LINK_CREATE));
+  check(H5Pset_create_intermediate_group(links.id(), 1));
+  return Dataset(
+      own(H5Dcreate2(id(), name.c_str(), type, space, links.id(), properties, H5P_DEFAULT)));
+}
+
+Dataset Hdf5File::create(const std::string& name, Element element, const Shape& shape) const {
+  return create(name, type_of(element), own(make_space(shape)).id(), H5P_DEFAULT);
+}
+
+Dataset Hdf5File::create_in_full(const std::string& name, Element element,
+                                 const Shape& shape) const {
+  const Hdf5Object properties = own(H5Pcreate(H5P_DATASET_CREATE));
+  check(H5Pset_alloc_time(properties.id(), H5D_ALLOC_TIME_EARLY));
+  check(H5Pset_fill_time(properties.id(), H5D_FILL_TIME_NEVER));
+  return create(name, type_of(element), own(make_space(shape)).id(), properties.id());
+}
+
+Dataset Hdf5File::create_growing(const std::string& name, Element element, const Shape& row) const {
+  std::vector<hsize_t> extents = sizes(row);
+  extents.insert(extents.begin(), 0);
+  std::vector<hsize_t> limits = extents;
+  std::vector<hsize_t> chunk = extents;
+  limits[0] = H5S_UNLIMITED;
+  chunk[0] = 1 << 15;
+  const auto rank = static_cast<int>(extents.size());
+  const Hdf5Object properties = own(H5Pcreate(H5P_DATASET_CREATE));
+  check(H5Pset_chunk(properties.id(), rank, chunk.data()));
+  return create(name, type_of(element),
+                own(H5Screate_simple(rank, extents.data(), limits.data())).id(), properties.id());
+}
+
+Dataset Hdf5File::create_text(const std::string& name, const std::string& text) const {
+  Dataset dataset =
+      create(name, own(make_text_type(text)).id(), own(make_space({})).id(), H5P_DEFAULT);
+  dataset.write({}, {}, text.c_str());
+  return dataset;
+}
+
+bool Hdf5File::has_dataset(const std::string& name) const {
+  const hid_t dataset = H5Dopen2(id(), name.c_str(), H5P_DEFAULT);
+  return dataset >= 0 && H5Dclose(dataset) >= 0;
+}
+
+Dataset Hdf5File::open(const std::string& name) const {
+  return Dataset(own(H5Dopen2(id(), name.c_str(), H5P_DEFAULT)));
+}
+
+Dataset Hdf5File::open_chosen(const DatasetChoice& choice) const {
+  const std::vector<std::string> held = names();
+  std::string name = choice.named;
+  if (name.empty()) name = held.size() == 1 && !has_dataset(choice.usual) ? held[0] : choice.usual;
+  if (has_dataset(name)) return open(name);
+  throw std::runtime_error(
+      fmt::format("{}: holds {}; set the dataset to the path of the one to read", file().string(),
+                  fmt::join(held, ", ")));
+}
+
+std::string Hdf5File::read_text(const std::string& name) const {
+  const Dataset dataset = open(name);
+  if (!dataset.shape().empty()) throw std::runtime_error("'" + name + "' is not text");
+  std::string text(dataset.element_bytes(), '\0');
+  dataset.read({}, {}, text.data());
+  text.pop_back();
+  return text;
+}
+
+std::vector<std::string> Hdf5File::names() const {
+  std::vector<std::string> found;
+  const auto add = [](hid_t /*group*/, const char* name, const H5L_info_t* /*link*/, void* list) {
+    static_cast<std::vector<std::string>*>(list)->emplace_back(name);
+    return 0;
+  };
+  check(H5Literate(id(), H5_INDEX_NAME, H5_ITER_INC, nullptr, add, &found));
+  return found;
+}
+
+void Hdf5File::flush() const { check(H5Fflush(id(), H5F_SCOPE_LOCAL)); }
+
+}  // namespace kernos::io

@@ -1,0 +1,82 @@
+#include "kernos/formats/images/cell_file.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "kernos/core/errors.hpp"
+#include "kernos/formats/images/window.hpp"
+
+namespace kernos::io {
+namespace {
+
+[[noreturn]] void refuse_shape(const Path& path, const Shape& shape, const Grid& grid) {
+  throw InputError(fmt::format("{}: has the shape ({}), but the domain needs ({}, {}, {}): z, y, x",
+                               path.string(), fmt::join(shape, ", "), grid.cells[2], grid.cells[1],
+                               grid.cells[0]));
+}
+
+// Leading axes of one cell may be left out.
+bool matches(const Shape& shape, const Grid& grid) {
+  if (shape.empty() || shape.size() > 3) return false;
+  Index3 cells{1, 1, 1};
+  std::copy(shape.rbegin(), shape.rend(), cells.begin());
+  return cells == grid.cells;
+}
+
+// Makes room in the field, and returns what fills it.
+PatchVisitor keep_in(CellValues& field, int components, const Grid& grid, const Path& path) {
+  const Window window(grid, grid.domain());
+  require_room(8.0 * components * static_cast<double>(window.bounds().size()),
+               window.bounds().extents(), path);
+  field = {window.bounds(), components, std::vector<double>(window.bounds().size() * components)};
+  const auto take = [&, window, components](const Box& patch, std::span<const double> values) {
+    const auto bad = std::ranges::find_if(values, [](double v) { return !std::isfinite(v); });
+    if (bad == values.end())
+      return window.copy(patch, values.data(), field.values.data(), components);
+    throw InputError(
+        fmt::format("{}: holds {} in cell ({})", path.string(), *bad,
+                    fmt::join(patch.cell_at((bad - values.begin()) / components), ", ")));
+  };
+  return {[window](const Box& patch) { return window.meets(patch); }, take};
+}
+
+void read_dataset(CellValues& field, const Path& path, const DatasetChoice& choice,
+                  const Grid& grid) try {
+  const Hdf5File file(path, Hdf5File::Mode::read);
+  const Dataset dataset = file.open_chosen(choice);
+  Shape shape = dataset.shape();
+  int components = 1;
+  if (!matches(shape, grid)) {
+    if (shape.empty() || shape.back() < grid.dimensions || shape.back() > 3 ||
+        !matches({shape.begin(), shape.end() - 1}, grid)) {
+      refuse_shape(path, shape, grid);
+    }
+    components = static_cast<int>(shape.back());
+    shape.pop_back();
+  }
+  const auto fill = [&](const Box& patch, double* values) {
+    dataset.read_numbers(patch, static_cast<int>(shape.size()), values);
+  };
+  keep_in(field, components, grid, path).offer(grid.domain(), fill, components);
+} catch (const std::runtime_error& error) {
+  throw InputError(error.what());
+}
+
+}  // namespace
+
+CellValues read_cell_values(const Path& path, const DatasetChoice& dataset, const Grid& grid) {
+  CellValues field;
+  if (format_of(path) == ImageFormat::raw)
+    throw InputError(path.string() + ": is not .h5, .npy, .tif, .png or a folder of slices");
+  if (format_of(path) == ImageFormat::hdf5) {
+    ranks::together([&] { read_dataset(field, path, dataset, grid); });
+    return field;
+  }
+  const Index3 size = size_of_image(path, {});
+  if (size != grid.cells) refuse_shape(path, {size[2], size[1], size[0]}, grid);
+  ranks::together([&] { visit_patches(path, {}, keep_in(field, 1, grid, path)); });
+  return field;
+}
+
+}  // namespace kernos::io

@@ -1,0 +1,204 @@
+#include "kernos/formats/images/image.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <map>
+#include <regex>
+
+#include "kernos/core/errors.hpp"
+#include "kernos/formats/images/window.hpp"
+#include "kernos/formats/numbers.hpp"
+
+namespace kernos::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+// In the order of the last number in their names, which must leave no gap.
+std::vector<Path> series_files(const Path& pattern) {
+  const bool is_folder = fs::is_directory(pattern);
+  const std::string glob = is_folder ? "*" : pattern.filename().string();
+  const std::string prefix = glob.substr(0, glob.find('*'));
+  const std::string suffix = glob.substr(glob.find('*') + 1);
+  std::map<std::int64_t, Path> files;
+  std::error_code missing_is_empty;
+  for (const auto& entry : fs::directory_iterator(is_folder ? pattern : pattern.parent_path() / ".",
+                                                  missing_is_empty)) {
+    const std::string name = entry.path().filename().string();
+    const ImageFormat format = format_of(entry.path());
+    if (name.starts_with('.') || !name.starts_with(prefix) || !name.ends_with(suffix) ||
+        (format != ImageFormat::tiff && format != ImageFormat::png)) {
+      continue;
+    }
+    std::smatch number;
+    if (!std::regex_search(name, number, std::regex(R"((\d{1,18})\D*$)")) ||
+        !files.emplace(std::stoll(number[1]), entry.path().lexically_normal()).second) {
+      throw InputError(
+          fmt::format("{}: has no slice number of its own; name the series more closely, "
+                      "as in slice_*.tif",
+                      entry.path().string()));
+    }
+  }
+  if (files.empty()) throw InputError(pattern.string() + ": no TIFF or PNG slices are there");
+  const std::int64_t first = files.begin()->first;
+  const std::int64_t step = files.size() > 1 ? std::next(files.begin())->first - first : 1;
+  std::vector<Path> ordered;
+  for (const auto& [number, file] : files) {
+    if (number != first + step * std::ssize(ordered)) {
+      throw InputError(fmt::format(
+          "{}: the numbers are uneven between {} and {}; a slice is missing", pattern.string(),
+          ordered.back().filename().string(), file.filename().string()));
+    }
+    ordered.push_back(file);
+  }
+  return ordered;
+}
+
+Index3 read_raw(const Path& path, const ImageOptions& options, const PatchVisitor& visit) {
+  const Index3& size = options.raw_size;
+  const double needed = static_cast<double>(size[0]) * static_cast<double>(size[1]) *
+                        static_cast<double>(size[2]) * options.raw_type.bytes;
+  if (static_cast<double>(fs::file_size(path)) != needed) {
+    throw InputError(
+        fmt::format("{}: has {} bytes, but {} voxels of {} bits take {:.0f}; check size and type",
+                    path.string(), fs::file_size(path), fmt::join(size, " x "),
+                    8 * options.raw_type.bytes, needed));
+  }
+  return read_raw_patches(path, 0, size, options.raw_type, visit);
+}
+
+Index3 read_file(const Path& path, const ImageOptions& options, const PatchVisitor& visit) {
+  open_input(path);
+  switch (format_of(path)) {
+    case ImageFormat::tiff: return read_tiff_patches(path, visit);
+    case ImageFormat::png: return read_png_patches(path, visit);
+    case ImageFormat::npy: return read_npy_patches(path, visit);
+    case ImageFormat::hdf5: return read_hdf5_patches(path, options.dataset, visit);
+    default: return read_raw(path, options, visit);
+  }
+}
+
+Index3 read_stack(const Path& path, const ImageOptions& options, const PatchVisitor& visit) {
+  Index3 stack{};
+  for (const Path& file :
+       format_of(path) == ImageFormat::series ? series_files(path) : std::vector{path}) {
+    const Index3 lift{0, 0, stack[2]};
+    const auto wants = [&](const Box& patch) { return visit.wants(shifted(patch, lift)); };
+    const auto take = [&](const Box& patch, std::span<const double> values) {
+      const auto bad = std::ranges::find_if(values, [](double value) { return std::isnan(value); });
+      if (bad == values.end()) return visit.take(shifted(patch, lift), values);
+      throw InputError(fmt::format("{}: slice {} holds NaN", file.string(),
+                                   lift[2] + patch.cell_at(bad - values.begin())[2] + 1));
+    };
+    add_slices(stack, read_file(file, options, visit.wants ? PatchVisitor{wants, take} : visit),
+               file);
+  }
+  return stack;
+}
+
+// Decides on each voxel, and notes which values there are.
+class Chooser {
+ public:
+  explicit Chooser(const std::function<bool(double)>& choose) : choose_(choose) {}
+
+  // Most images hold small whole numbers, and each of those is decided once.
+  std::uint8_t operator()(double value) {
+    const auto whole = static_cast<int>(std::clamp(value, 0.0, whole_values - 1.0));
+    if (whole != value) return note_other(value), decide(value);
+    if (decided_[whole] == 0) decided_[whole] = 2 + decide(value);
+    return decided_[whole] - 2;
+  }
+
+  void describe_whole_image(Mask& mask) {
+    ranks::merge(std::as_writable_bytes(std::span(decided_)));
+    for (int whole = 0; whole < whole_values; ++whole) {
+      if (decided_[whole] != 0) mask.values.insert(whole);
+    }
+    for (const double value : ranks::gathered(std::vector(others_.begin(), others_.end())))
+      mask.values.insert(value);
+    mask.has_all_values = !ranks::any(others_.size() == most_others);
+    mask.chooses_any = ranks::any(has_decided_[1]);
+    mask.chooses_all = !ranks::any(has_decided_[0]);
+  }
+
+ private:
+  static constexpr int whole_values = 65536;
+  static constexpr std::size_t most_others = 1024;
+
+  std::uint8_t decide(double value) {
+    const std::uint8_t decision = choose_(value) ? 1 : 0;
+    has_decided_[decision] = true;
+    return decision;
+  }
+
+  void note_other(double value) {
+    if (others_.size() == most_others && *others_.begin() <= value && value <= *others_.rbegin())
+      return;
+    others_.insert(value);
+    if (others_.size() > most_others) others_.erase(std::next(others_.begin()));
+  }
+
+  const std::function<bool(double)>& choose_;
+  std::vector<std::uint8_t> decided_ = std::vector<std::uint8_t>(whole_values);
+  std::set<double> others_;
+  std::array<bool, 2> has_decided_{};
+};
+
+}  // namespace
+
+ImageFormat format_of(const Path& path) {
+  if (fs::is_directory(path) || path.filename().string().find('*') != std::string::npos)
+    return ImageFormat::series;
+  const std::string ending = lower_case(path.extension().string());
+  if (ending == ".tif" || ending == ".tiff") return ImageFormat::tiff;
+  if (ending == ".png") return ImageFormat::png;
+  if (ending == ".npy") return ImageFormat::npy;
+  return ending == ".h5" || ending == ".hdf5" ? ImageFormat::hdf5 : ImageFormat::raw;
+}
+
+Index3 size_of_image(const Path& path, const ImageOptions& options) {
+  Index3 size{};
+  ranks::on_first([&] { size = read_stack(path, options, {}); });
+  ranks::merge(std::as_writable_bytes(std::span(size)));
+  if (std::ranges::min(size) <= 0) throw InputError(path.string() + ": holds no slice");
+  if (std::ranges::max(size) > most_cells_per_axis ||
+      static_cast<double>(size[0] * size[1]) * static_cast<double>(size[2]) > 1e14) {
+    throw InputError(
+        fmt::format("{}: claims {} voxels; the limits are {} along an axis and 1e14 in all",
+                    path.string(), fmt::join(size, " x "), most_cells_per_axis));
+  }
+  return size;
+}
+
+void visit_patches(const Path& path, const ImageOptions& options, const PatchVisitor& visit) {
+  read_stack(path, options, visit);
+}
+
+Mask read_mask(const Path& path, const ImageOptions& options, const Grid& grid, const Box& placed,
+               const std::function<bool(double)>& choose) {
+  const Window window(grid, placed);
+  Mask mask;
+  mask.box = window.bounds();
+  // What lies outside the domain still counts among the image's values.
+  const auto wants = [&](const Box& patch) {
+    const Box cells = shifted(patch, placed.low);
+    return window.meets(patch) || (ranks::is_first() && overlap(cells, grid.domain()) != cells);
+  };
+  Chooser chooser(choose);
+  std::vector<std::uint8_t> decisions;
+  const auto take = [&](const Box& patch, std::span<const double> values) {
+    decisions.resize(values.size());
+    std::ranges::transform(values, decisions.begin(), std::ref(chooser));
+    window.copy(patch, decisions.data(), mask.chosen.data());
+  };
+  ranks::together([&] {
+    require_room(2 * static_cast<double>(mask.box.size()), mask.box.extents(), path);
+    mask.chosen.resize(mask.box.size());
+    read_stack(path, options, {wants, take});
+  });
+  chooser.describe_whole_image(mask);
+  return mask;
+}
+
+}  // namespace kernos::io

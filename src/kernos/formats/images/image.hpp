@@ -1,0 +1,42 @@
+// Chooses voxels from an image: columns are x, rows y, and pages or files z.
+#pragma once
+
+#include <set>
+
+#include "kernos/core/grid.hpp"
+#include "kernos/formats/images/patches.hpp"
+
+namespace kernos::io {
+
+struct ImageOptions {
+  std::string dataset;  // HDF5
+  Index3 raw_size{};    // raw
+  SampleType raw_type;
+};
+
+struct Mask {
+  Box box;  // of the cells and ghosts that this rank has a voxel for
+  std::vector<std::uint8_t> chosen;
+
+  // The rest is about the whole image. If it has very many values, the two extremes are among them.
+  std::set<double> values;
+  bool has_all_values = true;
+  bool chooses_any = false;
+  bool chooses_all = true;
+};
+
+enum class ImageFormat { tiff, png, npy, hdf5, raw, series };
+
+// By the ending. A folder, or a name with a * for the number, is a series of slices.
+ImageFormat format_of(const Path& path);
+
+// One rank looks, for all.
+Index3 size_of_image(const Path& path, const ImageOptions& options);
+
+void visit_patches(const Path& path, const ImageOptions& options, const PatchVisitor& visit);
+
+// `placed` is the image's box of cells.
+Mask read_mask(const Path& path, const ImageOptions& options, const Grid& grid, const Box& placed,
+               const std::function<bool(double)>& choose);
+
+}  // namespace kernos::io

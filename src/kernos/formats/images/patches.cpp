@@ -1,0 +1,131 @@
+// Images that are plain arrays: raw, NumPy and HDF5.
+#include "kernos/formats/images/patches.hpp"
+
+#include <fmt/format.h>
+
+#include <bit>
+
+#include "kernos/core/errors.hpp"
+#include "kernos/core/host_memory.hpp"
+#include "kernos/formats/hdf5.hpp"
+#include "kernos/formats/npy.hpp"
+
+namespace kernos::io {
+namespace {
+
+// From (z, y, x) or (y, x).
+Index3 size_of(const Shape& shape, const Path& path) {
+  if (shape.size() != 2 && shape.size() != 3) {
+    throw InputError(fmt::format("{}: has the shape ({}); an image is (y, x) or (z, y, x)",
+                                 path.string(), fmt::join(shape, ", ")));
+  }
+  return {shape.back(), shape[shape.size() - 2], shape.size() == 3 ? shape[0] : 1};
+}
+
+std::ifstream open_samples(const Path& path, std::int64_t offset, const Index3& size,
+                           SampleType type) {
+  std::ifstream file = open_input(path);
+  const double held =
+      static_cast<double>(std::filesystem::file_size(path)) - static_cast<double>(offset);
+  const double needed = static_cast<double>(size[0]) * static_cast<double>(size[1]) *
+                        static_cast<double>(size[2]) * type.bytes;
+  if (held < needed) {
+    throw InputError(
+        fmt::format("{}: is truncated, with {:.0f} of the {:.0f} bytes of its {} voxels",
+                    path.string(), held, needed, fmt::join(size, " x ")));
+  }
+  file.seekg(offset);
+  return file;
+}
+
+}  // namespace
+
+void PatchVisitor::offer(const Box& box, const std::function<void(const Box&, double*)>& fill,
+                         int components) const {
+  constexpr std::int64_t most_voxels = 1 << 18;
+  if (!wants || !wants(box)) return;
+  std::vector<double> values;
+  visit_slabs(box, most_voxels, [&](const Box& patch) {
+    if (!wants(patch)) return;
+    values.resize(patch.size() * components);
+    fill(patch, values.data());
+    take(patch, values);
+  });
+}
+
+void add_slices(Index3& stack, const Index3& slices, const Path& path) {
+  if (stack[2] > 0 && (slices[0] != stack[0] || slices[1] != stack[1])) {
+    throw InputError(fmt::format("{}: slice {} is {} x {} pixels, but those before it are {} x {}",
+                                 path.string(), stack[2] + 1, slices[0], slices[1], stack[0],
+                                 stack[1]));
+  }
+  stack = {slices[0], slices[1], stack[2] + slices[2]};
+}
+
+void require_room(double bytes, const Index3& voxels, const Path& path) {
+  if (bytes < 1e8 || bytes < static_cast<double>(host_memory_available())) return;
+  throw InputError(
+      fmt::format("{}: {} voxels do not fit in memory", path.string(), fmt::join(voxels, " x ")));
+}
+
+bool SampleType::is_supported() const {
+  if (kind == 'f') return bytes == 4 || bytes == 8;
+  return (kind == 'u' || kind == 'i') && (bytes == 1 || bytes == 2 || bytes == 4 || bytes == 8);
+}
+
+double SampleType::decode(const unsigned char* sample) const {
+  std::uint64_t bits = 0;
+  for (int k = 0; k < bytes; ++k) bits = bits << 8U | sample[is_big_endian ? k : bytes - 1 - k];
+  if (kind == 'u') return static_cast<double>(bits);
+  const int unused = 64 - 8 * bytes;
+  if (kind == 'i') return static_cast<double>(static_cast<std::int64_t>(bits << unused) >> unused);
+  if (bytes == 8) return std::bit_cast<double>(bits);
+  return static_cast<double>(std::bit_cast<float>(static_cast<std::uint32_t>(bits)));
+}
+
+Index3 read_raw_patches(const Path& path, std::int64_t offset, const Index3& size, SampleType type,
+                        const PatchVisitor& visit) {
+  std::ifstream file = open_samples(path, offset, size, type);
+  const Box image{{}, size};
+  visit.offer(image, [&](const Box& patch, double* values) {
+    file.seekg(offset + image.offset_of(patch.low) * type.bytes);
+    const std::vector<unsigned char> bytes = read_bytes(file, patch.size() * type.bytes);
+    if (type.kind == 'u' && type.bytes == 1) return void(std::ranges::copy(bytes, values));
+    for (std::int64_t k = 0; k < patch.size(); ++k) values[k] = type.decode(&bytes[k * type.bytes]);
+  });
+  return size;
+}
+
+Index3 read_npy_patches(const Path& path, const PatchVisitor& visit) {
+  const auto [shape, type, is_fortran_order, offset] = read_npy_header(path);
+  const Index3 size = size_of(shape, path);
+  if (!is_fortran_order || !visit.wants) return read_raw_patches(path, offset, size, type, visit);
+  // The file holds the image with x and z swapped.
+  const auto swapped = [](const Index3& at) { return Index3{at[2], at[1], at[0]}; };
+  const auto wants = [&](const Box& box) {
+    return visit.wants({swapped(box.low), swapped(box.high)});
+  };
+  const auto take = [&](const Box& stored, std::span<const double> values) {
+    const Box patch{swapped(stored.low), swapped(stored.high)};
+    std::vector<double> turned;
+    visit_cells(patch,
+                [&](const Index3& at) { turned.push_back(values[stored.offset_of(swapped(at))]); });
+    visit.take(patch, turned);
+  };
+  return swapped(read_raw_patches(path, offset, swapped(size), type, {wants, take}));
+}
+
+Index3 read_hdf5_patches(const Path& path, const std::string& dataset,
+                         const PatchVisitor& visit) try {
+  const Hdf5File file(path, Hdf5File::Mode::read);
+  const Dataset image = file.open_chosen({dataset});
+  const Index3 size = size_of(image.shape(), path);
+  visit.offer({{}, size}, [&](const Box& patch, double* values) {
+    image.read_numbers(patch, static_cast<int>(image.shape().size()), values);
+  });
+  return size;
+} catch (const std::runtime_error& error) {
+  throw InputError(error.what());
+}
+
+}  // namespace kernos::io

@@ -1,0 +1,47 @@
+// What the readers of images share. Each hands over small boxes of voxels, and only those that are
+// wanted, so that no rank holds a whole image. Each returns the image's size.
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "kernos/core/box.hpp"
+#include "kernos/formats/files.hpp"
+
+namespace kernos::io {
+
+// With neither function, a reader only finds the size.
+struct PatchVisitor {
+  std::function<bool(const Box&)> wants;
+  std::function<void(const Box&, std::span<const double>)> take;  // x fastest
+
+  // Cuts a box into patches, and has fill(patch, values) read those that are wanted.
+  void offer(const Box& box, const std::function<void(const Box&, double*)>& fill,
+             int components = 1) const;
+};
+
+// Puts slices on top of a stack, or refuses them if their size differs.
+void add_slices(Index3& stack, const Index3& slices, const Path& path);
+
+// Refuses what a damaged header claims and the memory cannot hold.
+void require_room(double bytes, const Index3& voxels, const Path& path);
+
+struct SampleType {
+  char kind = 'u';  // 'u', 'i' or 'f', as in NumPy
+  int bytes = 1;
+  bool is_big_endian = false;
+
+  bool is_supported() const;
+  double decode(const unsigned char* sample) const;
+};
+
+// `size` samples, x fastest, from `offset` on.
+Index3 read_raw_patches(const Path& path, std::int64_t offset, const Index3& size, SampleType type,
+                        const PatchVisitor& visit);
+Index3 read_tiff_patches(const Path& path, const PatchVisitor& visit);
+Index3 read_png_patches(const Path& path, const PatchVisitor& visit);
+Index3 read_npy_patches(const Path& path, const PatchVisitor& visit);
+// Without a name, the file must have just one dataset.
+Index3 read_hdf5_patches(const Path& path, const std::string& dataset, const PatchVisitor& visit);
+
+}  // namespace kernos::io

@@ -1,0 +1,18 @@
+// One file for each format.
+#pragma once
+
+#include "kernos/formats/points/reader.hpp"
+
+namespace kernos::io {
+
+std::unique_ptr<FrameReader> open_xyz(const Path& path);
+std::unique_ptr<FrameReader> open_pdb(const Path& path);
+std::unique_ptr<FrameReader> open_gro(const Path& path);
+std::unique_ptr<FrameReader> open_lammps(const Path& path);
+std::unique_ptr<FrameReader> open_npy(const Path& path);
+std::unique_ptr<FrameReader> open_hdf5(const Path& path, const std::string& dataset);
+
+// An atom's first letter, unless it is a residue of its own, as ions are.
+std::string_view guess_element(std::string_view atom, std::string_view residue);
+
+}  // namespace kernos::io

@@ -1,0 +1,64 @@
+// GROMACS: a title, the count, atoms in fixed columns, and the box.
+#include "kernos/formats/numbers.hpp"
+#include "kernos/formats/points/formats.hpp"
+#include "kernos/formats/points/lines.hpp"
+
+namespace kernos::io {
+namespace {
+
+class GroReader final : public FrameReader {
+ public:
+  explicit GroReader(const Path& path) : lines_(path) {}
+
+  std::optional<Frame> next() override {
+    if (!lines_.next()) return std::nullopt;
+    const bool has_title = !trim(lines_.text()).empty();
+    if (!lines_.next_filled()) {
+      if (has_title) lines_.refuse("the file ends after a frame's title");
+      return std::nullopt;
+    }
+    const std::int64_t atoms =
+        lines_.announce(trim(lines_.text()), "check the count of the frame before");
+    Frame frame;
+    std::size_t width = 0;
+    for (std::int64_t atom = 0; atom < atoms; ++atom) {
+      lines_.next_atom(atom);
+      const std::string_view line = lines_.text();
+      // The decimal points tell the precision, and so the columns' width.
+      if (const std::size_t first = line.find('.', 20); atom == 0)
+        width = std::min<std::size_t>(line.find('.', first + 1) - first, 40);
+      const bool is_box = line.substr(0, 5).find('.') != std::string_view::npos;
+      if (is_box || line.size() < 20 + 3 * width) lines_.refuse_atom(atom, "names and x y z");
+      for (std::size_t k = 0; k < 3; ++k)
+        frame.points.coordinates.push_back(
+            lines_.finite_number(lines_.columns(20 + k * width, width)));
+      frame.species.add(guess_element(lines_.columns(10, 5), lines_.columns(5, 5)));
+    }
+    frame.cell = read_box();
+    return frame;
+  }
+
+ private:
+  std::optional<Cell> read_box() {
+    if (!lines_.next()) lines_.refuse("the file ends before the frame's box");
+    const std::vector<std::string_view>& words = lines_.words();
+    if ((words.size() != 3 && words.size() != 9) || !parse_number(words[0]))
+      lines_.refuse("expected a box of three or nine numbers; check the frame's atom count");
+    constexpr std::array places{0, 4, 8, 1, 2, 3, 5, 6, 7};
+    Cell cell;
+    for (std::size_t k = 0; k < words.size(); ++k)
+      cell.vectors[places[k] / 3][places[k] % 3] = lines_.finite_number(words[k], "box entry");
+    for (int k = 0; k < 3; ++k) cell.periodic[k] = cell.vectors[k] != Vector3{};
+    return cell.periodic == std::array<bool, 3>{} ? std::nullopt : std::optional(cell);
+  }
+
+  Lines lines_;
+};
+
+}  // namespace
+
+std::unique_ptr<FrameReader> open_gro(const Path& path) {
+  return std::make_unique<GroReader>(path);
+}
+
+}  // namespace kernos::io

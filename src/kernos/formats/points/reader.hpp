@@ -1,0 +1,26 @@
+// Points from files, one frame at a time.
+#pragma once
+
+#include <memory>
+
+#include "kernos/core/frame.hpp"
+#include "kernos/formats/files.hpp"
+
+namespace kernos::io {
+
+enum class FrameFormat { table, xyz, pdb, gro, lammps, npy, hdf5 };
+
+// By the ending, or for a LAMMPS dump by its first line. Refuses what is known not to be read.
+FrameFormat frame_format_of(const Path& path);
+
+// Whatever is wrong with the file comes as an InputError that names it, and the line.
+class FrameReader {
+ public:
+  virtual ~FrameReader() = default;
+  virtual std::optional<Frame> next() = 0;
+};
+
+// Not for tables, which have read_table. `dataset` is for HDF5.
+std::unique_ptr<FrameReader> open_frames(const Path& path, const std::string& dataset = "");
+
+}  // namespace kernos::io

@@ -1,0 +1,119 @@
+// Bounce-back on bodies, and the loads on them, from the list of links.
+#pragma once
+
+#include "kernos/device/reduce.hpp"
+#include "kernos/lbm/results/flow_view.hpp"
+
+namespace kernos::lbm {
+
+// In the dense layout a link has two slots: the fluid cell's even slot for its direction, and its
+// odd slot. This returns what the fluid sent during `finished`, where the next phase will look.
+template <class Lattice, class Real>
+struct BounceBack {
+  Slots<Lattice, Real> slots;
+  const Link* links;
+  const double* wall_momentum;  // null if no body moves
+  std::int64_t count;
+
+  KERNOS_INLINE void operator()(std::int64_t k, Phase finished) const {
+    const Link link = links[k];
+    if (link.via_mirror) return;
+    const int back = opposite(link.direction);
+    const bool was_even = finished == Phase::even;
+    const Real sent =
+        was_even ? slots.entry(back, link.fluid) : slots.entry(link.direction, link.solid);
+    const Real twice = 2 * static_cast<Real>(link.fraction);
+    Real other = 0;
+    if (twice != 1) {
+      // Of the opposite link's slots, one holds what is arriving and one what has just left.
+      other = (twice < 1) == was_even ? slots.entry(back, link.behind)
+                                      : slots.entry(link.direction, link.fluid);
+    }
+    const Real wall = wall_momentum == nullptr ? 0 : static_cast<Real>(wall_momentum[k]);
+    slots.set_entry(was_even ? link.direction : back, was_even ? link.solid : link.fluid,
+                    interpolated_bounce_back(twice, sent, other, wall));
+  }
+
+  void run(Phase finished) const {
+    static const std::string label = "kernos::lbm::bounce_back";
+    const BounceBack bounce = *this;
+    for_each_index(
+        label, count, KOKKOS_LAMBDA(std::int64_t k) { bounce(k, finished); });
+  }
+};
+
+template <class Lattice, class Real>
+class Bodies {
+ public:
+  Bodies(const Settings& settings, const Links& links)
+      : grid_(settings.grid),
+        links_(to_device("kernos::lbm::links", links.list)),
+        wall_momentum_(to_device("kernos::lbm::wall_momentum", links.wall_momentum)),
+        body_start_(links.body_start) {
+    for (const Body& body : settings.bodies) pivots_.push_back(body.pivot);
+  }
+
+  SparseTables sparse_tables(const Settings& settings, const geometry::LabelView& labels) const {
+    return settings.is_sparse ? SparseTables(settings, labels, links_, wall_momentum_)
+                              : SparseTables();
+  }
+
+  // With nothing to do in the sparse layout.
+  BounceBack<Lattice, Real> bounce_back(const FlowView<Lattice, Real>& flow) const {
+    return {flow.populations.slots(), links_.data(),
+            wall_momentum_.size() > 0 ? wall_momentum_.data() : nullptr,
+            flow.sparse.is_used() ? 0 : body_start_.back()};
+  }
+
+  // The momentum that each body took up in the last step, in lattice units. Leaving the weights out
+  // measures it against the base pressure, which is right for a body that touches a wall, too.
+  std::vector<Load> loads(const FlowView<Lattice, Real>& flow) const {
+    const Grid grid = grid_;
+    std::vector<Load> result;
+    for (std::size_t body = 0; body < pivots_.size(); ++body) {
+      const Link* const links = links_.data() + body_start_[body];
+      const Vector3 pivot = pivots_[body];
+      const auto total =
+          reduce_indices<Reduction<6>>(
+              "kernos::lbm::loads", body_start_[body + 1] - body_start_[body],
+              KOKKOS_LAMBDA(std::int64_t k, Reduction<6> & partial) {
+                const Link link = links[k];
+                const auto [there, back] = round_trip(flow, link);
+                const Vector3 force =
+                    times({1.0 * link.velocity[0], 1.0 * link.velocity[1], 1.0 * link.velocity[2]},
+                          static_cast<double>(there) + static_cast<double>(back));
+                // Any point on the link's line gives the same torque.
+                const Vector3 on_line =
+                    grid.centre(grid.wrapped(flow.populations.layout().cell_at(link.solid)));
+                const Vector3 torque =
+                    cross(times(minus(on_line, pivot), 1 / grid.spacing[0]), force);
+                for (int axis = 0; axis < 3; ++axis) {
+                  partial.sum[axis] += force[axis];
+                  partial.sum[3 + axis] += torque[axis];
+                }
+              })
+              .over_ranks();
+      result.push_back(
+          {{total.sum[0], total.sum[1], total.sum[2]}, {total.sum[3], total.sum[4], total.sum[5]}});
+    }
+    return result;
+  }
+
+ private:
+  // In either order.
+  KERNOS_INLINE static std::array<Real, 2> round_trip(const FlowView<Lattice, Real>& flow,
+                                                      const Link& link) {
+    if (flow.sparse.is_used()) return flow.sparse.round_trip(link, flow.next_phase);
+    const Slots<Lattice, Real>& slots = flow.populations.slots();
+    const Real even = slots.entry(opposite(link.direction), link.fluid);
+    return {even, link.via_mirror ? even : slots.entry(link.direction, link.solid)};
+  }
+
+  Grid grid_;
+  Array<Link> links_;
+  Array<double> wall_momentum_;
+  std::vector<std::int64_t> body_start_;
+  std::vector<Vector3> pivots_;
+};
+
+}  // namespace kernos::lbm

@@ -1,0 +1,97 @@
+// Two-relaxation-time collision (Ginzburg) with Guo's forcing; BGK is the case of equal times.
+#pragma once
+
+#include "kernos/lbm/collisions/smagorinsky.hpp"
+
+namespace kernos::lbm {
+
+inline double odd_tau(const Settings& settings) {
+  if (settings.collision == CollisionKind::bgk) return settings.tau;
+  return 0.5 + settings.magic / (settings.tau - 0.5);
+}
+
+template <class Lattice, class Real>
+class Trt {
+ public:
+  using Vector = std::array<Real, 3>;
+  using Values = Distribution<Lattice, Real>;
+
+  Trt(const Settings& settings, const Fluid<Lattice, Real>& fluid)
+      : Trt(1 / settings.tau, 1 / odd_tau(settings), fluid) {}
+
+  template <class Rate>
+  KERNOS_INLINE Trt(Rate even, Rate odd, const Fluid<Lattice, Real>& fluid)
+      : even_rate_(static_cast<Real>(even)),
+        even_kept_(static_cast<Real>((1 - even) / 2)),
+        odd_kept_(static_cast<Real>((1 - odd) / 2)),
+        stress_rate_(static_cast<Real>(9 * even / 2)),
+        momentum_rate_(static_cast<Real>(3 * odd)) {
+    unroll<Lattice::dimensions>([&](auto axis) {
+      stress_forcing_[axis] = static_cast<Real>(9 * (2 - even)) * fluid.half_acceleration[axis];
+      momentum_forcing_[axis] = static_cast<Real>(3 * (2 - odd)) * fluid.half_acceleration[axis];
+    });
+  }
+
+  // With equilibrium and force gathered, a pair's even part gains w (isotropic + c.u c.stress)
+  // and its odd part gains w c.momentum.
+  KERNOS_INLINE Values operator()(const Values& f, const Moments<Real>& state) const {
+    const Vector& u = state.velocity;
+    Vector stress{};
+    Vector momentum{};
+    Real trace = 0;
+    unroll<Lattice::dimensions>([&](auto axis) {
+      stress[axis] = state.inertia * multiply_add(stress_rate_, u[axis], stress_forcing_[axis]);
+      momentum[axis] =
+          state.inertia * multiply_add(momentum_rate_, u[axis], momentum_forcing_[axis]);
+      trace = multiply_add(u[axis], stress[axis], trace);
+    });
+    const Real isotropic = multiply_add(even_rate_, state.excess_density, trace * (Real{-1} / 3));
+
+    Values after{};
+    Real moving = -Real{0};
+    for_each_pair<Lattice>([&](auto i) {
+      constexpr auto w = static_cast<Real>(weight<Lattice, i>);
+      const Real even = multiply_add(
+          even_kept_, f[i] + f[i + 1],
+          w * multiply_add(along<Lattice, i>(u), along<Lattice, i>(stress), isotropic));
+      const Real odd = multiply_add(odd_kept_, f[i] - f[i + 1], w * along<Lattice, i>(momentum));
+      after[i] = even + odd;
+      after[i + 1] = even - odd;
+      moving += even;
+    });
+    // The rest population takes what is left, so rounded weights cannot drain the mass.
+    after[0] = multiply_add(Real{-2}, moving, state.excess_density);
+    return after;
+  }
+
+ private:
+  Real even_rate_;
+  Real even_kept_;
+  Real odd_kept_;
+  Real stress_rate_;
+  Real momentum_rate_;
+  Vector stress_forcing_{};
+  Vector momentum_forcing_{};
+};
+
+// The same with an eddy viscosity. The odd moments never relax faster than the even ones.
+template <class Lattice, class Real>
+class EddyTrt {
+ public:
+  using Values = Distribution<Lattice, Real>;
+
+  EddyTrt(const Settings& settings, const Fluid<Lattice, Real>& fluid)
+      : fluid_(fluid), eddies_(settings), odd_tau_(static_cast<Real>(odd_tau(settings))) {}
+
+  KERNOS_INLINE Values operator()(const Values& f, const Moments<Real>& state) const {
+    const Real tau = eddies_.tau(fluid_.stress(f, state));
+    return Trt<Lattice, Real>(1 / tau, 1 / (tau > odd_tau_ ? tau : odd_tau_), fluid_)(f, state);
+  }
+
+ private:
+  Fluid<Lattice, Real> fluid_;
+  Smagorinsky<Real> eddies_;
+  Real odd_tau_;
+};
+
+}  // namespace kernos::lbm

@@ -1,0 +1,67 @@
+// The flow between two steps, as the kernels of reports and snapshots read it.
+#pragma once
+
+#include "kernos/geometry/label_view.hpp"
+#include "kernos/lbm/boundaries/face_rules.hpp"
+#include "kernos/lbm/solver.hpp"
+#include "kernos/lbm/storage/sparse_populations.hpp"
+
+namespace kernos::lbm {
+
+template <class Lattice, class Real>
+struct FlowView {
+  Populations<Lattice, Real> populations;  // gives only the sites if the layout is sparse
+  SparsePopulations<Lattice, Real> sparse;
+  Fluid<Lattice, Real> fluid;
+  FaceRules<Lattice, Real> faces;
+  Units units;
+  Phase next_phase;
+  geometry::LabelView label;
+
+  // Before the faces have their say.
+  KERNOS_INLINE Distribution<Lattice, Real> streamed(const Site& site) const {
+    if (!sparse.is_used()) return populations.load(site, next_phase);
+    if (!sparse.index.holds(site.cell)) return {};
+    return sparse.load(sparse.cell(sparse.index.number(site.cell), next_phase));
+  }
+
+  // What the cell starts its next step with.
+  KERNOS_INLINE Distribution<Lattice, Real> distribution(const Index3& cell) const {
+    const Site site = populations.site_of(cell);
+    auto f = streamed(site);
+    faces.take_incoming(f, site.faces, populations.layout().local(cell), next_phase,
+                        populations.slots().template is_half<Width::any>());
+    return f;
+  }
+
+  // Sets that, for an even phase.
+  KERNOS_INLINE void assign(const Index3& cell, const Distribution<Lattice, Real>& f) const {
+    const Site site = populations.site_of(cell);
+    if (!sparse.is_used()) return populations.store(site, Phase::even, reversed(f));
+    if (sparse.index.holds(site.cell)) sparse.assign(sparse.index.number(site.cell), f);
+  }
+
+  // To equilibrium; in a body, at rest.
+  KERNOS_INLINE void start_at(const Index3& cell, const Vector3& velocity, double pressure) const {
+    std::array<Real, 3> u{};
+    Real excess = 0;
+    if (label(cell) == 0) {
+      excess = static_cast<Real>(units.excess_density(pressure));
+      for (int axis = 0; axis < Lattice::dimensions; ++axis)
+        u[axis] = static_cast<Real>(velocity[axis] / units.velocity);
+    }
+    assign(cell, fluid.equilibrium(excess, u));
+  }
+
+  KERNOS_INLINE CellState operator()(const Index3& cell) const {
+    if (label(cell) != 0) return {{}, units.base_pressure, label(cell)};
+    const Moments<Real> state = fluid.moments(distribution(cell));
+    CellState result{{}, units.pressure(static_cast<double>(state.excess_density))};
+    for (int axis = 0; axis < 3; ++axis) {
+      result.velocity[axis] = static_cast<double>(state.velocity[axis]) * units.velocity;
+    }
+    return result;
+  }
+};
+
+}  // namespace kernos::lbm

@@ -1,0 +1,76 @@
+#include "kernos/output/output_folder.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "kernos/core/errors.hpp"
+
+namespace kernos::run {
+
+namespace fs = std::filesystem;
+
+io::Path OutputFolder::numbered(std::string_view stem, std::int64_t step) const {
+  return path_ / fmt::format("{}_{:08}.h5", stem, step);
+}
+
+std::map<std::int64_t, io::Path> OutputFolder::numbered_files(const std::string& stem,
+                                                              std::string_view ending) const {
+  std::map<std::int64_t, io::Path> files;
+  std::error_code missing_is_empty;
+  for (const auto& entry : fs::directory_iterator(path_, missing_is_empty)) {
+    const std::string name = entry.path().filename().string();
+    if (!name.starts_with(stem + "_")) continue;
+    const std::int64_t step = std::strtoll(&name[stem.size() + 1], nullptr, 10);
+    if (name == numbered(stem, step).stem().string().append(ending)) files[step] = entry.path();
+  }
+  return files;
+}
+
+std::vector<io::Path> OutputFolder::written_at_the_end() const {
+  return {summary(),     lines(),           slice_picture(),     force_picture(),
+          point_index(), histogram_table(), histogram_picture(), breakthrough_picture()};
+}
+
+std::vector<io::Path> OutputFolder::results() const {
+  std::vector<io::Path> named = written_at_the_end();
+  named.insert(named.end(), {history(), index(), pairs()});
+  std::vector<io::Path> files;
+  std::error_code missing_is_empty;
+  for (const io::Path& file : named) {
+    for (const io::Path& name : {file, io::partial_name(file)}) {
+      if (fs::exists(name, missing_is_empty)) files.push_back(name);
+    }
+  }
+  for (const char* stem : {"fields", "checkpoint"}) {
+    for (const char* ending : {".h5", ".h5.partial"}) {
+      for (const auto& [step, file] : numbered_files(stem, ending)) files.push_back(file);
+    }
+  }
+  return files;
+}
+
+void OutputFolder::create() const {
+  std::error_code error;
+  fs::create_directories(path_, error);
+  if (!error && access(path_.c_str(), W_OK) != 0) error.assign(errno, std::generic_category());
+  if (error) {
+    throw InputError(fmt::format("cannot write to the folder {}: {}; choose another with --out",
+                                 path_.string(), error.message()));
+  }
+}
+
+void OutputFolder::remove_results() const {
+  for (const io::Path& file : results()) fs::remove(file);
+}
+
+void OutputFolder::rewind_to(std::int64_t step) const {
+  for (const io::Path& file : written_at_the_end()) fs::remove(file);
+  for (const char* stem : {"fields", "checkpoint"}) {
+    for (const auto& [written_at, file] : numbered_files(stem)) {
+      if (written_at > step) fs::remove(file);
+    }
+    for (const auto& [written_at, file] : numbered_files(stem, ".h5.partial")) fs::remove(file);
+  }
+}
+
+}  // namespace kernos::run

@@ -1,0 +1,15 @@
+// The XDMF index through which ParaView reads points and their neighbour counts, frame by frame.
+#pragma once
+
+#include <span>
+
+#include "kernos/formats/files.hpp"
+
+namespace kernos::io {
+
+// `file` lies beside the index. It holds `/points`, with three columns, and a number for each point
+// in `dataset`. `starts` has each frame's first point, and the total at its end.
+void write_point_index(const Path& path, const std::string& file, const std::string& dataset,
+                       bool holds_integers, std::span<const std::int64_t> starts);
+
+}  // namespace kernos::io
