@@ -37,7 +37,7 @@ void copy_by_memcpy(const Array<double>& source, const Array<double>& target) {
                        Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace>(0, parts), copy_part);
 }
 
-void fill(const Array<float>& array, const Box& box) {
+void fill_box(const Array<float>& array, const Box& box) {
   float* const values = array.data();
   for_each_cell(
       "kernos::bench::fill", box,
@@ -83,7 +83,7 @@ Work make_copy(std::int64_t bytes, CopyMethod method) {
 Work make_fill(int side) {
   const Box box{{}, {side, side, 1}};
   return [box, array = allocate<float>("kernos::bench::filled", box.size())](auto times) {
-    for (std::int64_t k = 0; k < times; ++k) fill(array, box);
+    for (std::int64_t k = 0; k < times; ++k) fill_box(array, box);
   };
 }
 

@@ -22,7 +22,7 @@ kernos_library(core
   SOURCES ranks/decomposition.cpp core/frame.cpp core/host_memory.cpp ranks/host_threads.cpp
           core/interpolation.cpp core/layout.cpp core/spelling.cpp
   PUBLIC kernos_ranks Threads::Threads)
-kernos_library(runtime KERNELS SOURCES device/exchange.cpp device/runtime.cpp PUBLIC kernos_core)
+kernos_library(runtime KERNELS SOURCES device/array.cpp device/exchange.cpp device/launch.cpp device/runtime.cpp device/wavefront.cpp PUBLIC kernos_core)
 kernos_library(geometry
   SOURCES geometry/block_tree.cpp geometry/joints.cpp geometry/labels.cpp geometry/mesh.cpp
           geometry/packing.cpp geometry/percolation.cpp geometry/primitives.cpp geometry/shape.cpp
@@ -34,7 +34,7 @@ kernos_library(lbm_host
   PUBLIC kernos_geometry)
 kernos_library(lbm KERNELS
   SOURCES lbm/solver.cpp lbm/solver_d2q9.cpp lbm/solver_d3q19.cpp lbm/solver_d3q27.cpp
-          lbm/storage/sparse_tables.cpp lbm/steps/stepper_d2q9.cpp lbm/steps/stepper_d3q19.cpp lbm/steps/stepper_d3q27.cpp
+          lbm/storage/sparse_tables.cpp
   PUBLIC kernos_lbm_host kernos_runtime)
 kernos_library(diffusion_host
   SOURCES linear/dense_inverse.cpp diffusion/probes.cpp diffusion/time_step.cpp

@@ -17,6 +17,9 @@ struct Axis {
 
   constexpr std::int64_t down(int index) const { return index == 0 ? from_first : -stride; }
   constexpr std::int64_t up(int index) const { return index == cells - 1 ? from_last : stride; }
+  constexpr std::int64_t step(int index, int sign) const {
+    return sign == 0 ? 0 : (sign > 0 ? up(index) : down(index));
+  }
   constexpr unsigned faces_at(int index) const {
     return (index == 0 ? low_face : 0) | (index == cells - 1 ? high_face : 0);
   }

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "kernos/core/host_memory.hpp"
-#include "kernos/device/kokkos.hpp"
+#include "kernos/device/loops.hpp"
 #include "kernos/device/runtime.hpp"
 
 namespace kernos {
@@ -14,8 +14,24 @@ namespace kernos {
 template <class Value>
 using Array = Kokkos::View<Value*, Device>;
 
+namespace detail {
+// Both wait for the kernels before them.
+void copy_to_device(const void* source, std::int64_t bytes, void* target);
+void copy_to_host(const void* source, std::int64_t bytes, void* target);
+}  // namespace detail
+
+// Null for an empty array.
 template <class Value>
-using HostSpan = Kokkos::View<Value*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
+Value* data_of(const Array<Value>& array) {
+  return array.size() > 0 ? array.data() : nullptr;
+}
+
+template <class Value>
+void fill(const Array<Value>& array, std::type_identity_t<Value> value) {
+  Value* const entries = array.data();
+  for_each_index(
+      "kernos::fill", std::ssize(array), KOKKOS_LAMBDA(std::int64_t k) { entries[k] = value; });
+}
 
 // Leaves the memory untouched, so that the thread that first writes a page gets it nearby.
 template <class Value>
@@ -24,7 +40,8 @@ Array<Value> allocate(const std::string& label, std::int64_t count) {
   if constexpr (!on_gpu) prefer_huge_pages(array.data(), count * std::int64_t{sizeof(Value)});
   if constexpr (std::is_floating_point_v<Value>) {
     if (allocations_are_poisoned()) {
-      Kokkos::deep_copy(array, std::numeric_limits<Value>::quiet_NaN());
+      fill(array, std::numeric_limits<Value>::quiet_NaN());
+      wait_for_device();
     }
   }
   return array;
@@ -33,9 +50,7 @@ Array<Value> allocate(const std::string& label, std::int64_t count) {
 template <class Value>
 Array<Value> allocate_zeros(const std::string& label, std::int64_t count) {
   Array<Value> array = allocate<Value>(label, count);
-  Kokkos::parallel_for(
-      label, Kokkos::RangePolicy<Device, Kokkos::IndexType<std::int64_t>>(0, count),
-      KOKKOS_LAMBDA(std::int64_t k) { array(k) = Value{}; });
+  fill(array, Value{});
   return array;
 }
 
@@ -49,12 +64,12 @@ void reserve(Array<Value>& array, const std::string& label, std::int64_t count) 
 
 template <class Value>
 void copy_to_device(const Value* source, std::int64_t count, const Array<Value>& target) {
-  Kokkos::deep_copy(Array<Value>(target.data(), count), HostSpan<const Value>(source, count));
+  detail::copy_to_device(source, count * std::int64_t{sizeof(Value)}, target.data());
 }
 
 template <class Value>
 void copy_to_host(const Array<Value>& source, std::int64_t count, Value* target) {
-  Kokkos::deep_copy(HostSpan<Value>(target, count), Array<Value>(source.data(), count));
+  detail::copy_to_host(source.data(), count * std::int64_t{sizeof(Value)}, target);
 }
 
 template <class Value>

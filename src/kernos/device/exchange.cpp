@@ -75,6 +75,7 @@ Exchange::Exchange(std::vector<Route> routes, int value_bytes) : routes_(std::mo
 void Exchange::move(void* values, int value_bytes, Towards towards,
                     const ranks::Work& meanwhile) const {
   if (!buffers_) return meanwhile ? meanwhile() : void();
+  const ProfileRegion region("kernos::halo");
   const bool to_ghosts = towards == Towards::ghosts;
   const Side& from = to_ghosts ? buffers_->owned : buffers_->ghosts;
   const Side& to = to_ghosts ? buffers_->ghosts : buffers_->owned;

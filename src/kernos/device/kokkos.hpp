@@ -5,7 +5,7 @@
 
 #include <array>
 
-#include "kernos/core/portable.hpp"
+#include "kernos/device/intrinsics.hpp"
 
 namespace kernos {
 

@@ -5,8 +5,7 @@
 #include <bit>
 #include <string>
 
-#include "kernos/core/box.hpp"
-#include "kernos/device/kokkos.hpp"
+#include "kernos/device/launch.hpp"
 
 #if defined(__CUDACC__)
 #define KERNOS_VECTORISE
@@ -17,8 +16,6 @@
 #endif
 
 namespace kernos {
-
-using Extents = std::array<int, 3>;
 
 constexpr Extents extents_of(const Box& box) {
   return {static_cast<int>(box.extent(0)), static_cast<int>(box.extent(1)),
@@ -49,32 +46,6 @@ KERNOS_INLINE void update_cells(const Kernel& kernel, const typename Kernel::Row
 
 namespace detail {
 
-using Tiles =
-    Kokkos::MDRangePolicy<Device, Kokkos::Rank<3, Kokkos::Iterate::Left, Kokkos::Iterate::Left>,
-                          Kokkos::IndexType<int>>;
-
-// Without the hint a large kernel goes through constant memory, and each launch waits for the last.
-template <class Policy>
-auto lightweight(const Policy& policy) {
-  return Kokkos::Experimental::require(policy,
-                                       Kokkos::Experimental::WorkItemProperty::HintLightWeight);
-}
-
-template <class Body>
-void launch(const std::string& label, const Box& box, Extents tile, const Body& body) {
-  // CUDA allows no more blocks than this along y and z, and Kokkos 3 does not check.
-  constexpr std::int64_t most_blocks = 65535;
-  for (std::int64_t z = box.low[2]; z < box.high[2]; z += most_blocks * tile[2]) {
-    for (std::int64_t y = box.low[1]; y < box.high[1]; y += most_blocks * tile[1]) {
-      const Tiles tiles({box.low[0], y, z},
-                        {box.high[0], std::min(box.high[1], y + most_blocks * tile[1]),
-                         std::min(box.high[2], z + most_blocks * tile[2])},
-                        {tile[0], tile[1], tile[2]});
-      Kokkos::parallel_for(label, lightweight(tiles), body);
-    }
-  }
-}
-
 // A narrow grid passes the threads that it cannot use along x on to y and z.
 inline Extents fit_tile(GpuTile tile, Extents extents) {
   const auto fit = [](int cells, int most) {
@@ -101,7 +72,7 @@ struct OneCell {
 template <class Kernel>
 struct RowPiece {
   static constexpr int length = 8192;
-  Kernel kernel;
+  const Kernel& kernel;
   int row_begin, row_end;
 
   KERNOS_FLATTEN void operator()(int piece, int y, int z) const {
@@ -115,10 +86,13 @@ struct RowPiece {
     }
   }
 
-  // No store can alias a local copy, so its members stay in registers.
+  // No store can alias a local copy, so its members stay in registers. A kernel that holds views
+  // is not copied, as the threads would fight over their counts of references.
   template <class Row>
   void update_interior(const Row& row, int begin, int end) const {
-    update_cells(Kernel(kernel), row, begin, end);
+    using Local = std::conditional_t<std::is_trivially_copyable_v<Kernel>, Kernel, const Kernel&>;
+    const Local local = kernel;
+    update_cells(local, row, begin, end);
   }
 
   template <class Row>
@@ -158,6 +132,15 @@ struct BoxKernel {
   }
 };
 
+template <class Body>
+struct ListShare {
+  const Body& body;
+
+  KERNOS_FLATTEN void operator()(std::int64_t begin, std::int64_t end) const {
+    for (std::int64_t k = begin; k < end; ++k) body(k);
+  }
+};
+
 }  // namespace detail
 
 // Runs a tuned kernel on local indices. A kernel has
@@ -173,7 +156,8 @@ void sweep_part(const std::string& label, const Box& part, const Kernel& kernel,
   if (part.size() == 0) return;
   const Extents extents = extents_of(part);
   if constexpr (on_gpu) {
-    detail::launch(label, part, detail::fit_tile(tile, extents), detail::OneCell<Kernel>{kernel});
+    detail::launch_tiles(label, part, detail::fit_tile(tile, extents),
+                         detail::OneCell<Kernel>{kernel});
   } else {
     using Piece = detail::RowPiece<Kernel>;
     Box pieces = part;
@@ -184,8 +168,9 @@ void sweep_part(const std::string& label, const Box& part, const Kernel& kernel,
     const int planes = rows_per_pass > 1 ? std::clamp(extents[2] / wanted_tiles, 1, 64) : 1;
     const int rows = rows_per_pass > 1 ? rows_per_pass : 16;
     const int spare_rows = extents[1] / divide_up(wanted_tiles, divide_up(extents[2], planes));
-    detail::launch(label, pieces, {1, std::clamp(spare_rows, 1, rows), planes},
-                   Piece{kernel, static_cast<int>(part.low[0]), static_cast<int>(part.high[0])});
+    detail::launch_cpu_tiles(
+        label, pieces, {1, std::clamp(spare_rows, 1, rows), planes},
+        Piece{kernel, static_cast<int>(part.low[0]), static_cast<int>(part.high[0])});
   }
 }
 
@@ -206,8 +191,11 @@ void for_each_cell(const std::string& label, const Box& box, const Body& body) {
 template <class Body>
 void for_each_index(const std::string& label, std::int64_t count, const Body& body) {
   if (count == 0) return;
-  using Range = Kokkos::RangePolicy<Device, Kokkos::IndexType<std::int64_t>>;
-  Kokkos::parallel_for(label, detail::lightweight(Range(0, count)), body);
+  if constexpr (on_gpu) {
+    detail::launch_range(label, count, body);
+  } else {
+    detail::launch_cpu_shares(label, count, detail::ListShare<Body>{body});
+  }
 }
 
 }  // namespace kernos

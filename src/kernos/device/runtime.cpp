@@ -66,6 +66,20 @@ Runtime::~Runtime() {
   if (is_owner_) Kokkos::finalize();
 }
 
+std::shared_ptr<const Runtime> shared_runtime() {
+  static const auto runtime = std::make_shared<const Runtime>();
+  return runtime;
+}
+
+ProfileRegion::ProfileRegion(const char* name)
+    : is_open_(Kokkos::Profiling::profileLibraryLoaded()) {
+  if (is_open_) Kokkos::Profiling::pushRegion(name);
+}
+
+ProfileRegion::~ProfileRegion() {
+  if (is_open_) Kokkos::Profiling::popRegion();
+}
+
 std::string backend_name() { return on_gpu ? "CUDA" : Device::name(); }
 
 std::string kokkos_version() {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 
 namespace kernos {
@@ -17,6 +18,21 @@ class Runtime {
 
  private:
   bool is_owner_;
+};
+
+// Starts one for the rest of the program, unless Kokkos runs already: it cannot start twice.
+std::shared_ptr<const Runtime> shared_runtime();
+
+// Names a phase of the run for a Kokkos profiling tool, until it goes out of scope.
+class ProfileRegion {
+ public:
+  explicit ProfileRegion(const char* name);
+  ~ProfileRegion();
+  ProfileRegion(const ProfileRegion&) = delete;
+  ProfileRegion& operator=(const ProfileRegion&) = delete;
+
+ private:
+  bool is_open_;
 };
 
 std::string backend_name();

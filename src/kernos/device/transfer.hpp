@@ -31,6 +31,19 @@ void scatter_box(const Box& box, int components, const Set& set, const void* sou
   wait_for_device();
 }
 
+template <class Value, class Get, class Set>
+FieldAccess field_of(const std::string& name, int components, const Get& get, const Set& set,
+                     const Box& part = {}) {
+  return {
+      name,
+      element_of<Value>(),
+      components,
+      [=](const Box& box, void* target) { gather_box<Value>(box, components, get, target); },
+      [=](const Box& box, const void* source) { scatter_box<Value>(box, components, set, source); },
+      {},
+      part};
+}
+
 // One array for each component, each holding just the box `stored`.
 template <class Value>
 FieldAccess stored_field(const std::string& name, const Array<Value>& arrays, const Box& stored,
@@ -43,14 +56,7 @@ FieldAccess stored_field(const std::string& name, const Array<Value>& arrays, co
     for (int k = 0; k < components; ++k)
       arrays(k * stored.size() + stored.offset_of(cell)) = values[k];
   };
-  return {
-      name,
-      element_of<Value>(),
-      components,
-      [=](const Box& box, void* target) { gather_box<Value>(box, components, get, target); },
-      [=](const Box& box, const void* source) { scatter_box<Value>(box, components, set, source); },
-      {},
-      part};
+  return field_of<Value>(name, components, get, set, part);
 }
 
 template <class Value>

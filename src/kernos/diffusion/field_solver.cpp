@@ -2,6 +2,8 @@
 
 namespace kernos::diffusion {
 
+template class Model<float>;
+template class Model<double>;
 template class FieldSolver<float>;
 template class FieldSolver<double>;
 

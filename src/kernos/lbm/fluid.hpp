@@ -23,6 +23,7 @@ struct Stress {
   std::array<Real, 3> shear;
 };
 
+// In lattice units.
 template <class Lattice, class Real>
 struct Fluid {
   using Vector = std::array<Real, 3>;
@@ -30,9 +31,13 @@ struct Fluid {
 
   Real compressibility;
   Vector half_acceleration{};
+  Real even_time;  // of relaxation, without an eddy viscosity
+  Real odd_time;
 
   Fluid(const Settings& settings, const Units& units)
-      : compressibility(settings.compressible ? 1 : 0) {
+      : compressibility(settings.compressible ? 1 : 0),
+        even_time(static_cast<Real>(settings.tau)),
+        odd_time(static_cast<Real>(odd_tau(settings))) {
     for (int axis = 0; axis < 3; ++axis) {
       half_acceleration[axis] =
           static_cast<Real>(settings.acceleration[axis] / units.acceleration / 2);

@@ -7,7 +7,7 @@
 #include "kernos/lbm/results/fields.hpp"
 #include "kernos/lbm/results/measure.hpp"
 #include "kernos/lbm/solver_variants.hpp"
-#include "kernos/lbm/steps/stepper.hpp"
+#include "kernos/lbm/steps/stepper_choice.hpp"
 #include "kernos/lbm/storage/routes.hpp"
 
 namespace kernos::lbm {
@@ -18,6 +18,8 @@ class LatticeSolver final : public Solver {
   LatticeSolver(const Settings& settings, const Obstacles& obstacles)
       : grid_(settings.grid),
         units_(settings),
+        acceleration_(settings.acceleration),
+        viscosity_(settings.viscosity),
         value_bytes_(static_cast<int>(bytes_of(settings.precision))),
         layout_(grid_, value_bytes_),
         labels_(to_device("kernos::lbm::labels", obstacles.labels.values())),
@@ -28,9 +30,11 @@ class LatticeSolver final : public Solver {
                                                                std::int64_t{sizeof(Real)})),
         sent_behind_(allocate<Real>("kernos::lbm::sent_behind", std::ssize(tables_.fractions))),
         fluid_(settings, units_),
+        fluid_values_(uniform_fields(settings)),
+        fluid_fields_(settings, units_, data_of(fluid_values_), stride_),
         faces_(settings, units_, labels()),
         bounce_back_(bodies_.bounce_back(flow())),
-        stepper_(make_stepper(settings, flow(), bounce_back_, tables_)),
+        stepper_(StepperChoice<Lattice, Real>{settings, flow(), bounce_back_, tables_}.make()),
         halo_(settings.is_sparse ? tables_.routes(settings) : population_routes(settings),
               value_bytes_) {
     start_from_equilibrium(flow(), settings);
@@ -117,6 +121,11 @@ class LatticeSolver final : public Solver {
          [this](const Box& box, const void* from) { write_populations(flow(), box, from); },
          [this] { halo_.move(arrays_.data(), value_bytes_, Towards::ghosts); }}};
     for (const auto& absorber : absorbers_) result.push_back(absorber.state());
+    if (fluid_fields_.is_used()) {
+      result.push_back(fluid_field("acceleration", flow(), 0, 3, acceleration_));
+      result.push_back(
+          fluid_field("viscosity", flow(), FluidFields<Real>::viscosity, 1, {viscosity_}));
+    }
     return with_averages(result);
   }
 
@@ -141,6 +150,17 @@ class LatticeSolver final : public Solver {
     bounce_back_.run(next_phase_);
   }
 
+  Array<Real> uniform_fields(const Settings& settings) const {
+    if (!settings.varies_by_cell) return {};
+    using Fields = FluidFields<Real>;
+    Array<Real> values = allocate<Real>("kernos::lbm::fluid_fields", Fields::count * stride_);
+    for (int field = 0; field < Fields::count; ++field) {
+      fill(Array<Real>(values.data() + field * stride_, stride_),
+           static_cast<Real>(field == Fields::viscosity ? viscosity_ : acceleration_[field]));
+    }
+    return values;
+  }
+
   std::vector<FieldAccess> with_averages(std::vector<FieldAccess> list) const {
     if (mean_pressure_.size() == 0) return list;
     list.push_back(stored_field("mean_velocity", mean_velocity_, grid_.owned, 3));
@@ -148,15 +168,10 @@ class LatticeSolver final : public Solver {
     return list;
   }
 
-  geometry::LabelView labels() const {
-    return {grid_.with_ghosts(), labels_.size() > 0 ? labels_.data() : nullptr};
-  }
+  geometry::LabelView labels() const { return {grid_.with_ghosts(), data_of(labels_)}; }
 
   FlowView<Lattice, Real> flow() const {
     const Slots<Lattice, Real> slots(arrays_.data(), stride_, value_bytes_ == sizeof(Half));
-    const auto data_of = [](const auto& array) {
-      return array.size() > 0 ? array.data() : nullptr;
-    };
     const SparsePopulations<Lattice, Real> sparse{slots,
                                                   {data_of(tables_.words)},
                                                   tables_.odd_slots.data(),
@@ -166,7 +181,8 @@ class LatticeSolver final : public Solver {
                                                   tables_.fractions.data(),
                                                   data_of(tables_.wall_momentum),
                                                   sent_behind_.data()};
-    return {{layout_, slots}, sparse, fluid_, faces_.rules(), units_, next_phase_, labels()};
+    return {{layout_, slots}, sparse, fluid_,      fluid_fields_,
+            faces_.rules(),   units_, next_phase_, labels()};
   }
 
   void set_step(std::int64_t step) {
@@ -176,6 +192,8 @@ class LatticeSolver final : public Solver {
 
   Grid grid_;
   Units units_;
+  Vector3 acceleration_;  // of the settings
+  double viscosity_;
   int value_bytes_;
   Layout layout_;
   Phase next_phase_ = Phase::even;
@@ -186,6 +204,8 @@ class LatticeSolver final : public Solver {
   Array<Real> arrays_;
   Array<Real> sent_behind_;
   Fluid<Lattice, Real> fluid_;
+  Array<Real> fluid_values_;
+  FluidFields<Real> fluid_fields_;
   Faces<Lattice, Real> faces_;
   BounceBack<Lattice, Real> bounce_back_;
   Stepper stepper_;

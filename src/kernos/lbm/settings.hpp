@@ -68,6 +68,8 @@ struct Settings {
   std::vector<Body> bodies;
   bool averages_fields = false;
   bool is_sparse = false;  // only fluid cells are stored; no result changes
+  // Makes fields of the acceleration and the viscosity, which start with the values above.
+  bool varies_by_cell = false;
 
   bool allows_sparse() const {
     return collision != CollisionKind::cumulant && smagorinsky == 0 &&

@@ -41,6 +41,7 @@ double memory_needed(const Settings& settings, const Obstacles* obstacles) {
     cell_bytes += 4 * (size - 1) + 8;
     link_bytes += 4 + real_bytes + (any_moves ? 8 : 0);
   }
+  if (settings.varies_by_cell) cell_bytes += 4 * real_bytes;
   for (int face = 0; face < face_count; ++face) {
     if (!settings.is_driven(face)) continue;
     bytes += 4 * real_bytes * overlap(settings.absorbing_layer(face), grid.owned).size();

@@ -56,7 +56,8 @@ class Solver {
   virtual void set_flow(const double* values) = 0;
 
   // The populations before collision come first. To restore, call resume_at, then write and share
-  // every field.
+  // every field. With Settings::varies_by_cell, "acceleration" and "viscosity" are among them, and
+  // may be written between any two steps.
   virtual std::vector<FieldAccess> state() = 0;
   virtual void resume_at(std::int64_t step) = 0;
 };

@@ -34,6 +34,11 @@ double tau_for(double lattice_velocity, double velocity, double viscosity, doubl
   return 0.5 + 3 * viscosity * lattice_velocity / (velocity * spacing);
 }
 
+double odd_tau(const Settings& settings) {
+  if (settings.collision == CollisionKind::bgk) return settings.tau;
+  return 0.5 + settings.magic / (settings.tau - 0.5);
+}
+
 double default_magic(double tau) {
   const double share = std::min((tau - 0.5) / 0.1, 1.0);
   return 3.0 / 16 * share * share;

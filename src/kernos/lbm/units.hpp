@@ -33,6 +33,9 @@ struct Units {
 // The relaxation time at which `velocity` becomes `lattice_velocity`.
 double tau_for(double lattice_velocity, double velocity, double viscosity, double spacing);
 
+// Of the odd moments.
+double odd_tau(const Settings& settings);
+
 // 3/16, which puts walls exactly half-way in Poiseuille flow. Below tau = 0.6 it falls, because it
 // would make the odd moments relax so slowly that inlets and wakes go unstable.
 double default_magic(double tau);

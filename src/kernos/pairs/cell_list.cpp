@@ -51,7 +51,7 @@ void sort_into_cells(const Sample& sample, const DevicePoints<Real>& points, dou
   const Real* const coordinates = points.coordinates.data();
   const std::int64_t stride = points.stride();
   int* const places = cells.places.data();
-  Kokkos::deep_copy(starts, 0);
+  fill(starts, 0);
   for_each_index(
       "kernos::pairs::count_buckets", count, KOKKOS_LAMBDA(std::int64_t k) {
         places[k] =

@@ -83,7 +83,7 @@ void upload(const Sample& sample, DevicePoints<Real>& points, Array<double>& scr
   points.pairs = sample.pairs();
   points.make_room(!sample.species.empty());
   if (!sample.species.empty()) {
-    Kokkos::deep_copy(points.species, 0);
+    fill(points.species, 0);
     copy_to_device(sample.species.data(), points.count(), points.species);
   }
 

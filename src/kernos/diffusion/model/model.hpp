@@ -146,4 +146,8 @@ class Model {
   Vector3 fall_{};
 };
 
+// Compiled once, in field_solver.cpp.
+extern template class Model<float>;
+extern template class Model<double>;
+
 }  // namespace kernos::diffusion

@@ -45,21 +45,14 @@ class ExplicitSolver final : public FieldSolver<Real> {
     std::array kernels{kernel, kernel};
     kernels[0].now = kernels[1].next = this->now_.data();
     kernels[1].now = kernels[0].next = next_.data();
-    const auto step_part = [&](int step, const Box& part) {
-      sweep_part(label, part, kernels[step % 2], Kernel::tile, 64);
-    };
     if (!wavefront_)
       wavefront_.emplace(kernel.extents(), shared, kernel.wrapping_axes(), kernel.bytes_per_row());
-    const Wavefront plan = wavefront_->at_most(most);
-    if constexpr (!on_gpu) plan.run(label, kernels[0], kernels[1]);
-    // The cells that other ranks wait for go first, and travel during the rest.
-    for (int step = 0; step < plan.steps(); ++step) {
-      const Zones left = plan.left_over(step);
-      for (const Box& part : left.rim) step_part(step, part);
-      this->model_.halo().fill_ghosts(kernels[step % 2].next, [&] { step_part(step, left.core); });
-    }
-    if (plan.steps() % 2 == 1) std::swap(this->now_, next_);
-    return plan.steps();
+    const auto share = [&](int step, const ranks::Work& meanwhile) {
+      this->model_.halo().fill_ghosts(kernels[step % 2].next, meanwhile);
+    };
+    const int steps = wavefront_->advance(label, kernels, most, share, Kernel::tile, 64);
+    if (steps % 2 == 1) std::swap(this->now_, next_);
+    return steps;
   }
 
   Array<Real> next_;

@@ -22,7 +22,7 @@ class Absorber {
     // Well below the frequency of the longest wave that the domain holds.
     following_rate_ = static_cast<Real>(0.3 * lattice_sound_speed /
                                         static_cast<double>(settings.grid.cells[axis_of(face)]));
-    Kokkos::deep_copy(means_, 0);
+    fill(means_, 0);
     relax(flow, 0, 1);
   }
 
@@ -43,7 +43,7 @@ class Absorber {
     for_each_cell(
         label, owned, KOKKOS_LAMBDA(const Index3& cell) {
           if (flow.label(cell) != 0) return;
-          const Moments<Real> state = flow.fluid.moments(flow.distribution(cell));
+          const Moments<Real> state = flow.moments(cell);
           const Real depth = static_cast<Real>(cell[axis] - outside) * per_thickness;
           std::array<Real, 4> change{state.velocity[0], state.velocity[1], state.velocity[2],
                                      state.excess_density};
@@ -54,13 +54,13 @@ class Absorber {
             change[k] = -top_rate * depth * depth * deviation;
           }
           const Site site = flow.populations.site_of(cell);
-          auto f = flow.populations.load(site, flow.next_phase);
+          auto f = flow.streamed(site);
           unroll<Lattice::size>([&](auto i) {
             f[i] +=
                 static_cast<Real>(weight<Lattice, i>) *
                 (change[3] + 3 * along<Lattice, i>(std::array{change[0], change[1], change[2]}));
           });
-          flow.populations.store(site, flow.next_phase, reversed(f));
+          flow.set_streamed(site, flow.next_phase, f);
         });
   }
 

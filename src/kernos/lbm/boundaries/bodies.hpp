@@ -60,8 +60,7 @@ class Bodies {
 
   // With nothing to do in the sparse layout.
   BounceBack<Lattice, Real> bounce_back(const FlowView<Lattice, Real>& flow) const {
-    return {flow.populations.slots(), links_.data(),
-            wall_momentum_.size() > 0 ? wall_momentum_.data() : nullptr,
+    return {flow.populations.slots(), links_.data(), data_of(wall_momentum_),
             flow.sparse.is_used() ? 0 : body_start_.back()};
   }
 

@@ -14,6 +14,16 @@ inline constexpr int link_number = static_cast<int>(
     std::count_if(Lattice::directions.begin(), Lattice::directions.begin() + I,
                   [](const Direction& c) { return (faces_crossed(c) & bit_of(FaceIndex)) != 0; }));
 
+// The other way round.
+template <class Lattice, int FaceIndex, int Link>
+inline constexpr int link_direction = [] {
+  int i = 0;
+  for (int passed = 0;; ++i) {
+    if ((faces_crossed(Lattice::directions[i]) & bit_of(FaceIndex)) != 0 && passed++ == Link)
+      return i;
+  }
+}();
+
 template <class Lattice, class Real>
 struct FaceRules {
   using Values = Distribution<Lattice, Real>;
@@ -68,10 +78,10 @@ struct FaceRules {
   }
 
   // In half precision they are rounded as if stored, so that a checkpoint can hold them.
-  KERNOS_INLINE void take_incoming(Values& f, unsigned touched, const Position& at, Phase phase,
+  KERNOS_SHARED void take_incoming(Values& f, unsigned touched, const Position& at, Phase phase,
                                    bool is_half) const {
     receive(touched, at, phase, [&](int /*face*/, auto i, Real value) {
-      f[i] = is_half ? static_cast<Real>(unpacked(packed(value))) : value;
+      f[i] = is_half ? static_cast<Real>(rounded_to_half(static_cast<float>(value))) : value;
     });
   }
 
@@ -79,7 +89,7 @@ struct FaceRules {
   // to the neighbour. Beyond a pressure face lies a copy of
   // the cell with its density mirrored about the given one (after Guo, Zheng and Shi), so a
   // developed or oblique flow passes undisturbed; anti-bounce-back would bend it.
-  KERNOS_INLINE void set_incoming(unsigned touched, const Position& at, Phase phase,
+  KERNOS_SHARED void set_incoming(unsigned touched, const Position& at, Phase phase,
                                   const Values& sent, const Moments<Real>& state) const {
     for_each_face(touched, [&](auto face) {
       const std::int64_t first = first_entry<face>(at);
@@ -108,10 +118,8 @@ struct FaceRules {
 
   template <int FaceIndex, class Body>
   KERNOS_INLINE static void for_each_link(const Body& body) {
-    unroll<Lattice::size>([&](auto i) {
-      if constexpr ((crossed<Lattice, i> & bit_of(FaceIndex)) != 0) {
-        body(i, std::integral_constant<int, link_number<Lattice, FaceIndex, i>>{});
-      }
+    unroll<links_per_cell>([&](auto link) {
+      body(std::integral_constant<int, link_direction<Lattice, FaceIndex, link>>{}, link);
     });
   }
 
@@ -125,25 +133,27 @@ struct FaceRules {
   // also crosses a slip face, that neighbour is the cell's own mirror image.
   template <int FaceIndex, int I>
   KERNOS_INLINE std::int64_t entry_facing(unsigned touched, const Position& at) const {
-    constexpr int normal = axis_of(FaceIndex);
-    std::int64_t step = 0;
-    unsigned reversed = 0;
-    unroll<3>([&](auto axis) {
-      constexpr int sign = component<Lattice, I, axis>;
-      if constexpr (axis != normal && sign != 0) {
-        const Axis& along_face = layouts[normal].axes[axis];
-        step += sign > 0 ? along_face.up(at[axis]) : along_face.down(at[axis]);
-        if ((touched & slipping & bit_of(2 * axis + (sign > 0 ? 1 : 0))) == 0)
-          reversed |= 1U << axis;
-      }
-    });
-    int link = 0;
-    unroll<8>([&](auto axes) {
-      if constexpr ((axes >> normal & 1) == 0) {
-        if (reversed == axes) link = link_number<Lattice, FaceIndex, mirrored<Lattice, I, axes>>;
-      }
-    });
+    constexpr int a = (axis_of(FaceIndex) + 1) % 3;
+    constexpr int b = (axis_of(FaceIndex) + 2) % 3;
+    constexpr int along_a = component<Lattice, I, a>;
+    constexpr int along_b = component<Lattice, I, b>;
+    const std::array<Axis, 3>& axes = layouts[axis_of(FaceIndex)].axes;
+    const std::int64_t step = axes[a].step(at[a], along_a) + axes[b].step(at[b], along_b);
+    const bool reverses_a = !slips(touched, a, along_a);
+    const bool reverses_b = !slips(touched, b, along_b);
+    const int link =
+        reverses_a
+            ? (reverses_b ? link_mirrored<FaceIndex, I, 1U << a | 1U << b>
+                          : link_mirrored<FaceIndex, I, 1U << a>)
+            : (reverses_b ? link_mirrored<FaceIndex, I, 1U << b> : link_mirrored<FaceIndex, I, 0>);
     return first_entry<FaceIndex>(at) + links_per_cell * step + link;
+  }
+
+  template <int FaceIndex, int I, unsigned Axes>
+  static constexpr int link_mirrored = link_number<Lattice, FaceIndex, mirrored<Lattice, I, Axes>>;
+
+  KERNOS_INLINE bool slips(unsigned touched, int axis, int sign) const {
+    return sign != 0 && (touched & slipping & bit_of(2 * axis + (sign > 0 ? 1 : 0))) != 0;
   }
 };
 

@@ -50,7 +50,7 @@ class Faces {
   // For when the populations are set from outside, with the incoming ones already among them.
   void drop_incoming() {
     for (const Array<Real>& incoming : incoming_) {
-      Kokkos::deep_copy(incoming, std::numeric_limits<Real>::quiet_NaN());
+      fill(incoming, std::numeric_limits<Real>::quiet_NaN());
     }
   }
 

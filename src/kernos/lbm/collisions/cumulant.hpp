@@ -13,12 +13,12 @@ class Cumulant {
  public:
   using Values = Distribution<Lattice, Real>;
 
-  Cumulant(const Settings& settings, const Fluid<Lattice, Real>& fluid)
-      : fluid_(fluid), eddies_(settings) {}
+  Cumulant(const Settings& settings, const Fluid<Lattice, Real>& /*fluid*/) : eddies_(settings) {}
 
-  KERNOS_INLINE Values operator()(const Values& f, const Moments<Real>& state) const {
-    Stress<Real> stress = fluid_.stress(f, state);
-    const Real kept = 1 - 1 / eddies_.tau(stress);
+  KERNOS_INLINE Values operator()(const Values& f, const Moments<Real>& state,
+                                  const Fluid<Lattice, Real>& fluid) const {
+    Stress<Real> stress = fluid.stress(f, state);
+    const Real kept = 1 - 1 / eddies_.tau(fluid.even_time, stress);
     const Real mean =
         (stress.normal[0] + stress.normal[1] + stress.normal[2]) * (Real{1} / Lattice::dimensions);
     unroll<Lattice::dimensions>(
@@ -27,10 +27,10 @@ class Cumulant {
 
     Cube cube = gaussian_moments(stress);
     // Spelt out, because g++ would leave a lambda this large as a call, and not vectorise.
-    to_speeds<0>(cube, state.velocity[0] + fluid_.half_acceleration[0]);
-    to_speeds<1>(cube, state.velocity[1] + fluid_.half_acceleration[1]);
+    to_speeds<0>(cube, state.velocity[0] + fluid.half_acceleration[0]);
+    to_speeds<1>(cube, state.velocity[1] + fluid.half_acceleration[1]);
     if constexpr (Lattice::dimensions == 3)
-      to_speeds<2>(cube, state.velocity[2] + fluid_.half_acceleration[2]);
+      to_speeds<2>(cube, state.velocity[2] + fluid.half_acceleration[2]);
 
     Values after{};
     after[0] = state.excess_density;
@@ -104,7 +104,6 @@ class Cumulant {
     });
   }
 
-  Fluid<Lattice, Real> fluid_;
   Smagorinsky<Real> eddies_;
 };
 

@@ -12,21 +12,21 @@ template <class Real>
 class Smagorinsky {
  public:
   explicit Smagorinsky(const Settings& settings)
-      : tau_(static_cast<Real>(settings.tau)),
-        factor_(static_cast<Real>(18 * std::numbers::sqrt2 * settings.smagorinsky *
+      : factor_(static_cast<Real>(18 * std::numbers::sqrt2 * settings.smagorinsky *
                                   settings.smagorinsky)) {}
 
-  KERNOS_INLINE Real tau(const Stress<Real>& stress) const {
+  KERNOS_INLINE Real tau(Real molecular, const Stress<Real>& stress) const {
     Real squares = 0;
     unroll<3>([&](auto k) {
       squares = multiply_add(stress.normal[k], stress.normal[k], squares);
       squares = multiply_add(2 * stress.shear[k], stress.shear[k], squares);
     });
-    return (tau_ + std::sqrt(multiply_add(factor_, std::sqrt(squares), tau_ * tau_))) / 2;
+    return (molecular +
+            std::sqrt(multiply_add(factor_, std::sqrt(squares), molecular * molecular))) /
+           2;
   }
 
  private:
-  Real tau_;
   Real factor_;
 };
 

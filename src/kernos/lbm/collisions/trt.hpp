@@ -5,11 +5,6 @@
 
 namespace kernos::lbm {
 
-inline double odd_tau(const Settings& settings) {
-  if (settings.collision == CollisionKind::bgk) return settings.tau;
-  return 0.5 + settings.magic / (settings.tau - 0.5);
-}
-
 template <class Lattice, class Real>
 class Trt {
  public:
@@ -34,7 +29,8 @@ class Trt {
 
   // With equilibrium and force gathered, a pair's even part gains w (isotropic + c.u c.stress)
   // and its odd part gains w c.momentum.
-  KERNOS_INLINE Values operator()(const Values& f, const Moments<Real>& state) const {
+  KERNOS_INLINE Values operator()(const Values& f, const Moments<Real>& state,
+                                  const Fluid<Lattice, Real>& /*fluid*/) const {
     const Vector& u = state.velocity;
     Vector stress{};
     Vector momentum{};
@@ -74,24 +70,27 @@ class Trt {
   Vector momentum_forcing_{};
 };
 
-// The same with an eddy viscosity. The odd moments never relax faster than the even ones.
+// The same with rates of the cell's own, for an eddy viscosity or a fluid that varies. With eddies,
+// the odd moments never relax faster than the even ones.
 template <class Lattice, class Real>
-class EddyTrt {
+class LocalTrt {
  public:
   using Values = Distribution<Lattice, Real>;
 
-  EddyTrt(const Settings& settings, const Fluid<Lattice, Real>& fluid)
-      : fluid_(fluid), eddies_(settings), odd_tau_(static_cast<Real>(odd_tau(settings))) {}
+  LocalTrt(const Settings& settings, const Fluid<Lattice, Real>& /*fluid*/)
+      : eddies_(settings), has_eddies_(settings.smagorinsky > 0 ? 1 : 0) {}
 
-  KERNOS_INLINE Values operator()(const Values& f, const Moments<Real>& state) const {
-    const Real tau = eddies_.tau(fluid_.stress(f, state));
-    return Trt<Lattice, Real>(1 / tau, 1 / (tau > odd_tau_ ? tau : odd_tau_), fluid_)(f, state);
+  KERNOS_INLINE Values operator()(const Values& f, const Moments<Real>& state,
+                                  const Fluid<Lattice, Real>& fluid) const {
+    const Real even = eddies_.tau(fluid.even_time, fluid.stress(f, state));
+    const Real least_odd = has_eddies_ * even;
+    const Real odd = least_odd > fluid.odd_time ? least_odd : fluid.odd_time;
+    return Trt<Lattice, Real>(1 / even, 1 / odd, fluid)(f, state, fluid);
   }
 
  private:
-  Fluid<Lattice, Real> fluid_;
   Smagorinsky<Real> eddies_;
-  Real odd_tau_;
+  Real has_eddies_;  // a factor, so that a vector loop needs no branch
 };
 
 }  // namespace kernos::lbm

@@ -150,4 +150,23 @@ void write_populations(const FlowView<Lattice, Real>& flow, const Box& box, cons
       source);
 }
 
+// `components` of the fluid's fields, from `first` on. A cell that is not stored reads as `usual`.
+template <class Lattice, class Real>
+FieldAccess fluid_field(const std::string& name, const FlowView<Lattice, Real>& flow, int first,
+                        int components, const Vector3& usual) {
+  const auto get = KOKKOS_LAMBDA(const Index3& cell, Real* values) {
+    const std::int64_t place = flow.place_of(cell);
+    for (int k = 0; k < components; ++k) {
+      values[k] = place < 0 ? static_cast<Real>(usual[k])
+                            : flow.fluid_fields(first + k, static_cast<Offset>(place));
+    }
+  };
+  const auto set = KOKKOS_LAMBDA(const Index3& cell, const Real* values) {
+    const std::int64_t place = flow.place_of(cell);
+    for (int k = 0; k < components && place >= 0; ++k)
+      flow.fluid_fields(first + k, static_cast<Offset>(place)) = values[k];
+  };
+  return field_of<Real>(name, components, get, set);
+}
+
 }  // namespace kernos::lbm

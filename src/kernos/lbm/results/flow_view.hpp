@@ -4,6 +4,7 @@
 #include "kernos/geometry/label_view.hpp"
 #include "kernos/lbm/boundaries/face_rules.hpp"
 #include "kernos/lbm/solver.hpp"
+#include "kernos/lbm/storage/fluid_fields.hpp"
 #include "kernos/lbm/storage/sparse_populations.hpp"
 
 namespace kernos::lbm {
@@ -13,20 +14,34 @@ struct FlowView {
   Populations<Lattice, Real> populations;  // gives only the sites if the layout is sparse
   SparsePopulations<Lattice, Real> sparse;
   Fluid<Lattice, Real> fluid;
+  FluidFields<Real> fluid_fields;
   FaceRules<Lattice, Real> faces;
   Units units;
   Phase next_phase;
   geometry::LabelView label;
 
+  // The cell's place in the arrays, or -1 if the layout leaves it out.
+  KERNOS_INLINE std::int64_t place_of(const Index3& cell) const {
+    const std::int64_t offset = populations.layout().offset_of(cell);
+    if (!sparse.is_used()) return offset;
+    return sparse.index.holds(offset) ? std::int64_t{sparse.index.number(offset)} : -1;
+  }
+
+  // For a fluid cell.
+  KERNOS_INLINE Fluid<Lattice, Real> fluid_in(const Index3& cell) const {
+    if (!fluid_fields.is_used()) return fluid;
+    return fluid_fields.at(static_cast<Offset>(place_of(cell)), fluid);
+  }
+
   // Before the faces have their say.
-  KERNOS_INLINE Distribution<Lattice, Real> streamed(const Site& site) const {
+  KERNOS_SHARED Distribution<Lattice, Real> streamed(const Site& site) const {
     if (!sparse.is_used()) return populations.load(site, next_phase);
     if (!sparse.index.holds(site.cell)) return {};
     return sparse.load(sparse.cell(sparse.index.number(site.cell), next_phase));
   }
 
   // What the cell starts its next step with.
-  KERNOS_INLINE Distribution<Lattice, Real> distribution(const Index3& cell) const {
+  KERNOS_SHARED Distribution<Lattice, Real> distribution(const Index3& cell) const {
     const Site site = populations.site_of(cell);
     auto f = streamed(site);
     faces.take_incoming(f, site.faces, populations.layout().local(cell), next_phase,
@@ -34,15 +49,26 @@ struct FlowView {
     return f;
   }
 
-  // Sets that, for an even phase.
-  KERNOS_INLINE void assign(const Index3& cell, const Distribution<Lattice, Real>& f) const {
+  KERNOS_SHARED Moments<Real> moments(const Index3& cell) const {
+    const auto f = distribution(cell);
+    return fluid_in(cell).moments(f);
+  }
+
+  // What streamed() is to give in that phase, in the dense layout.
+  KERNOS_SHARED void set_streamed(const Site& site, Phase phase,
+                                  const Distribution<Lattice, Real>& f) const {
+    populations.store(site, phase, reversed(f));
+  }
+
+  // Sets the distribution, for an even phase.
+  KERNOS_SHARED void assign(const Index3& cell, const Distribution<Lattice, Real>& f) const {
     const Site site = populations.site_of(cell);
-    if (!sparse.is_used()) return populations.store(site, Phase::even, reversed(f));
+    if (!sparse.is_used()) return set_streamed(site, Phase::even, f);
     if (sparse.index.holds(site.cell)) sparse.assign(sparse.index.number(site.cell), f);
   }
 
   // To equilibrium; in a body, at rest.
-  KERNOS_INLINE void start_at(const Index3& cell, const Vector3& velocity, double pressure) const {
+  KERNOS_SHARED void start_at(const Index3& cell, const Vector3& velocity, double pressure) const {
     std::array<Real, 3> u{};
     Real excess = 0;
     if (label(cell) == 0) {
@@ -50,12 +76,12 @@ struct FlowView {
       for (int axis = 0; axis < Lattice::dimensions; ++axis)
         u[axis] = static_cast<Real>(velocity[axis] / units.velocity);
     }
-    assign(cell, fluid.equilibrium(excess, u));
+    assign(cell, (label(cell) == 0 ? fluid_in(cell) : fluid).equilibrium(excess, u));
   }
 
   KERNOS_INLINE CellState operator()(const Index3& cell) const {
     if (label(cell) != 0) return {{}, units.base_pressure, label(cell)};
-    const Moments<Real> state = fluid.moments(distribution(cell));
+    const Moments<Real> state = moments(cell);
     CellState result{{}, units.pressure(static_cast<double>(state.excess_density))};
     for (int axis = 0; axis < 3; ++axis) {
       result.velocity[axis] = static_cast<double>(state.velocity[axis]) * units.velocity;

@@ -16,7 +16,7 @@ Sketch sketch_flow(const FlowView<Lattice, Real>& flow, const Grid& grid, double
              "kernos::lbm::sketch", grid.owned,
              KOKKOS_LAMBDA(const Index3& cell, Result& partial) {
                if (flow.label(cell) != 0) return;
-               const Moments<Real> state = flow.fluid.moments(flow.distribution(cell));
+               const Moments<Real> state = flow.moments(cell);
                const double pressure =
                    (static_cast<double>(state.excess_density) - mean_excess) * lattice_sound_speed;
                add_to_sketch(partial.sum.data(), domain.offset_of(cell),
@@ -40,7 +40,7 @@ Measurement measure_volume(const FlowView<Lattice, Real>& flow, const Grid& grid
                          "kernos::lbm::measure", grid.owned,
                          KOKKOS_LAMBDA(const Index3& cell, Result& partial) {
                            if (flow.label(cell) != 0) return;
-                           const Moments<Real> state = flow.fluid.moments(flow.distribution(cell));
+                           const Moments<Real> state = flow.moments(cell);
                            const auto excess = static_cast<double>(state.excess_density);
                            double squared_speed = 0;
                            for (int axis = 0; axis < 3; ++axis) {

@@ -7,10 +7,10 @@
 
 namespace kernos::lbm {
 
-template <class Lattice, class Real, class Collision, int Threads = 256>
+template <class Lattice, class Real, class Rule, int Threads = 256>
 struct SmallSteps {
-  StepKernel<Lattice, Real, Collision, Width::full, Phase::even, true> even;
-  StepKernel<Lattice, Real, Collision, Width::full, Phase::odd, true> odd;
+  StepKernel<Lattice, Real, Rule, Width::full, Phase::even, true> even;
+  StepKernel<Lattice, Real, Rule, Width::full, Phase::odd, true> odd;
   BounceBack<Lattice, Real> bounce_back;
   unsigned* arrivals;
   unsigned arrived = 0;
@@ -54,5 +54,21 @@ struct SmallSteps {
     }
   }
 };
+
+// Empty unless the grid is small enough.
+template <class Lattice, class Real, class Rule>
+Stepper::Many small_steps(const Settings& settings, const FlowView<Lattice, Real>& flow,
+                          const BounceBack<Lattice, Real>& bounce_back, const Rule& rule) {
+  using Steps = SmallSteps<Lattice, Real, Rule>;
+  if (!Steps::suits(settings.grid) || settings.precision == Precision::float16) return {};
+  const Array<unsigned> arrivals = allocate_zeros<unsigned>("kernos::lbm::arrivals", 1);
+  Steps steps{{flow.populations, rule, flow.faces},
+              {flow.populations, rule, flow.faces},
+              bounce_back,
+              arrivals.data()};
+  return [arrivals, steps](Phase first, int count, const Stepper::Share& /*alone*/) mutable {
+    steps.run(first, count);
+  };
+}
 
 }  // namespace kernos::lbm

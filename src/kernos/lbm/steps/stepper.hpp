@@ -1,9 +1,11 @@
-// Chooses the kernels that step a flow. They are compiled apart from the rest of the solver.
+// The kernels that step a flow, whichever were chosen.
 #pragma once
 
 #include <functional>
 
-#include "kernos/lbm/boundaries/bodies.hpp"
+#include "kernos/device/loops.hpp"
+#include "kernos/lbm/results/flow_view.hpp"
+#include "kernos/ranks/decomposition.hpp"
 
 namespace kernos::lbm {
 
@@ -17,8 +19,20 @@ struct Stepper {
   Many many{};  // whole steps; empty if not worth it
 };
 
-template <class Lattice, class Real>
-Stepper make_stepper(const Settings& settings, const FlowView<Lattice, Real>& flow,
-                     const BounceBack<Lattice, Real>& bounce_back, const SparseTables& tables);
+// For kernels that sweep the dense layout.
+template <class Even, class Odd>
+Stepper stepper_by_zones(const Grid& grid, const Even& even, const Odd& odd, GpuTile tile = {}) {
+  const auto step_all = [&](std::vector<Box> parts) {
+    return [even, odd, tile, parts = std::move(parts)](Phase phase) {
+      static const std::string label = "kernos::lbm::step";
+      for (const Box& part : parts) {
+        phase == Phase::even ? sweep_part(label, part, even, tile)
+                             : sweep_part(label, part, odd, tile);
+      }
+    };
+  };
+  const Zones zones = zones_of(extents_of(grid.owned), grid.sides_with_ghosts());
+  return {step_all(zones.rim), step_all({zones.core})};
+}
 
 }  // namespace kernos::lbm

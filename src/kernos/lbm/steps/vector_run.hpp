@@ -4,38 +4,9 @@
 
 #include <cstring>
 
-#include "kernos/device/loops.hpp"
-#include "kernos/lbm/storage/populations.hpp"
+#include "kernos/lbm/steps/cpu_rule.hpp"
 
 namespace kernos::lbm {
-
-// For each direction, the slots of consecutive cells.
-template <class Lattice, class Value>
-struct SlotLines {
-  static constexpr int lanes = values_per_line<Value>;
-  std::array<Value*, Lattice::size> starts{};
-
-  // A processor follows too few streams by itself.
-  KERNOS_INLINE void fetch_ahead_of(std::int64_t x) const {
-    unroll<Lattice::size>([&](auto i) { prefetch(starts[i] + x + 4 * lanes); });
-  }
-
-  template <class Rule>
-  KERNOS_FLATTEN void collide(int begin, int end, const Rule& rule, bool fetches_ahead) const {
-    const auto fluid = rule.fluid;
-    const auto collision = rule.collision;
-    for (std::int64_t x = begin; x < end; x += lanes) {
-      if (fetches_ahead) fetch_ahead_of(x);
-      KERNOS_VECTORISE
-      for (int k = 0; k < lanes; ++k) {
-        typename decltype(fluid)::Values f{};
-        unroll<Lattice::size>([&](auto i) { f[opposite(i)] = unpacked(starts[i][x + k]); });
-        const auto collided = collision(f, fluid.moments(f));
-        unroll<Lattice::size>([&](auto i) { starts[i][x + k] = packed<Value>(collided[i]); });
-      }
-    }
-  }
-};
 
 // Up to `Most` values, as two pieces of a fixed size that may overlap.
 template <int Most, class Value>
@@ -49,30 +20,27 @@ KERNOS_INLINE void copy_few(const Value* from, Value* to, int count) {
   }
 }
 
-template <class Lattice, class Real, Width Known, Phase ThisPhase>
+template <class Lattice, class Real, Width Known>
 class VectorRun {
  public:
-  VectorRun(const Populations<Lattice, Real>& populations, const Site& row)
-      : populations_(populations), row_(row) {
+  using Rule = CpuRule<Lattice, Real>;
+
+  VectorRun(const Populations<Lattice, Real>& populations, const Site& row, Phase phase)
+      : populations_(populations), row_(row), phase_(phase) {
+    lines_.first_cell = row.cell;
     unroll<Lattice::size>(
-        [&](auto i) { lines_.starts[i] = populations.template address<Known, i>(row, ThisPhase); });
+        [&](auto i) { lines_.starts[i] = populations.template address<Known, i>(row, phase_); });
   }
 
-  template <class Rule>
   void step(int begin, int end, const Rule& rule) const {
     const int first = std::min(divide_up(starts_row(begin) ? 1 : begin, lanes) * lanes, end);
     const int last = first + std::max(end - first - (ends_row(end) ? 1 : 0), 0) / lanes * lanes;
     if (begin < first) lines_.fetch_ahead_of(begin);
-    lines_.collide(first, last, rule, true);
+    collide(lines_, first, last, rule, true);
     if (last < end) lines_.fetch_ahead_of(last);
     // The ends come last, when the lines that they wrap around to have arrived.
-    for (const auto& [from, count] : {std::pair{last, end - last}, {begin, first - begin}}) {
-      if (count == lanes) {
-        step_with_buffer<true>(from, count, rule);
-      } else if (count > 0) {
-        step_with_buffer<false>(from, count, rule);
-      }
-    }
+    if (last < end) step_with_buffer(last, end - last, rule);
+    if (begin < first) step_with_buffer(begin, first - begin, rule);
   }
 
  private:
@@ -80,39 +48,70 @@ class VectorRun {
   using Lines = SlotLines<Lattice, Value>;
   static constexpr int lanes = Lines::lanes;
 
+  template <class Entry>
+  struct alignas(cache_line_bytes) Buffer : std::array<std::array<Entry, lanes>, Lattice::size> {};
+
   // In the even phase the end cells' slots line up with the others.
-  static bool starts_row(int begin) { return ThisPhase == Phase::odd && begin == 0; }
+  bool starts_row(int begin) const { return phase_ == Phase::odd && begin == 0; }
   bool ends_row(int end) const {
-    return ThisPhase == Phase::odd && end == populations_.layout().axes[0].cells;
+    return phase_ == Phase::odd && end == populations_.layout().axes[0].cells;
   }
 
-  template <bool IsFull, class Rule>
-  KERNOS_FLATTEN void step_with_buffer(int begin, int cells, const Rule& rule) const {
-    const int count = IsFull ? lanes : cells;
-    alignas(cache_line_bytes) std::array<std::array<Value, lanes>, Lattice::size> buffer;
-    if (!IsFull) buffer = {};
-    Lines lines;
+  // Half precision is widened a line at a time, so that one loop collides both widths.
+  KERNOS_FLATTEN static void collide(const Lines& lines, int begin, int end, const Rule& rule,
+                                     bool fetches_ahead) {
+    if constexpr (Known == Width::half) {
+      Buffer<Real> wide;
+      typename Rule::Lines widened;
+      for (int i = 0; i < Lattice::size; ++i) widened.starts[i] = wide[i].data();
+      for (int x = begin; x < end; x += lanes) {
+        if (fetches_ahead) lines.fetch_ahead_of(x);
+        for (int i = 0; i < Lattice::size; ++i) {
+          for (int k = 0; k < lanes; ++k) wide[i][k] = unpacked(lines.starts[i][x + k]);
+        }
+        widened.first_cell = lines.first_cell + x;
+        rule.apply(widened, 0, lanes, false);
+        for (int i = 0; i < Lattice::size; ++i) {
+          for (int k = 0; k < lanes; ++k) lines.starts[i][x + k] = packed(wide[i][k]);
+        }
+      }
+    } else {
+      rule.apply(lines, begin, end, fetches_ahead);
+    }
+  }
+
+  KERNOS_FLATTEN void step_with_buffer(int begin, int count, const Rule& rule) const {
+    // A direction that leaves through the row's end has its slot elsewhere.
+    std::array<Value*, Lattice::size> strays{};
+    const Site first = populations_.site_in_row(row_, begin, true);
+    const Site last = populations_.site_in_row(row_, begin + count - 1, true);
+    unroll<Lattice::size>([&](auto i) {
+      constexpr int sign = component<Lattice, i, 0>;
+      if (sign < 0 ? starts_row(begin) : sign > 0 && ends_row(begin + count))
+        strays[i] = populations_.template address<Known, i>(sign < 0 ? first : last, phase_);
+    });
+    Buffer<Value> buffer;
+    if (count < lanes) buffer = {};
+    Lines lines{{}, row_.cell + begin};
     const auto for_each_piece = [&](const auto& move) {
-      unroll<Lattice::size>([&](auto i) {
-        const int low = component<Lattice, i, 0> < 0 && starts_row(begin) ? 1 : 0;
-        const int high = component<Lattice, i, 0> > 0 && ends_row(begin + count) ? 1 : 0;
-        lines.starts[i] = lines_.starts[i] + begin;
-        if (IsFull && low + high == 0) return;
-        move(lines.starts[i] + low, buffer[i].data() + low, count - low - high);
+      for (int i = 0; i < Lattice::size; ++i) {
+        Value* const slots = lines.starts[i] = lines_.starts[i] + begin;
+        const int stray = strays[i] != nullptr ? 1 : 0;
+        if (count == lanes && stray == 0) continue;
+        const int low = Lattice::directions[i][0] < 0 ? stray : 0;
         lines.starts[i] = buffer[i].data();
-        if (low + high == 0) return;
-        const int lane = high * (count - 1);
-        const Site end = populations_.site_in_row(row_, begin + lane, true);
-        move(populations_.template address<Known, i>(end, ThisPhase), &buffer[i][lane], 1);
-      });
+        move(slots + low, buffer[i].data() + low, count - stray);
+        if (stray == 1) move(strays[i], &buffer[i][low == 1 ? 0 : count - 1], 1);
+      }
     };
     for_each_piece([](Value* slots, Value* held, int n) { copy_few<lanes>(slots, held, n); });
-    lines.collide(0, lanes, rule, false);
+    collide(lines, 0, lanes, rule, false);
     for_each_piece([](Value* slots, Value* held, int n) { copy_few<lanes>(held, slots, n); });
   }
 
   const Populations<Lattice, Real>& populations_;
   Site row_;
+  Phase phase_;
   Lines lines_;  // from x = 0, as if that were no end
 };
 

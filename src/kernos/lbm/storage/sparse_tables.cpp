@@ -63,7 +63,7 @@ void find_odd_slots(SparseTables& tables, const Settings& settings, const Layout
           for (int axis = 0; axis < 3; ++axis) {
             const Axis& along = layout.axes[axis];
             faces |= along.faces_at(at[axis]);
-            if (c[axis] != 0) other += c[axis] > 0 ? along.up(at[axis]) : along.down(at[axis]);
+            other += along.step(at[axis], c[axis]);
           }
           const bool stays = (faces & faces_crossed(c)) != 0 || !index.holds(other);
           slots[index.number(own)] = static_cast<std::uint32_t>(

@@ -1,0 +1,46 @@
+// What a step does to one cell between loading and storing. Every kernel that steps goes through
+// it, and so gives the same bits.
+#pragma once
+
+#include "kernos/lbm/boundaries/face_rules.hpp"
+#include "kernos/lbm/storage/fluid_fields.hpp"
+
+namespace kernos::lbm {
+
+// Whether the acceleration and the viscosity are the same in every cell.
+enum class Properties { uniform, by_cell };
+
+template <class Lattice, class Real, class Collision, Properties Kind>
+struct CellRule {
+  Fluid<Lattice, Real> fluid;
+  Collision collision;
+  FluidFields<Real> fields;
+
+  // Collides in place, and returns the moments from before.
+  KERNOS_INLINE Moments<Real> apply(Distribution<Lattice, Real>& f, Offset cell) const {
+    const Fluid<Lattice, Real> local = Kind == Properties::by_cell ? fields.at(cell, fluid) : fluid;
+    const Moments<Real> state = local.moments(f);
+    f = collision(f, state, local);
+    return state;
+  }
+};
+
+// Where a cell is: its place in the arrays, its local indices, and the faces that it touches.
+struct CellPosition {
+  Offset cell;
+  std::array<int, 3> index;
+  unsigned faces;
+};
+
+// The rule, with what driven faces do before and after it.
+template <Width Known, class Lattice, class Real, class Rule, class Store>
+KERNOS_INLINE void apply_with_faces(const Rule& rule, const FaceRules<Lattice, Real>& faces,
+                                    Distribution<Lattice, Real> f, const CellPosition& at,
+                                    Phase phase, const Store& store) {
+  faces.take_incoming(f, at.faces, at.index, phase, Known == Width::half);
+  const Moments<Real> state = rule.apply(f, at.cell);
+  store(f);
+  faces.set_incoming(at.faces, at.index, phase, f, state);
+}
+
+}  // namespace kernos::lbm

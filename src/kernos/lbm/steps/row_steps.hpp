@@ -1,0 +1,80 @@
+// A CPU's collide-and-stream kernel for the dense layout. Like a GPU's, it reads no flags.
+#pragma once
+
+#include "kernos/device/wavefront.hpp"
+#include "kernos/lbm/steps/stepper.hpp"
+#include "kernos/lbm/steps/vector_run.hpp"
+
+namespace kernos::lbm {
+
+template <class Lattice, class Real, Width Known>
+struct RowKernel {
+  Populations<Lattice, Real> populations;
+  CpuRule<Lattice, Real> rule;
+  FaceRules<Lattice, Real> faces;
+  Phase phase;
+
+  struct Row {
+    Site site;
+    int y, z;
+    int interior_begin, interior_end;
+  };
+
+  Row row(int y, int z) const {
+    const Site site = populations.row_site(y, z);
+    if (phase == Phase::odd) populations.template prefetch_row_ends<Known>(site);
+    faces.prefetch_row_ends(y, z);
+    const auto end_cells = [&](int face) { return (faces.driven & bit_of(face)) != 0 ? 1 : 0; };
+    const int end = populations.layout().axes[0].cells - end_cells(1);
+    return {site, y, z, end_cells(0), (site.faces & faces.driven) != 0 ? 0 : end};
+  }
+
+  void update_run(const Row& in, int begin, int end) const {
+    VectorRun<Lattice, Real, Known>(populations, in.site, phase).step(begin, end, rule);
+  }
+
+  void update(const Row& in, int x, Anywhere /*where*/) const {
+    const Site site = populations.site_in_row(in.site, x, true);
+    apply_with_faces<Known>(rule, faces, populations.template load<Known>(site, phase),
+                            {site.cell, {x, in.y, in.z}, site.faces}, phase, [&](const auto& f) {
+                              populations.template store<Known>(site, phase, f);
+                            });
+  }
+};
+
+// Several steps while the rows are in the cache. A cell shares its slots only with its neighbours,
+// which is all that a wavefront asks.
+template <class Lattice, class Real, Width Known>
+Stepper::Many wavefront_steps(const Grid& grid, const RowKernel<Lattice, Real, Known>& kernel) {
+  const Layout& layout = kernel.populations.layout();
+  // Longer rows spill into the last-level cache, which still beats the memory.
+  const std::int64_t bytes_per_row = std::min<std::int64_t>(
+      layout.axes[0].cells * Lattice::size * sizeof(Stored<Real, Known>), 12 << 10);
+  const Wavefront wavefront(layout.extents(), grid.sides_with_ghosts(), layout.wrapping_axes(),
+                            bytes_per_row);
+  return [wavefront, kernels = std::array{kernel, kernel}](Phase phase, int count,
+                                                           const Stepper::Share& share) mutable {
+    static const std::string label = "kernos::lbm::wave_steps";
+    while (count > 0) {
+      kernels[0].phase = phase;
+      kernels[1].phase = after(phase);
+      count -=
+          wavefront.advance(label, kernels, count, [&](int /*step*/, const ranks::Work& meanwhile) {
+            share(std::exchange(phase, after(phase)), meanwhile);
+          });
+    }
+  };
+}
+
+template <Width Known, class Lattice, class Real>
+Stepper cpu_stepper(const Settings& settings, const FlowView<Lattice, Real>& flow,
+                    const CpuRule<Lattice, Real>& rule) {
+  const RowKernel<Lattice, Real, Known> even{flow.populations, rule, flow.faces, Phase::even};
+  const RowKernel<Lattice, Real, Known> odd{flow.populations, rule, flow.faces, Phase::odd};
+  Stepper stepper = stepper_by_zones(settings.grid, even, odd);
+  // Between two steps, populations must bounce off the bodies.
+  if (settings.bodies.empty()) stepper.many = wavefront_steps(settings.grid, even);
+  return stepper;
+}
+
+}  // namespace kernos::lbm
