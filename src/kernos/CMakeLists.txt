@@ -43,7 +43,7 @@ kernos_library(diffusion KERNELS
   SOURCES diffusion/advection/projection.cpp diffusion/advection/solver.cpp
           diffusion/solves/effective_solver.cpp diffusion/steps/explicit_solver.cpp diffusion/field_solver.cpp
           diffusion/solves/implicit_solver.cpp linear/coarse_levels.cpp
-          linear/conjugate_gradients.cpp linear/multigrid.cpp
+          linear/conjugate_gradients.cpp linear/cell_level.cpp diffusion/solves/equation.cpp
           diffusion/solves/parts.cpp linear/shared_levels.cpp diffusion/solver.cpp
           diffusion/solves/steady_solver.cpp
   PUBLIC kernos_diffusion_host kernos_runtime)

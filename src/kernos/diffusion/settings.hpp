@@ -4,6 +4,7 @@
 
 #include "kernos/core/precision.hpp"
 #include "kernos/diffusion/medium.hpp"
+#include "kernos/linear/convergence.hpp"
 
 namespace kernos::diffusion {
 
@@ -43,11 +44,7 @@ struct Weights {
   std::array<double, face_count> neighbours{};
 };
 
-// When a linear solve ends.
-struct Stopping {
-  double tolerance = 1e-8;  // on both the residual and the imbalance
-  std::int64_t most_iterations = 500;
-};
+using linear::Stopping;
 
 struct Settings {
   Grid grid;

@@ -12,13 +12,8 @@
 
 namespace kernos::diffusion {
 
-// How a linear solve ended.
-struct Convergence {
-  std::int64_t iterations = 0;
-  double residual = 0;   // in the preconditioner's norm, over the root of the field's dissipation
-  double imbalance = 0;  // |in - out| over their mean
-  double net = 0;        // in - out, per volume of a cell
-};
+using linear::Convergence;
+using linear::NotConverged;
 
 // The answer of the medium to a unit gradient along one axis.
 struct Transport {
@@ -56,13 +51,6 @@ struct Outcome {
   std::optional<Convergence> convergence;
   std::optional<Transport> transport;
   Projection projection;
-};
-
-struct NotConverged : std::runtime_error {
-  Convergence reached;
-
-  explicit NotConverged(const Convergence& last)
-      : std::runtime_error("the linear solve did not converge"), reached(last) {}
 };
 
 // A part of a steady problem that gains or loses for ever.

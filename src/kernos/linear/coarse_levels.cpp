@@ -3,7 +3,7 @@
 #include "kernos/linear/coarsen.hpp"
 #include "kernos/linear/dense_inverse.hpp"
 
-namespace kernos::diffusion {
+namespace kernos::linear {
 namespace {
 
 using Level = CoarseLevels::Level;
@@ -209,4 +209,4 @@ void CoarseLevels::solve(std::size_t depth) const {
   }
 }
 
-}  // namespace kernos::diffusion
+}  // namespace kernos::linear

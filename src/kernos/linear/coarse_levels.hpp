@@ -4,7 +4,7 @@
 
 #include "kernos/linear/shared_levels.hpp"
 
-namespace kernos::diffusion {
+namespace kernos::linear {
 
 class CoarseLevels {
  public:
@@ -37,4 +37,4 @@ class CoarseLevels {
   Array<float> gathered_values_;
 };
 
-}  // namespace kernos::diffusion
+}  // namespace kernos::linear

@@ -6,7 +6,7 @@
 #include "kernos/device/scan.hpp"
 #include "kernos/linear/shared_levels.hpp"
 
-namespace kernos::diffusion {
+namespace kernos::linear {
 
 // The weight from which an edge is strong for a node: half of a typical one on a cubic grid, but
 // never so high that the node has none, or so low that a thin throat counts.
@@ -188,7 +188,7 @@ Graph coarsen(const Level& level, std::int64_t size, const Exchange& halo, Level
   Graph coarse;
   coarse.blocks = transfer.grouping.coarse();
   transfer.parents = allocate<int>("kernos::multigrid::parents", size);
-  if (!halo.routes().empty()) Kokkos::deep_copy(transfer.parents, +Transfer::none);
+  if (!halo.routes().empty()) fill(transfer.parents, +Transfer::none);
   {
     const Array<int> links = allocate<int>("kernos::multigrid::links", size);
     const Array<float> strengths = allocate<float>("kernos::multigrid::strengths", size);
@@ -247,4 +247,4 @@ void restrict_to(const Graph& coarse, float* target, const Level& level, const T
       });
 }
 
-}  // namespace kernos::diffusion
+}  // namespace kernos::linear

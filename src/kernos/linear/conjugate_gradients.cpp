@@ -1,8 +1,8 @@
 #include "kernos/linear/conjugate_gradients.hpp"
 
-#include "kernos/diffusion/solves/balance.hpp"
+#include "kernos/device/reduce.hpp"
 
-namespace kernos::diffusion {
+namespace kernos::linear {
 namespace {
 
 using Vectors = ConjugateGradients::Vectors;
@@ -13,7 +13,7 @@ std::array<double, 2> dot_with_residual_and_product(const Vectors& vectors, cons
   const double* const residual = vectors.residual.data();
   const double* const product = vectors.product.data();
   const auto total = reduce_indices<Reduction<2>>(
-      "kernos::diffusion::dots", std::ssize(vectors.residual),
+      "kernos::linear::dots", std::ssize(vectors.residual),
       KOKKOS_LAMBDA(std::int64_t k, Reduction<2> & partial) {
         partial.sum[0] += residual[k] * static_cast<double>(other[k]);
         partial.sum[1] += product[k] * static_cast<double>(other[k]);
@@ -25,20 +25,9 @@ void turn_direction(const Vectors& vectors, float kept) {
   const float* const correction = vectors.correction.data();
   float* const direction = vectors.direction.data();
   for_each_index(
-      "kernos::diffusion::turn_direction", std::ssize(vectors.direction),
+      "kernos::linear::turn_direction", std::ssize(vectors.direction),
       KOKKOS_LAMBDA(std::int64_t k) {
         direction[k] = multiply_add(kept, direction[k], correction[k]);
-      });
-}
-
-template <Storage Known>
-void multiply(const Equation& equation, const Vectors& vectors) {
-  const float* const direction = vectors.direction.data();
-  double* const product = vectors.product.data();
-  for_each_site(
-      "kernos::diffusion::multiply", equation.model.layout, equation.owned,
-      equation.model.faces.driven, KOKKOS_LAMBDA(const Site& site) {
-        product[site.offset] = equation.product<Known>(site, direction);
       });
 }
 
@@ -48,7 +37,7 @@ Reduction<1> move_along(const Vectors& vectors, double length, double* field) {
   const double* const product = vectors.product.data();
   double* const residual = vectors.residual.data();
   return reduce_indices<Reduction<1>>(
-      "kernos::diffusion::move_along", std::ssize(vectors.residual),
+      "kernos::linear::move_along", std::ssize(vectors.residual),
       KOKKOS_LAMBDA(std::int64_t k, Reduction<1> & partial) {
         const double left = multiply_add(-length, product[k], residual[k]);
         field[k] = multiply_add(length, static_cast<double>(direction[k]), field[k]);
@@ -90,30 +79,25 @@ struct Progress {
 
 }  // namespace
 
-ConjugateGradients::ConjugateGradients(const Equation& equation, const Model<double>& model)
-    : multigrid_(equation, model.grid(), model.halo()) {
-  const std::int64_t size = equation.model.layout.size;
-  vectors_ = {allocate_zeros<double>("kernos::diffusion::residual", size),
-              allocate_zeros<double>("kernos::diffusion::product", size),
-              allocate_zeros<float>("kernos::diffusion::correction", size),
-              allocate_zeros<float>("kernos::diffusion::direction", size)};
+ConjugateGradients::ConjugateGradients(std::unique_ptr<const Operator> matrix)
+    : matrix_(std::move(matrix)) {
+  const std::int64_t size = matrix_->size();
+  vectors_ = {allocate_zeros<double>("kernos::linear::residual", size),
+              allocate_zeros<double>("kernos::linear::product", size),
+              allocate_zeros<float>("kernos::linear::correction", size),
+              allocate_zeros<float>("kernos::linear::direction", size)};
 }
 
 // The flexible form (Notay), which tolerates the preconditioner's rounding.
-Convergence ConjugateGradients::solve(const Equation& equation, double* field,
+Convergence ConjugateGradients::solve(const FindResidual& find_residual, double* field,
                                       const Stopping& stopping) const {
-  const Storage storage = equation.model.medium.storage;
   Progress progress;
-  const auto refresh = [&] {
-    progress.refresh(with_storage(storage, [&]<Storage Known>() {
-      return find_residual<Known>(equation, field, vectors_.residual.data());
-    }));
-  };
+  const auto refresh = [&] { progress.refresh(find_residual(field, vectors_.residual.data())); };
   refresh();
   bool is_fresh = true;
   double curvature = 0;  // along the last direction
   while (!progress.is_exact()) {
-    const double unit = multigrid_.apply(
+    const double unit = matrix_->precondition(
         vectors_.residual.data(), progress.balance.largest_residual, vectors_.correction.data());
     const auto [error, overlap] =
         dot_with_residual_and_product(vectors_, vectors_.correction.data());
@@ -130,7 +114,7 @@ Convergence ConjugateGradients::solve(const Equation& equation, double* field,
     }
 
     turn_direction(vectors_, curvature > 0 ? static_cast<float>(-overlap / curvature) : 0);
-    with_storage(storage, [&]<Storage Known>() { multiply<Known>(equation, vectors_); });
+    matrix_->multiply(vectors_.direction.data(), vectors_.product.data());
     const auto [slope, bend] = dot_with_residual_and_product(vectors_, vectors_.direction.data());
     curvature = bend;
     const double length = curvature > 0 ? slope / curvature : 0;
@@ -145,4 +129,4 @@ Convergence ConjugateGradients::solve(const Equation& equation, double* field,
   return {progress.iterations};
 }
 
-}  // namespace kernos::diffusion
+}  // namespace kernos::linear

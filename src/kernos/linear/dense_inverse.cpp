@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-namespace kernos::diffusion {
+namespace kernos::linear {
 
 // Elimination in the form of Grassmann, Taksar and Heyman. It never subtracts, so it is accurate at
 // any contrast, and a singular part shows as a pivot of exactly 0.
@@ -39,4 +39,4 @@ std::vector<double> dense_inverse(DenseNetwork network) {
   return inverse;
 }
 
-}  // namespace kernos::diffusion
+}  // namespace kernos::linear

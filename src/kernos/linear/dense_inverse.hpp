@@ -2,7 +2,7 @@
 
 #include <vector>
 
-namespace kernos::diffusion {
+namespace kernos::linear {
 
 // A small network: symmetric weights between nodes, row by row, and what each node absorbs.
 struct DenseNetwork {
@@ -13,4 +13,4 @@ struct DenseNetwork {
 // The inverse of its matrix. In each part that absorbs nothing, the last node is held at 0.
 std::vector<double> dense_inverse(DenseNetwork network);
 
-}  // namespace kernos::diffusion
+}  // namespace kernos::linear

@@ -5,7 +5,7 @@
 #include "kernos/device/array.hpp"
 #include "kernos/device/exchange.hpp"
 
-namespace kernos::diffusion {
+namespace kernos::linear {
 
 struct alignas(8) Edge {
   int node;
@@ -112,4 +112,4 @@ struct Transfer {
   Array<int> parents;
 };
 
-}  // namespace kernos::diffusion
+}  // namespace kernos::linear

@@ -5,7 +5,7 @@
 
 #include "kernos/linear/graph.hpp"
 
-namespace kernos::diffusion {
+namespace kernos::linear {
 
 // Chooses each coarse level's blocks, and how often a cycle visits it. All ranks choose alike.
 class LevelPlan {
@@ -82,4 +82,4 @@ class LevelPlan {
   double affordable_nodes_;
 };
 
-}  // namespace kernos::diffusion
+}  // namespace kernos::linear

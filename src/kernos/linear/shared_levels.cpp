@@ -2,7 +2,7 @@
 
 #include "kernos/device/transfer.hpp"
 
-namespace kernos::diffusion {
+namespace kernos::linear {
 namespace {
 
 // Fills the route with the parents that the peer will need. Returns for each fine node its
@@ -133,4 +133,4 @@ GatheredLevel gather_level(const Graph& shared, const LevelPlan& plan) {
           to_device("kernos::multigrid::sources", order)};
 }
 
-}  // namespace kernos::diffusion
+}  // namespace kernos::linear

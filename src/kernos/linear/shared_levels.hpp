@@ -3,7 +3,7 @@
 
 #include "kernos/linear/level_plan.hpp"
 
-namespace kernos::diffusion {
+namespace kernos::linear {
 
 // Gives the coarse level a ghost for each parent of a ghost of the finer one, and notes it there.
 void add_ghost_nodes(const Exchange& fine_halo, int* parents, Graph& coarse);
@@ -17,4 +17,4 @@ struct GatheredLevel {
 
 GatheredLevel gather_level(const Graph& shared, const LevelPlan& plan);
 
-}  // namespace kernos::diffusion
+}  // namespace kernos::linear

@@ -1,7 +1,7 @@
 // Takes the gradient of a potential off the flow, as in Chorin's projection.
 #include "kernos/device/reduce.hpp"
 #include "kernos/diffusion/advection/face_rates.hpp"
-#include "kernos/linear/conjugate_gradients.hpp"
+#include "kernos/diffusion/solves/equation.hpp"
 
 namespace kernos::diffusion {
 namespace {
@@ -147,7 +147,7 @@ Flow<double> project(const Settings& settings) {
   const Array<double> potential =
       allocate_zeros<double>("kernos::diffusion::potential", model.layout().size);
   const Equation equation{grid.owned, model.view()};
-  ConjugateGradients(equation, model).solve(equation, potential.data(), {1e-12, 500});
+  EquationSolver(equation, model).solve(equation, potential.data(), {1e-12, 500});
   add_gradient(flow.rates(), model, potential);
   const Reduction<1, 2> after = survey(flow.rates(), grid, model.layout(), gains);
   flow.fastest = after.maximum[1];

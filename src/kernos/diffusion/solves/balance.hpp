@@ -6,16 +6,6 @@
 
 namespace kernos::diffusion {
 
-// Sums over the free cells. None but the noises changes when a constant is added to the field.
-struct Balance {
-  double net = 0;          // all that enters, less all that leaves
-  double throughflow = 0;  // the mean of the two
-  double dissipation = 0;  // rate * difference² over all links
-  double largest_residual = 0;
-  double net_noise = 0;          // what rounding the field leaves in `net`
-  double dissipation_noise = 0;  // and in the error's dissipation
-};
-
 namespace detail {
 
 struct CellBalance {
@@ -74,7 +64,7 @@ KERNOS_INLINE CellBalance balance_at(const Equation& equation, const Site& site,
 }  // namespace detail
 
 template <Storage Known>
-Balance find_residual(const Equation& equation, const double* field, double* residual) {
+linear::Balance find_residual(const Equation& equation, const double* field, double* residual) {
   const auto total =
       reduce_cells<Reduction<5>>(
           "kernos::diffusion::residual", equation.owned,

@@ -3,8 +3,8 @@
 // 0 everywhere in open space.
 #include "kernos/diffusion/field_solver.hpp"
 #include "kernos/diffusion/solver_variants.hpp"
+#include "kernos/diffusion/solves/equation.hpp"
 #include "kernos/diffusion/solves/parts.hpp"
-#include "kernos/linear/conjugate_gradients.hpp"
 
 namespace kernos::diffusion {
 namespace {
@@ -44,7 +44,7 @@ bool start_between_faces(const Equation& equation, const Grid& grid, int axis, d
 
 // Returns whether any part leads all the way round.
 bool start_periodic(const Equation& equation, const Grid& grid, int axis, double* field) {
-  Kokkos::deep_copy(Array<double>(field, equation.model.layout.size), 0);
+  fill(Array<double>(field, equation.model.layout.size), 0);
   return Parts(equation, grid).winds_around(axis);
 }
 
@@ -135,7 +135,7 @@ class EffectiveSolver final : public FieldSolver<double> {
     Convergence convergence;
     if (percolates || grid.periodic[axis])
       convergence =
-          ConjugateGradients(equation, model_).solve(equation, now_.data(), settings_.stopping);
+          EquationSolver(equation, model_).solve(equation, now_.data(), settings_.stopping);
     if (percolates) {
       const Response response = measure_response(equation, grid, axis, now_.data());
       transport.conductivity = times(response.relative_flux, transport.mean_conductivity);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernos/diffusion/model/model.hpp"
+#include "kernos/linear/conjugate_gradients.hpp"
 
 namespace kernos::diffusion {
 
@@ -22,15 +23,10 @@ struct Equation {
     return model.medium.is_held<Known>(place<Known>(offset));
   }
 
-  // Calls visit(neighbour, exchange) for the six faces; with no exchange where there is no other.
-  template <Storage Known = Storage::any, class Visit>
-  KERNOS_INLINE void visit_neighbours(const Site& site, const Visit& visit) const {
-    const Place own = place<Known>(site.offset);
-    unroll<face_count>([&](auto face) {
-      const double exchange =
-          model.medium.exchange<Known>(face, own, place<Known>(site.beyond(face)));
-      visit(site.beyond(face), site.steps[face] == 0 ? 0 : exchange);
-    });
+  template <Storage Known = Storage::any>
+  KERNOS_INLINE double conductance(const Site& site, int face) const {
+    return model.medium.exchange<Known>(face, place<Known>(site.offset),
+                                        place<Known>(site.beyond(face)));
   }
 
   // What the cell loses for each unit of its value, other than to cells.
@@ -47,23 +43,23 @@ struct Equation {
   // The same with held neighbours, which do not give it back either.
   KERNOS_INLINE double anchorage(const Site& site) const {
     double rate = absorption(site);
-    visit_neighbours(site, [&](std::int64_t other, double exchange) {
+    linear::visit_neighbours(*this, site, [&](std::int64_t other, double exchange) {
       if (is_held(other)) rate += exchange;
     });
     return rate;
   }
+};
 
-  // The matrix's row times a correction, which is 0 in held cells. Differences come first, or a
-  // good conductor's rounding would drown a poor one's flux.
-  template <Storage Known>
-  KERNOS_INLINE double product(const Site& site, const float* correction) const {
-    const auto own = static_cast<double>(correction[site.offset]);
-    double sum = absorption<Known>(site) * own;
-    visit_neighbours<Known>(site, [&](std::int64_t other, double exchange) {
-      sum = multiply_add(exchange, own - static_cast<double>(correction[other]), sum);
-    });
-    return is_held<Known>(site.offset) ? 0 : sum;
-  }
+// Conjugate gradients for any equation with the rates and the shift of the first.
+class EquationSolver {
+ public:
+  EquationSolver(const Equation& first, const Model<double>& model);
+
+  linear::Convergence solve(const Equation& equation, double* field,
+                            const Stopping& stopping) const;
+
+ private:
+  linear::ConjugateGradients method_;
 };
 
 }  // namespace kernos::diffusion

@@ -2,7 +2,7 @@
 // not overshoot beside a sudden jump.
 #include "kernos/diffusion/field_solver.hpp"
 #include "kernos/diffusion/solver_variants.hpp"
-#include "kernos/linear/conjugate_gradients.hpp"
+#include "kernos/diffusion/solves/equation.hpp"
 
 namespace kernos::diffusion {
 namespace {
@@ -68,7 +68,7 @@ class ImplicitSolver final : public FieldSolver<double> {
 
   Array<double> previous_;
   Array<double> base_;
-  std::optional<ConjugateGradients> linear_;
+  std::optional<EquationSolver> linear_;
 };
 
 }  // namespace

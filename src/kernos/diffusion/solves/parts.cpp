@@ -31,12 +31,10 @@ KERNOS_INLINE void unite(int* links, int a, int b) {
 // Calls visit(neighbour) towards the low end of each axis, where something can cross.
 template <class Visit>
 KERNOS_INLINE void visit_joined(const Equation& equation, const Site& site, const Visit& visit) {
-  const Place own = equation.place(site.offset);
   unroll<3>([&](auto axis) {
     const std::int64_t other = site.beyond(2 * axis);
     if (site.index[axis] == 0) return;
-    if (equation.model.medium.exchange(2 * axis, own, equation.place(other)) > 0)
-      visit(static_cast<int>(other));
+    if (equation.conductance(site, 2 * axis) > 0) visit(static_cast<int>(other));
   });
 }
 
@@ -72,9 +70,7 @@ void list_parts(const Equation& equation, const Array<int>& names, const Box& la
       layer, 1,
       KOKKOS_LAMBDA(const Index3& cell, std::int64_t* part) {
         const Site site = site_at(equation.model.layout, cell);
-        const double exchange = equation.model.medium.exchange(face, equation.place(site.offset),
-                                                               equation.place(site.beyond(face)));
-        *part = exchange > 0 ? names(site.offset) : geometry::no_part;
+        *part = equation.conductance(site, face) > 0 ? names(site.offset) : geometry::no_part;
       },
       parts);
 }

@@ -2,8 +2,8 @@
 // if its sources cancel, and then keeps what it stored at the start, as it would in time.
 #include "kernos/diffusion/field_solver.hpp"
 #include "kernos/diffusion/solver_variants.hpp"
+#include "kernos/diffusion/solves/equation.hpp"
 #include "kernos/diffusion/solves/parts.hpp"
-#include "kernos/linear/conjugate_gradients.hpp"
 
 namespace kernos::diffusion {
 namespace {
@@ -128,7 +128,7 @@ class SteadySolver final : public FieldSolver<double> {
   int take_steps(std::int64_t /*most*/) override {
     const Equation equation{settings_.grid.owned, model_.view()};
     outcome_.convergence =
-        ConjugateGradients(equation, model_).solve(equation, now_.data(), settings_.stopping);
+        EquationSolver(equation, model_).solve(equation, now_.data(), settings_.stopping);
     if (!may_float_) return 1;
     restore_stored(equation, {equation, settings_.grid}, model_.initial_field(settings_), now_);
     model_.halo().fill_ghosts(now_.data());
