@@ -3,20 +3,52 @@
 #include <cmath>
 
 namespace kernos {
+namespace {
 
-Interpolation::Interpolation(const Grid& grid, const Vector3& point) : grid_(grid), point_(point) {
-  for (int axis = 0; axis < 3; ++axis) {
-    double position = 0;
-    if (axis < grid.dimensions) {
-      position = std::clamp((point[axis] - grid.origin[axis]) / grid.spacing[axis], 0.0,
-                            static_cast<double>(grid.cells[axis])) -
-                 0.5;
-    }
-    // A point typed on a cell's centre should not feel its neighbours through rounding.
-    if (std::abs(position - std::round(position)) < 1e-9) position = std::round(position);
-    fraction_[axis] = position - std::floor(position);
-    block_.low[axis] = static_cast<std::int64_t>(std::floor(position)) - 1;
-    block_.high[axis] = block_.low[axis] + 4;
+Span span_of(const Grid& grid, const Vector3& point, int axis, Profile profile) {
+  double position = std::clamp((point[axis] - grid.origin[axis]) / grid.spacing[axis], 0.0,
+                               static_cast<double>(grid.cells[axis])) -
+                    0.5;
+  // A point typed on a cell's centre, or on a kink, must not slip off it through rounding.
+  const double marks_per_cell = profile == Profile::smooth ? 1 : 2;
+  const double mark = std::round(position * marks_per_cell) / marks_per_cell;
+  if (std::abs(position - mark) < 1e-9) position = mark;
+  return {static_cast<std::int64_t>(std::floor(position)), position - std::floor(position)};
+}
+
+std::optional<double> linear_along(const Grid& grid, int axis, const Span& span,
+                                   Interpolation::Line<double> line, const EdgeValues& edges) {
+  double fraction = span.fraction;
+  if (fraction == 0) return line[1];
+  if (line[1] && line[2]) return std::lerp(*line[1], *line[2], fraction);
+  if (!line[1] && !line[2]) return std::nullopt;
+
+  // The cells end half-way between the two. Mirror the line so that they end on the right.
+  const bool ends_high = line[1].has_value();
+  if (!ends_high) {
+    std::reverse(line.begin(), line.end());
+    fraction = 1 - fraction;
+  }
+  const double last = line[1].value_or(0);
+  const std::int64_t missing = span.first + (ends_high ? 1 : 0);
+  std::optional<double> edge = edges.on_bodies;
+  if (!grid.periodic[axis] && (missing < 0 || missing >= grid.cells[axis])) {
+    const std::optional<FaceValue>& face = edges.faces[2 * axis + (ends_high ? 1 : 0)];
+    edge = face ? std::optional(face->from_cell * last + face->offset) : std::nullopt;
+  }
+  if (edge) return std::lerp(last, *edge, std::min(2 * fraction, 1.0));
+  return last + fraction * (last - line[0].value_or(last));
+}
+
+}  // namespace
+
+Interpolation::Interpolation(const Grid& grid, const Vector3& point, Profile profile)
+    : grid_(grid), point_(point) {
+  const int reach = profile == Profile::smooth ? 2 : 1;
+  for (int axis = 0; axis < grid.dimensions; ++axis) {
+    spans_[axis] = span_of(grid, point, axis, profile);
+    block_.low[axis] = spans_[axis].first + 1 - reach;
+    block_.high[axis] = spans_[axis].first + 1 + reach;
   }
   visit_cells(block_, [&](const Index3& cell) {
     if (grid.domain().contains(grid.wrapped(cell))) cells_.push_back(grid.wrapped(cell));
@@ -31,47 +63,14 @@ Vector3 Interpolation::point_on(int face) const {
 
 std::optional<double> Interpolation::operator()(std::span<const std::optional<double>> values,
                                                 const EdgeValues& edges) const {
-  std::vector<std::optional<double>> block;
-  auto value = values.begin();
-  visit_cells(block_, [&](const Index3& cell) {
-    block.push_back(grid_.domain().contains(grid_.wrapped(cell)) ? *value++ : std::nullopt);
+  return reduce(values, [&](int axis, const Span& span, const Line<double>& line) {
+    return linear_along(grid_, axis, span, line, edges);
   });
-  for (int axis = 0; axis < 3; ++axis) {
-    for (std::size_t line = 0; line < block.size() / 4; ++line) {
-      const auto* first = &block[4 * line];
-      block[line] = along(axis, {first[0], first[1], first[2], first[3]}, edges);
-    }
-    block.resize(block.size() / 4);
-  }
-  return block[0];
 }
 
-std::optional<double> Interpolation::along(int axis, Line line, const EdgeValues& edges) const {
-  double fraction = fraction_[axis];
-  if (fraction == 0) return line[1];
-  if (line[1] && line[2]) return std::lerp(*line[1], *line[2], fraction);
-  if (!line[1] && !line[2]) return std::nullopt;
-
-  // The cells end half-way between the two. Mirror the line so that they end on the right.
-  const bool ends_high = line[1].has_value();
-  if (!ends_high) {
-    std::reverse(line.begin(), line.end());
-    fraction = 1 - fraction;
-  }
-  const double last = line[1].value_or(0);
-  const std::int64_t missing = block_.low[axis] + (ends_high ? 2 : 1);
-  std::optional<double> edge = edges.on_bodies;
-  if (!grid_.periodic[axis] && (missing < 0 || missing >= grid_.cells[axis])) {
-    const std::optional<FaceValue>& face = edges.faces[2 * axis + (ends_high ? 1 : 0)];
-    edge = face ? std::optional(face->from_cell * last + face->offset) : std::nullopt;
-  }
-  if (edge) return std::lerp(last, *edge, std::min(2 * fraction, 1.0));
-  return last + fraction * (last - line[0].value_or(last));
-}
-
-ProbeSet::ProbeSet(const Grid& grid, const std::vector<Vector3>& positions) {
+ProbeSet::ProbeSet(const Grid& grid, const std::vector<Vector3>& positions, Profile profile) {
   for (const Vector3& position : positions) {
-    const Interpolation& point = points.emplace_back(grid, position);
+    const Interpolation& point = points.emplace_back(grid, position, profile);
     cells.insert(cells.end(), point.cells().begin(), point.cells().end());
   }
 }

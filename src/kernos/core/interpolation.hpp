@@ -21,10 +21,25 @@ struct EdgeValues {
   std::optional<double> on_bodies;
 };
 
-// Linear along each axis in turn, from the 4 x 4 x 4 cells around the point.
+// Where a point lies along one axis: `fraction` of the way from the centre of cell `first` to the
+// next.
+struct Span {
+  std::int64_t first = 0;
+  double fraction = 0;
+};
+
+// A smooth field may be continued past its last cell, which takes four cells along each axis. One
+// with kinks on the cells' faces is not, and takes two.
+enum class Profile { smooth, kinked };
+
+// From the cells around a point, along each axis in turn.
 class Interpolation {
  public:
-  Interpolation(const Grid& grid, const Vector3& point);
+  // Four cells along an axis, with the point between the middle two. A missing one is empty.
+  template <class Sample>
+  using Line = std::array<std::optional<Sample>, 4>;
+
+  Interpolation(const Grid& grid, const Vector3& point, Profile profile = Profile::smooth);
 
   const std::vector<Index3>& cells() const { return cells_; }
 
@@ -33,18 +48,36 @@ class Interpolation {
   // The point moved onto a face, where a boundary condition is to be evaluated.
   Vector3 point_on(int face) const;
 
-  // `values` follows cells(), and is empty in solid cells. The result is empty inside a body.
+  // Turns each line into one sample with along(axis, span, line). `samples` follows cells().
+  template <class Sample, class Along>
+  std::optional<Sample> reduce(std::span<const std::optional<Sample>> samples,
+                               const Along& along) const {
+    std::vector<std::optional<Sample>> block;
+    auto sample = samples.begin();
+    visit_cells(block_, [&](const Index3& cell) {
+      block.push_back(grid_.domain().contains(grid_.wrapped(cell)) ? *sample++ : std::nullopt);
+    });
+    for (int axis = 0; axis < grid_.dimensions; ++axis) {
+      const auto width = static_cast<std::size_t>(block_.extent(axis));
+      for (std::size_t k = 0; k < block.size() / width; ++k) {
+        Line<Sample> line;
+        std::copy_n(&block[width * k], width, &line[2 - width / 2]);
+        block[k] = along(axis, spans_[axis], line);
+      }
+      block.resize(block.size() / width);
+    }
+    return block[0];
+  }
+
+  // Linear. `values` is empty in solid cells, and the result inside a body.
   std::optional<double> operator()(std::span<const std::optional<double>> values,
                                    const EdgeValues& edges) const;
 
  private:
-  using Line = std::array<std::optional<double>, 4>;
-  std::optional<double> along(int axis, Line line, const EdgeValues& edges) const;
-
   Grid grid_;
   Vector3 point_;
-  Box block_;
-  Vector3 fraction_{};  // of the way from the block's second cell to its third
+  Box block_{{}, {1, 1, 1}};
+  std::array<Span, 3> spans_{};
   std::vector<Index3> cells_;
 };
 
@@ -53,7 +86,8 @@ struct ProbeSet {
   std::vector<Interpolation> points;
   std::vector<Index3> cells;
 
-  ProbeSet(const Grid& grid, const std::vector<Vector3>& positions);
+  ProbeSet(const Grid& grid, const std::vector<Vector3>& positions,
+           Profile profile = Profile::smooth);
 };
 
 }  // namespace kernos

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernos/core/interpolation.hpp"
 #include "kernos/diffusion/solver.hpp"
 
 namespace kernos::diffusion {
@@ -8,15 +9,14 @@ namespace kernos::diffusion {
 // linear from a cell's centre to its face, where the flux is continuous.
 class Probes {
  public:
-  Probes(Settings settings, std::vector<Vector3> points);
+  Probes(Settings settings, const std::vector<Vector3>& points);
 
   std::vector<double> read(Solver& solver) const;
 
  private:
   Settings settings_;
-  std::vector<Vector3> points_;
-  std::vector<Index3> cells_;            // eight for each point, x fastest
-  std::vector<Vector3> conductivities_;  // of those
+  ProbeSet probes_;
+  std::vector<Vector3> conductivities_;  // of its cells
 };
 
 }  // namespace kernos::diffusion
