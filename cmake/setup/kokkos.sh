@@ -52,6 +52,14 @@ fetch_distribution_kokkos() {
   (cd "$work" && logged log "${apt[@]}" source --download-only trilinos)
   tar -xf "$work"/trilinos_*.orig.tar.* -C "$work/kokkos" --wildcards --no-wildcards-match-slash \
     --strip-components=3 '*/packages/kokkos'
+  # The distribution's patches to Kokkos let its own compiler build it.
+  tar -xf "$work"/trilinos_*.debian.tar.* -C "$work" debian/patches
+  local name
+  while read -r name _; do
+    [[ -z $name || $name == \#* ]] ||
+      filterdiff -p 1 -i 'packages/kokkos/*' "$work/debian/patches/$name" |
+      logged "$work/log" patch -d "$work/kokkos" -p 3
+  done <"$work/debian/patches/series"
   mv "$work/kokkos" "$target"
   rm -rf "$work"
 }
@@ -75,7 +83,7 @@ kokkos_architecture() {
 
 # build_kokkos BACKEND SM [TREE_OR_TARBALL]: builds once into the cache and sets kokkos_dir.
 build_kokkos() {
-  local backend=$1 sm=$2 source=${3:-$cache_dir/kokkos-source} recipe prefix
+  local backend=$1 sm=$2 source=${3:-$cache_dir/distribution-kokkos} recipe prefix
   mkdir -p "$cache_dir"
   [[ -e $source || -n ${3:-} ]] || fetch_distribution_kokkos "$source"
   [[ -e $source ]] || die "--kokkos $source: no such folder or tarball"
@@ -111,6 +119,8 @@ compile_kokkos() {
   local options=(-DCMAKE_BUILD_TYPE=Release -DCMAKE_INSTALL_PREFIX="$prefix"
     -DCMAKE_CXX_STANDARD=$((major < 4 ? 17 : 20)) -DCMAKE_CXX_EXTENSIONS=OFF
     -DCMAKE_POSITION_INDEPENDENT_CODE=ON)
+  # From release 13 on, g++ no longer brings this header along, and Kokkos 3 does not name it.
+  ((major > 3)) || options+=("-DCMAKE_CXX_FLAGS=${CXXFLAGS:-} -include cstdint")
   if [[ -n $sm ]]; then
     architecture=$(kokkos_architecture "$sm" "$major")
     options+=(-DKokkos_ENABLE_CUDA=ON -DKokkos_ENABLE_SERIAL=ON "-DKokkos_ARCH_$architecture=ON")
