@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(Kernos VERSION 0.1.0 LANGUAGES C CXX
+project(Kernos VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "Lattice Boltzmann flow, diffusion and pair distances on GPUs and CPUs")
 
 set(KERNOS_BACKEND "" CACHE STRING "CUDA, OpenMP or Serial; empty takes what Kokkos offers")
@@ -7,6 +7,7 @@ option(KERNOS_MPI "Run on several ranks" OFF)
 option(KERNOS_TESTS "Build the tests" OFF)
 option(KERNOS_WERROR "Treat compiler warnings as errors" OFF)
 option(KERNOS_SANITIZE "Check addresses and undefined behaviour while running" OFF)
+option(KERNOS_UNITS "Compile several files at a time, which is quicker for a whole build" ON)
 option(KERNOS_NATIVE "Tune a CPU build for this machine's processor" ON)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -32,6 +33,8 @@ find_package(CLI11 2 REQUIRED)
 find_package(fmt 9 REQUIRED)
 find_package(muparser REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(cairo REQUIRED IMPORTED_TARGET cairo>=1.14)
 find_package(PNG REQUIRED)
 find_package(Threads REQUIRED)
 find_package(TIFF 4.1 REQUIRED)
@@ -41,6 +44,7 @@ include(cmake/Compiler.cmake)
 include(cmake/Fortran.cmake)
 include(cmake/Kokkos.cmake)
 include(cmake/MovedHeaders.cmake)
+include(cmake/Units.cmake)
 
 add_subdirectory(src/kernos)
 add_subdirectory(apps)

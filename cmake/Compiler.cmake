@@ -21,6 +21,18 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GRE
   add_compile_options(-Wno-array-bounds -Wno-stringop-overflow)
 endif()
 
+# g++ takes the files of a unit for headers, where an unnamed namespace would be a mistake.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-subobject-linkage>)
+endif()
+
+# For code that is no kernel, in a release build: more would only take longer to compile.
+function(kernos_optimise target level)
+  if(NOT KERNOS_SANITIZE)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O${level}>)
+  endif()
+endfunction()
+
 if(KERNOS_SANITIZE)
   add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)

@@ -11,18 +11,26 @@ install(DIRECTORY inputs DESTINATION ${CMAKE_INSTALL_DATADIR}/kernos USE_SOURCE_
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/kernos)
 install(FILES README.md CONTRIBUTING.md LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/kernos)
 
-install(DIRECTORY src/kernos ${moved_headers}/kernos TYPE INCLUDE FILES_MATCHING REGEX "\\.(h|hpp|f90)$"
-        REGEX "/src/kernos/(cases|deck|formats|output|run)$" EXCLUDE)
+install(DIRECTORY src/kernos ${moved_headers}/kernos TYPE INCLUDE FILES_MATCHING REGEX "\\.(h|hpp|f90)$")
 if(c_library_kind STREQUAL SHARED)
   install(TARGETS kernos_c EXPORT KernosC)
   install(EXPORT KernosC NAMESPACE Kernos:: DESTINATION ${package_dir})
 else()
   install(TARGETS kernos_c EXPORT KernosCpp)
 endif()
-install(TARGETS kernos_cpp kernos_api kernos_api_host kernos_core kernos_ranks kernos_runtime
-                kernos_geometry kernos_lbm kernos_lbm_host kernos_diffusion kernos_diffusion_host
-                kernos_pairs kernos_pairs_host EXPORT KernosCpp)
+install(TARGETS kernos_cpp kernos_cases kernos_deck kernos_files kernos_hdf5 kernos_solvers
+                kernos_pair_kernels kernos_kernels kernos_host kernos_ranks EXPORT KernosCpp)
 install(EXPORT KernosCpp NAMESPACE Kernos:: DESTINATION ${package_dir})
+
+# What a Case needs to read decks and files, as it was found for this build.
+set(file_libraries ${HDF5_C_LIBRARIES} ${PNG_LIBRARIES} ${TIFF_LIBRARIES} ${cairo_LINK_LIBRARIES})
+foreach(target fmt::fmt muparser::muparser tomlplusplus::tomlplusplus)
+  get_target_property(type ${target} TYPE)
+  if(NOT type STREQUAL INTERFACE_LIBRARY)
+    get_target_property(location ${target} LOCATION)
+    list(APPEND file_libraries ${location})
+  endif()
+endforeach()
 
 # A Kokkos that ./setup built lives in a cache, which may be cleared, so it comes along.
 set(installed_kokkos_dir ${Kokkos_DIR})

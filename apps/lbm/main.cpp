@@ -1,11 +1,3 @@
-#include "kernos/cases/lbm/simulation.hpp"
+#include "kernos/api/app.hpp"
 
-int main(int argc, char** argv) {
-  using namespace kernos;
-  return run::run_app({.name = "kernos-lbm",
-                       .summary = "Lattice Boltzmann flow in 2D and 3D",
-                       .has_snapshots = true,
-                       .has_half_precision = true,
-                       .declare_keys = run::with_keys(lbm::make_simulation)},
-                      argc, argv);
-}
+int main(int argc, char** argv) { return kernos::run_app(kernos::cases::lbm_kind, argc, argv); }

@@ -9,20 +9,26 @@ if(KERNOS_URL)
   FetchContent_Declare(Kernos GIT_REPOSITORY ${KERNOS_URL} GIT_TAG main)
   FetchContent_MakeAvailable(Kernos)
 else()
-  find_package(Kernos 0.1 REQUIRED)
+  find_package(Kernos 0.2 REQUIRED)
 endif()
 
-add_executable(heat heat.c)
-target_link_libraries(heat PRIVATE Kernos::c m)
-
-add_executable(arrays arrays.f90)
-target_link_libraries(arrays PRIVATE Kernos::fortran)
-
-add_executable(views views.cpp)
-target_link_libraries(views PRIVATE Kernos::cpp)
-set_target_properties(views PROPERTIES CXX_EXTENSIONS OFF)
-
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(duct_arguments ${CMAKE_CURRENT_SOURCE_DIR}/../../inputs/duct.toml)
 enable_testing()
-foreach(example heat arrays views)
-  add_test(NAME ${example} COMMAND ${example})
-endforeach()
+
+function(example source)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE ${ARGN})
+  add_test(NAME ${name} COMMAND ${name} ${${name}_arguments})
+endfunction()
+
+# From decks.
+example(duct.c Kernos::c m)
+example(layers.f90 Kernos::fortran)
+example(pores.cpp Kernos::cpp)
+
+# From a bare grid.
+example(heat.c Kernos::c m)
+example(arrays.f90 Kernos::fortran)
+example(views.cpp Kernos::cpp)

@@ -1,110 +1,99 @@
 set(headers $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>
             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
-# kernos_library(NAME [KERNELS] SOURCES ... [PUBLIC ...] [PRIVATE ...])
+# kernos_library(NAME [SOURCES ...] [USES ...] [OUTSIDE ...]), with ours and others' libraries.
 function(kernos_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg KERNELS "" "SOURCES;PUBLIC;PRIVATE")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES;OUTSIDE")
   add_library(kernos_${name} STATIC ${arg_SOURCES})
   target_include_directories(kernos_${name} PUBLIC ${headers})
-  target_link_libraries(kernos_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
-  if(arg_KERNELS)
-    kernos_use_kokkos(kernos_${name})
-  endif()
+  list(TRANSFORM arg_OUTSIDE REPLACE "(.+)" "$<BUILD_INTERFACE:\\1>")
+  target_link_libraries(kernos_${name} PUBLIC ${arg_USES} PRIVATE ${arg_OUTSIDE})
 endfunction()
 
-# The one library that differs with MPI, so that both builds share the compiler's cache.
+# Only kernos_ranks and kernos_hdf5 differ with MPI, so both builds share the compiler's cache.
+kernos_library(ranks SOURCES ranks/ranks.cpp ranks/ranks_$<IF:$<BOOL:${KERNOS_MPI}>,mpi,alone>.cpp)
 if(KERNOS_MPI)
-  kernos_library(ranks SOURCES ranks/ranks.cpp ranks/ranks_mpi.cpp PRIVATE MPI::MPI_CXX)
-else()
-  kernos_library(ranks SOURCES ranks/ranks.cpp ranks/ranks_alone.cpp)
+  target_link_libraries(kernos_ranks PRIVATE MPI::MPI_CXX)
 endif()
-kernos_library(core
-  SOURCES ranks/decomposition.cpp core/frame.cpp core/host_memory.cpp ranks/host_threads.cpp
-          core/interpolation.cpp core/layout.cpp core/spelling.cpp
-  PUBLIC kernos_ranks Threads::Threads)
-kernos_library(runtime KERNELS SOURCES device/array.cpp device/exchange.cpp device/launch.cpp device/runtime.cpp device/wavefront.cpp PUBLIC kernos_core)
-kernos_library(geometry
-  SOURCES geometry/block_tree.cpp geometry/joints.cpp geometry/labels.cpp geometry/mesh.cpp
-          geometry/packing.cpp geometry/percolation.cpp geometry/primitives.cpp geometry/shape.cpp
-          geometry/triangles.cpp
-  PUBLIC kernos_core)
 
-kernos_library(lbm_host
-  SOURCES lbm/boundaries/links.cpp lbm/results/oscillation.cpp lbm/results/probes.cpp lbm/storage/routes.cpp lbm/units.cpp
-  PUBLIC kernos_geometry)
-kernos_library(lbm KERNELS
-  SOURCES lbm/solver.cpp lbm/solver_d2q9.cpp lbm/solver_d3q19.cpp lbm/solver_d3q27.cpp
-          lbm/storage/sparse_tables.cpp
-  PUBLIC kernos_lbm_host kernos_runtime)
-kernos_library(diffusion_host
-  SOURCES linear/dense_inverse.cpp diffusion/probes.cpp diffusion/time_step.cpp
-  PUBLIC kernos_geometry)
-kernos_library(diffusion KERNELS
-  SOURCES diffusion/advection/projection.cpp diffusion/advection/solver.cpp
-          diffusion/solves/effective_solver.cpp diffusion/steps/explicit_solver.cpp diffusion/field_solver.cpp
-          diffusion/solves/implicit_solver.cpp linear/coarse_levels.cpp
-          linear/conjugate_gradients.cpp linear/cell_level.cpp diffusion/solves/equation.cpp
-          diffusion/solves/parts.cpp linear/shared_levels.cpp diffusion/solver.cpp
-          diffusion/solves/steady_solver.cpp
-  PUBLIC kernos_diffusion_host kernos_runtime)
-kernos_library(pairs_host SOURCES pairs/cell_grid.cpp pairs/lattice.cpp pairs/radial.cpp
-               PUBLIC kernos_core)
-kernos_library(pairs KERNELS
-  SOURCES pairs/cell_list.cpp pairs/histogram.cpp pairs/matrix.cpp pairs/near_histogram.cpp
-          pairs/neighbours.cpp pairs/solver.cpp pairs/summarise.cpp
-  PUBLIC kernos_pairs_host kernos_runtime)
+# The solvers, which need nothing but Kokkos.
+kernos_library(host USES kernos_ranks Threads::Threads)
+kernos_unit(kernos_host core core/*.cpp ranks/decomposition.cpp ranks/host_threads.cpp geometry/*.cpp)
+kernos_unit(kernos_host solver_hosts
+  linear/dense_inverse.cpp lbm/units.cpp lbm/boundaries/*.cpp lbm/results/*.cpp lbm/storage/routes.cpp
+  diffusion/probes.cpp diffusion/time_step.cpp pairs/cell_grid.cpp pairs/lattice.cpp pairs/radial.cpp)
+
+kernos_library(kernels SOURCES lbm/solver_d3q27.cpp lbm/solver_d3q19.cpp USES kernos_host)
+kernos_use_kokkos(kernos_kernels)
+kernos_unit(kernos_kernels device device/*.cpp cases/fields/*.cpp)
+kernos_unit(kernos_kernels lbm lbm/solver.cpp lbm/solver_d2q9.cpp lbm/storage/sparse_tables.cpp)
+kernos_unit(kernos_kernels diffusion_steps
+  diffusion/*solver.cpp diffusion/advection/solver.cpp diffusion/steps/*.cpp)
+kernos_unit(kernos_kernels diffusion_solves
+  linear/*level*.cpp linear/conjugate_gradients.cpp diffusion/solves/*.cpp
+  diffusion/advection/projection.cpp)
+
+kernos_library(pair_kernels USES kernos_kernels)
+kernos_use_kokkos(kernos_pair_kernels)
+kernos_unit(kernos_pair_kernels pairs
+  pairs/cell_list.cpp pairs/*histogram.cpp pairs/matrix.cpp pairs/neighbours.cpp pairs/solver.cpp
+  pairs/summarise.cpp)
 # Lets loops with a choice in them vectorise. No result changes, as nothing reads the flags.
-target_compile_options(kernos_pairs PRIVATE -fno-trapping-math)
+target_compile_options(kernos_pair_kernels PRIVATE -fno-trapping-math)
 
-# With fmt compiled in, so that a program needs nothing but Kokkos.
-set(own_fmt $<BUILD_INTERFACE:fmt::fmt-header-only>)
-kernos_library(api_host SOURCES api/checks.cpp api/distances.cpp
-               PUBLIC kernos_lbm kernos_diffusion kernos_pairs PRIVATE ${own_fmt})
-kernos_library(api KERNELS SOURCES api/grid_solver.cpp PUBLIC kernos_api_host)
+kernos_library(solvers USES kernos_pair_kernels OUTSIDE fmt::fmt-header-only)
+kernos_unit(kernos_solvers solvers api/checks.cpp api/distances.cpp api/grid_solver.cpp)
+kernos_optimise(kernos_solvers 1)
+
+# Files, decks and cases.
+kernos_library(hdf5 SOURCES formats/hdf5.cpp USES kernos_host OUTSIDE HDF5::HDF5 fmt::fmt)
+kernos_optimise(kernos_hdf5 1)
+if(HDF5_IS_PARALLEL)
+  target_link_libraries(kernos_hdf5 PRIVATE MPI::MPI_CXX)
+  target_compile_definitions(kernos_hdf5 PRIVATE $<$<BOOL:${KERNOS_MPI}>:KERNOS_PARALLEL_HDF5>)
+endif()
+
+kernos_library(files USES kernos_hdf5 OUTSIDE fmt::fmt PNG::PNG TIFF::TIFF PkgConfig::cairo)
+kernos_unit(kernos_files formats formats/files.cpp formats/input.cpp formats/n*.cpp formats/*/*.cpp)
+kernos_unit(kernos_files output output/*.cpp output/plots/*.cpp)
+kernos_optimise(kernos_files 2)
+
+kernos_library(deck USES kernos_files OUTSIDE fmt::fmt muparser::muparser
+               nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
+kernos_unit(kernos_deck deck deck/*.cpp)
+kernos_optimise(kernos_deck 1)
+
+# A solver's case is a unit of its own, so that an app links no other solver.
+kernos_library(cases SOURCES api/solver_names.cpp USES kernos_deck kernos_solvers
+               OUTSIDE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+kernos_unit(kernos_cases run
+  cases/*.cpp cases/scene/*.cpp run/*.cpp api/case.cpp)
+kernos_unit(kernos_cases app api/app.cpp api/command_line.cpp)
+foreach(solver lbm diffusion pairs)
+  kernos_unit(kernos_cases ${solver}_case cases/${solver}/*.cpp)
+endforeach()
+kernos_optimise(kernos_cases 1)
+set(libraries "HDF5 ${HDF5_VERSION}, cairo ${cairo_VERSION}, CLI11 ${CLI11_VERSION}, \
+fmt ${fmt_VERSION}, muParser ${muparser_VERSION}, nlohmann-json ${nlohmann_json_VERSION}, \
+libpng ${PNG_VERSION_STRING}, libtiff ${TIFF_VERSION_STRING}, toml++ ${tomlplusplus_VERSION}")
+target_compile_definitions(kernos_cases PRIVATE KERNOS_VERSION="${PROJECT_VERSION}"
+                           "KERNOS_LIBRARIES=\"${libraries}\"")
+
+# What programs link.
 add_library(kernos_cpp INTERFACE)
-target_link_libraries(kernos_cpp INTERFACE kernos_api Kokkos::kokkos)
+target_link_libraries(kernos_cpp INTERFACE kernos_cases Kokkos::kokkos)
 target_include_directories(kernos_cpp INTERFACE $<BUILD_INTERFACE:${moved_headers}>)
 target_compile_features(kernos_cpp INTERFACE cxx_std_20)
 set_target_properties(kernos_cpp PROPERTIES EXPORT_NAME cpp)
 add_library(Kernos::cpp ALIAS kernos_cpp)
 
 # When shared it holds its own Kokkos, and shows nothing but the C functions.
-add_library(kernos_c ${c_library_kind} api/c_interface.cpp api/recipe.cpp)
+add_library(kernos_c ${c_library_kind})
+kernos_unit(kernos_c c_interface api/c_interface.cpp api/short_keys.cpp)
+kernos_optimise(kernos_c 1)
 target_include_directories(kernos_c PUBLIC ${headers})
-target_link_libraries(kernos_c PRIVATE kernos_api ${own_fmt})
+target_link_libraries(kernos_c PRIVATE kernos_cases $<BUILD_INTERFACE:fmt::fmt>)
 target_link_options(kernos_c PRIVATE -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
 set_target_properties(kernos_c PROPERTIES EXPORT_NAME c OUTPUT_NAME kernos SOVERSION 1)
 add_library(Kernos::c ALIAS kernos_c)
 kernos_add_fortran_module(${CMAKE_CURRENT_SOURCE_DIR}/kernos.f90)
-
-kernos_library(io
-  SOURCES output/plots/canvas.cpp formats/images/cell_file.cpp output/checkpoint.cpp output/field_dataset.cpp formats/files.cpp
-          output/growing_file.cpp formats/hdf5.cpp output/history.cpp formats/images/image.cpp formats/npy.cpp formats/numbers.cpp
-          output/plots/plots.cpp formats/images/png.cpp output/point_index.cpp formats/tables/records.cpp formats/images/patches.cpp output/snapshots.cpp
-          formats/meshes/stl.cpp formats/tables/table.cpp formats/tables/table_layout.cpp formats/images/tiff.cpp
-          formats/points/arrays.cpp formats/points/gro.cpp formats/points/lammps.cpp formats/points/lines.cpp
-          formats/points/pdb.cpp formats/points/reader.cpp formats/points/xyz.cpp
-  PUBLIC kernos_core PRIVATE HDF5::HDF5 PNG::PNG TIFF::TIFF fmt::fmt)
-if(HDF5_IS_PARALLEL)
-  target_link_libraries(kernos_io PRIVATE MPI::MPI_CXX)
-  if(KERNOS_MPI)
-    set_source_files_properties(formats/hdf5.cpp PROPERTIES COMPILE_DEFINITIONS KERNOS_PARALLEL_HDF5)
-  endif()
-endif()
-kernos_library(deck
-  SOURCES deck/deck.cpp deck/expression.cpp cases/scene/geometry_checks.cpp cases/scene/geometry_files.cpp
-          cases/scene/geometry_keys.cpp cases/scene/grid_keys.cpp deck/limits.cpp deck/overrides.cpp
-          deck/schema.cpp deck/values.cpp
-  PUBLIC kernos_geometry PRIVATE kernos_io fmt::fmt muparser::muparser tomlplusplus::tomlplusplus)
-kernos_library(run
-  SOURCES run/app.cpp run/command_line.cpp run/console.cpp run/folder_lock.cpp run/loop.cpp
-          output/output_folder.cpp run/output_keys.cpp run/recorder.cpp run/restart.cpp
-          output/plots/slice_picture.cpp run/snapshot_writer.cpp run/stop_requests.cpp
-  PUBLIC kernos_deck kernos_io kernos_runtime fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE CLI11::CLI11)
-
-set(libraries "HDF5 ${HDF5_VERSION}, CLI11 ${CLI11_VERSION}, fmt ${fmt_VERSION}, \
-muParser ${muparser_VERSION}, nlohmann-json ${nlohmann_json_VERSION}, \
-libpng ${PNG_VERSION_STRING}, libtiff ${TIFF_VERSION_STRING}, toml++ ${tomlplusplus_VERSION}")
-set_source_files_properties(run/command_line.cpp api/c_interface.cpp PROPERTIES COMPILE_DEFINITIONS
-                            "KERNOS_VERSION=\"${PROJECT_VERSION}\";KERNOS_LIBRARIES=\"${libraries}\"")

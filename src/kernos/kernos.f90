@@ -5,16 +5,22 @@ module kernos
   implicit none
   private
   public :: kernos_create, kernos_destroy, kernos_set, kernos_put, kernos_get, kernos_step
+  public :: kernos_open, kernos_open_text, kernos_set_array, kernos_write_to, kernos_check
+  public :: kernos_run, kernos_summary, kernos_history, kernos_warnings, kernos_shape
   public :: kernos_distances, kernos_message, kernos_version
 
   integer, parameter, public :: kernos_ok = 0, kernos_failed = 1, kernos_bad_input = 2
+  integer, parameter, public :: kernos_new = 0, kernos_force = 1, kernos_restart = 2
 
   type, public :: kernos_solver
     type(c_ptr), private :: handle = c_null_ptr
   end type
 
   interface kernos_set
-    module procedure set_doubles, set_floats, set_integers, set_nothing
+    module procedure set_doubles, set_floats, set_integers, set_nothing, set_text
+  end interface
+  interface kernos_summary
+    module procedure summary_numbers, summary_text
   end interface
   interface kernos_put
     module procedure put_doubles, put_floats
@@ -39,6 +45,15 @@ module kernos
       integer(c_int), value :: dimensions
       integer(c_int64_t), value :: count, pairs
     end function
+    integer(c_int) function with_solver(solver) bind(c)
+      import
+      type(c_ptr), value :: solver
+    end function
+    integer(c_int) function opening(solver, kind, deck) bind(c)
+      import
+      type(c_ptr), intent(out) :: solver
+      character(kind=c_char), intent(in) :: kind(*), deck(*)
+    end function
     type(c_ptr) function giving_text() bind(c)
       import
     end function
@@ -49,6 +64,13 @@ module kernos
   procedure(with_array), bind(c, name="kernos_put_float") :: c_put_float
   procedure(with_array), bind(c, name="kernos_get") :: c_get
   procedure(with_array), bind(c, name="kernos_get_float") :: c_get_float
+  procedure(with_array), bind(c, name="kernos_summary") :: c_summary
+  procedure(with_array), bind(c, name="kernos_history") :: c_history
+  procedure(with_solver), bind(c, name="kernos_destroy") :: c_destroy
+  procedure(with_solver), bind(c, name="kernos_check") :: c_check
+  procedure(with_solver), bind(c, name="kernos_run") :: c_run
+  procedure(opening), bind(c, name="kernos_open") :: c_open
+  procedure(opening), bind(c, name="kernos_open_text") :: c_open_text
   procedure(with_points), bind(c, name="kernos_distances") :: c_distances
   procedure(with_points), bind(c, name="kernos_distances_float") :: c_distances_float
   procedure(giving_text), bind(c, name="kernos_message") :: c_message
@@ -62,9 +84,47 @@ module kernos
       integer(c_int), value :: dimensions
       integer(c_int64_t), intent(in) :: cells(*)
     end function
-    integer(c_int) function c_destroy(solver) bind(c, name="kernos_destroy")
+    integer(c_int) function c_set_text(solver, key, text) bind(c, name="kernos_set_text")
       import
       type(c_ptr), value :: solver
+      character(kind=c_char), intent(in) :: key(*), text(*)
+    end function
+    integer(c_int) function c_set_array(solver, key, values, rank, shape) &
+        bind(c, name="kernos_set_array")
+      import
+      type(c_ptr), value :: solver, values
+      character(kind=c_char), intent(in) :: key(*)
+      integer(c_int), value :: rank
+      integer(c_int64_t), intent(in) :: shape(*)
+    end function
+    integer(c_int) function c_write_to(solver, folder, mode) bind(c, name="kernos_write_to")
+      import
+      type(c_ptr), value :: solver
+      character(kind=c_char), intent(in) :: folder(*)
+      integer(c_int), value :: mode
+    end function
+    integer(c_int) function c_summary_text(solver, path, text) bind(c, name="kernos_summary_text")
+      import
+      type(c_ptr), value :: solver
+      character(kind=c_char), intent(in) :: path(*)
+      type(c_ptr), intent(out) :: text
+    end function
+    integer(c_int) function c_warnings(solver, text) bind(c, name="kernos_warnings")
+      import
+      type(c_ptr), value :: solver
+      type(c_ptr), intent(out) :: text
+    end function
+    integer(c_int) function c_history_rows(solver, rows) bind(c, name="kernos_history_rows")
+      import
+      type(c_ptr), value :: solver
+      integer(c_int64_t), intent(inout) :: rows
+    end function
+    integer(c_int) function c_shape(solver, field, rank, shape) bind(c, name="kernos_shape")
+      import
+      type(c_ptr), value :: solver
+      character(kind=c_char), intent(in) :: field(*)
+      integer(c_int), intent(inout) :: rank
+      integer(c_int64_t), intent(out) :: shape(4)
     end function
     integer(c_int) function c_step(solver, steps) bind(c, name="kernos_step")
       import
@@ -113,6 +173,18 @@ contains
     status = c_create(solver%handle, trim(kind)//c_null_char, size(cells), int(cells, c_int64_t))
   end function
 
+  integer function kernos_open(solver, kind, file) result(status)
+    type(kernos_solver), intent(out) :: solver
+    character(*), intent(in) :: kind, file
+    status = c_open(solver%handle, trim(kind)//c_null_char, trim(file)//c_null_char)
+  end function
+
+  integer function kernos_open_text(solver, kind, toml) result(status)
+    type(kernos_solver), intent(out) :: solver
+    character(*), intent(in) :: kind, toml
+    status = c_open_text(solver%handle, trim(kind)//c_null_char, trim(toml)//c_null_char)
+  end function
+
   integer function kernos_destroy(solver) result(status)
     type(kernos_solver), intent(inout) :: solver
     status = c_destroy(solver%handle)
@@ -123,6 +195,87 @@ contains
     type(kernos_solver), intent(in) :: solver
     integer, intent(in) :: steps
     status = c_step(solver%handle, int(steps, c_int64_t))
+  end function
+
+  integer function kernos_check(solver) result(status)
+    type(kernos_solver), intent(in) :: solver
+    status = c_check(solver%handle)
+  end function
+
+  integer function kernos_run(solver) result(status)
+    type(kernos_solver), intent(in) :: solver
+    status = c_run(solver%handle)
+  end function
+
+  integer function kernos_write_to(solver, folder, mode) result(status)
+    type(kernos_solver), intent(in) :: solver
+    character(*), intent(in) :: folder
+    integer, intent(in) :: mode
+    status = c_write_to(solver%handle, trim(folder)//c_null_char, int(mode, c_int))
+  end function
+
+  integer function summary_numbers(solver, path, values) result(status)
+    type(kernos_solver), intent(in) :: solver
+    character(*), intent(in) :: path
+    real(c_double), intent(inout), contiguous, target :: values(..)
+    status = c_summary(solver%handle, trim(path)//c_null_char, c_loc(values), &
+                       size(values, kind=c_int64_t))
+  end function
+
+  integer function summary_text(solver, path, text) result(status)
+    type(kernos_solver), intent(in) :: solver
+    character(*), intent(in) :: path
+    character(:), allocatable, intent(out) :: text
+    type(c_ptr) :: address
+    status = c_summary_text(solver%handle, trim(path)//c_null_char, address)
+    text = ""
+    if (status == kernos_ok) text = text_at(address)
+  end function
+
+  integer function kernos_warnings(solver, text) result(status)
+    type(kernos_solver), intent(in) :: solver
+    character(:), allocatable, intent(out) :: text
+    type(c_ptr) :: address
+    status = c_warnings(solver%handle, address)
+    text = ""
+    if (status == kernos_ok) text = text_at(address)
+  end function
+
+  integer function kernos_history(solver, column, values) result(status)
+    type(kernos_solver), intent(in) :: solver
+    character(*), intent(in) :: column
+    real(c_double), allocatable, intent(out), target :: values(:)
+    integer(c_int64_t) :: rows
+    rows = 0
+    status = c_history_rows(solver%handle, rows)
+    allocate (values(rows))
+    if (status /= kernos_ok) return
+    status = c_history(solver%handle, trim(column)//c_null_char, c_loc(values), rows)
+  end function
+
+  integer function kernos_shape(solver, field, extents) result(status)
+    type(kernos_solver), intent(in) :: solver
+    character(*), intent(in) :: field
+    integer(c_int64_t), allocatable, intent(out) :: extents(:)
+    integer(c_int64_t) :: room(4)
+    integer(c_int) :: count
+    count = 0
+    status = c_shape(solver%handle, trim(field)//c_null_char, count, room)
+    extents = room(:count)
+  end function
+
+  integer function kernos_set_array(solver, key, values) result(status)
+    type(kernos_solver), intent(in) :: solver
+    character(*), intent(in) :: key
+    real(c_double), intent(in), contiguous, target :: values(..)
+    status = c_set_array(solver%handle, trim(key)//c_null_char, c_loc(values), rank(values), &
+                         shape(values, c_int64_t))
+  end function
+
+  integer function set_text(solver, key, text) result(status)
+    type(kernos_solver), intent(in) :: solver
+    character(*), intent(in) :: key, text
+    status = c_set_text(solver%handle, trim(key)//c_null_char, trim(text)//c_null_char)
   end function
 
   integer function set_nothing(solver, key) result(status)

@@ -13,13 +13,28 @@ namespace {
 using test::all_close;
 using testing::HasSubstr;
 
+struct DeckText {
+  explicit DeckText(const char* text) : toml(text) {}
+  const char* toml;
+};
+
 class Handle {
  public:
   Handle(const char* kind, const std::vector<std::int64_t>& cells)
       : status(kernos_create(&solver_, kind, static_cast<int>(cells.size()), cells.data())) {}
+  Handle(const char* kind, const DeckText& deck)
+      : status(kernos_open_text(&solver_, kind, deck.toml)) {}
   ~Handle() { kernos_destroy(solver_); }
   Handle(const Handle&) = delete;
   Handle& operator=(const Handle&) = delete;
+
+  kernos_solver* operator*() const { return solver_; }
+
+  std::string summary_text(const char* path) {
+    const char* text = "";
+    status = kernos_summary_text(solver_, path, &text);
+    return text;
+  }
 
   int set(const char* key, const std::vector<double>& values) {
     return kernos_set(solver_, key, values.data(), std::ssize(values));
@@ -169,6 +184,89 @@ TEST(CInterface, BadInputIsACodeAndAMessageAndLosesNothing) {
   expect_refusal(solver.put("flux", std::vector<double>(12)), "only be read");
   expect_refusal(solver.step(-1), "0 or more");
   EXPECT_THAT(solver.get("value", 4), testing::ElementsAre(1, 2, 3, 4));
+}
+
+TEST(CInterface, ShortKeysGiveTheBitsOfTheDeckThatTheyStandFor) {
+  // Below tau = 0.6, where the magic parameter's default falls.
+  Handle keys("flow", {9, 7});
+  keys.set("viscosity", {0.01});
+  keys.set("xmin.velocity", {0.02, 0});
+  keys.set("xmax.pressure", {3});
+  keys.set("ymax.slip", {});
+  keys.set("solid", std::vector<double>(63));
+  Handle deck("lbm", DeckText(R"(
+    domain.cells = [9, 7]
+    fluid.viscosity = 0.01
+    lbm.tau = 0.53
+    [boundary]
+    xmin = { type = "velocity", velocity = [0.02, 0] }
+    xmax = { type = "pressure", pressure = 3 }
+    ymax.type = "slip")"));
+  ASSERT_EQ(keys.step(20) + deck.step(20), KERNOS_OK) << kernos_message();
+  EXPECT_EQ(keys.get("velocity", 189), deck.get("velocity", 189));
+}
+
+TEST(CInterface, WeightsGoWithAGivenFlux) {
+  Handle rod("diffusion", {2});
+  rod.set("weights", {0.5, 0.25, 0.25});
+  rod.set("xmin.flux", {4});
+  rod.step(2);
+  EXPECT_THAT(rod.get("value", 2), testing::ElementsAre(7, 1));
+}
+
+TEST(CInterface, ADeckTakesChangesAndGivesItsSummaryAndHistory) {
+  Handle slab("diffusion", DeckText("domain.cells = [2, 2]\ndiffusion.mode = 'effective'"));
+  expect_refusal(slab.set("domain.spacin", {2}), "did you mean 'domain.spacing'");
+  expect_refusal(kernos_check(*slab), "material.diffusivity is missing");
+  const std::array<double, 6> layers{1, 1, 1, 3, 3, 3};
+  const std::array<std::int64_t, 2> shape{3, 2};
+  EXPECT_EQ(kernos_set_array(*slab, "material.diffusivity_file", layers.data(), 2, shape.data()),
+            KERNOS_OK);
+  EXPECT_EQ(slab.set("domain.cells", {3, 2}), KERNOS_OK);
+  EXPECT_EQ(slab.set("time.steps", {5}), KERNOS_OK);
+  EXPECT_EQ(kernos_set_text(*slab, "precision", "single"), KERNOS_OK);
+  ASSERT_EQ(kernos_run(*slab), KERNOS_OK) << kernos_message();
+
+  std::vector<double> values(2);
+  EXPECT_EQ(kernos_summary(*slab, "effective.x.mean_flux", values.data(), 2), KERNOS_OK);
+  EXPECT_TRUE(all_close(values, {2, 0}, 1e-6));
+  EXPECT_EQ(kernos_history(*slab, "diffusivity", values.data(), 2), KERNOS_OK);
+  EXPECT_TRUE(all_close(values, {2, 1.5}, 1e-6));
+  EXPECT_EQ(slab.summary_text("precision"), "single");
+  EXPECT_EQ(slab.summary_text("effective.y.percolates"), "true");
+  EXPECT_THAT(slab.summary_text(""), testing::StartsWith(R"({"status":"finished")"));
+  const char* warnings = nullptr;
+  kernos_warnings(*slab, &warnings);
+  EXPECT_THAT(warnings, HasSubstr("ignores [time]"));
+  int rank = 0;
+  std::array<std::int64_t, 4> extents{};
+  kernos_shape(*slab, "flux", &rank, extents.data());
+  EXPECT_EQ(rank, 4);
+  EXPECT_THAT(extents, testing::ElementsAre(3, 3, 2, 1));
+
+  expect_refusal(kernos_summary(*slab, "effective.z", values.data(), 1), "there is x, y");
+  expect_refusal(kernos_summary(*slab, "effective.x.mean_flux", values.data(), 1), "has 2 entries");
+  expect_refusal(kernos_history(*slab, "cd", values.data(), 2), "tortuosity");
+  expect_refusal(slab.set("domain.spacing", {2}), "before the first");
+}
+
+TEST(CInterface, AFileRunsIntoAFolderOnlyOnceUnlessForced) {
+  const test::TemporaryFolder folder;
+  const auto run = [&](const std::filesystem::path& file, int mode) {
+    kernos_solver* solver = nullptr;
+    int status = kernos_open(&solver, "pairs", file.c_str());
+    if (status == KERNOS_OK)
+      status = kernos_write_to(solver, (folder / "out").c_str(), mode) + kernos_run(solver);
+    const std::string message = kernos_message();
+    kernos_destroy(solver);
+    return status == KERNOS_OK ? "ran" : message;
+  };
+  EXPECT_THAT(run(folder / "none.toml", KERNOS_NEW), HasSubstr("none.toml"));
+  const auto deck = folder.write("a.toml", "points.random = 9");
+  EXPECT_EQ(run(deck, KERNOS_NEW), "ran");
+  EXPECT_TRUE(std::filesystem::exists(folder / "out" / "summary.json"));
+  EXPECT_THAT(run(deck, KERNOS_NEW), HasSubstr("holds the results"));
+  EXPECT_EQ(run(deck, KERNOS_FORCE), "ran");
 }
 
 TEST(CInterface, ADivergedRunGivesNoNumbers) {

@@ -12,7 +12,9 @@ using testing::HasSubstr;
 class Decks : public testing::Test {
  protected:
   Deck load(const std::string& text, const std::vector<std::string>& overrides = {}) const {
-    return {schema_, "cases/a.toml", text, overrides};
+    DeckSource source{"cases/a.toml", text};
+    for (const std::string& assignment : overrides) source.set(assignment);
+    return {schema_, source};
   }
   std::string error_of(const std::string& text,
                        const std::vector<std::string>& overrides = {}) const {

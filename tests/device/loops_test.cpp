@@ -17,9 +17,9 @@ std::vector<std::uint8_t> count_visits(const Box& box) {
   return counts;
 }
 
-Reduction<2> tally_offsets(const Box& box) {
+Reduction<2> sum_offsets(const Box& box) {
   return reduce_cells<Reduction<2>>(
-      "partial", box, KOKKOS_LAMBDA(const Index3& cell, Reduction<2>& partial) {
+      "sum", box, KOKKOS_LAMBDA(const Index3& cell, Reduction<2>& partial) {
         const auto offset = static_cast<double>(box.offset_of(cell));
         partial.sum[0] += 1;
         partial.sum[1] += offset;
@@ -35,7 +35,7 @@ TEST_P(Loops, VisitEveryCellOnce) {
 }
 
 TEST_P(Loops, TallyEveryCellOnce) {
-  const Reduction<2> total = tally_offsets(GetParam());
+  const Reduction<2> total = sum_offsets(GetParam());
   const auto cells = static_cast<double>(GetParam().size());
   EXPECT_EQ(total.sum[0], cells);
   EXPECT_EQ(total.sum[1], cells * (cells - 1) / 2);

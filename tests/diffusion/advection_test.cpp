@@ -1,8 +1,8 @@
 #include <numbers>
 
+#include "diffusion/reference.hpp"
 #include "kernos/core/hash.hpp"
 #include "kernos/diffusion/time_step.hpp"
-#include "reference.hpp"
 
 namespace kernos::diffusion {
 namespace {

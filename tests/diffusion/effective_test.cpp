@@ -1,5 +1,5 @@
+#include "diffusion/reference.hpp"
 #include "kernos/core/hash.hpp"
-#include "reference.hpp"
 
 namespace kernos::diffusion {
 namespace {

@@ -1,5 +1,5 @@
+#include "diffusion/reference.hpp"
 #include "kernos/diffusion/time_step.hpp"
-#include "reference.hpp"
 
 namespace kernos::diffusion {
 namespace {

@@ -1,4 +1,4 @@
-#include "reference.hpp"
+#include "diffusion/reference.hpp"
 
 #include "kernos/core/hash.hpp"
 

@@ -1,5 +1,5 @@
+#include "diffusion/reference.hpp"
 #include "kernos/diffusion/probes.hpp"
-#include "reference.hpp"
 
 namespace kernos::diffusion {
 namespace {
@@ -52,6 +52,21 @@ TEST(SteadyPhysics, ALayeredWallAddsItsResistances) {
   EXPECT_NEAR(solver->measure(false).face_flows[1], -10 * area, 1e-9);
   const std::vector<double> flux = test::read_field(solver->flux(), settings.grid.domain());
   for (std::size_t k = 0; k < flux.size(); ++k) ASSERT_NEAR(flux[k], k % 3 == 0 ? 10 : 0, 1e-9);
+}
+
+TEST(SteadyPhysics, ProbesInEveryCornerOfALayeredWallGiveItsFacesValues) {
+  Settings settings = layered_wall();
+  settings.faces[0] = {FaceKind::value, 90};
+  settings.faces[1] = {FaceKind::convection, 10, 1};
+  std::vector<Vector3> corners;
+  std::vector<double> wanted;
+  visit_cells({{}, {2, 2, 2}}, [&](const Index3& high) {
+    Vector3& corner = corners.emplace_back();
+    for (int axis = 0; axis < 3; ++axis)
+      corner[axis] = settings.grid.face_position(2 * axis + static_cast<int>(high[axis]));
+    wanted.push_back(high[0] == 0 ? 90 : 20);
+  });
+  EXPECT_TRUE(all_close(Probes(settings, corners).read(*run_for(settings, 1)), wanted, 1e-9));
 }
 
 TEST(SteadyPhysics, AHeldRegionHasItsValueUpToItsSurface) {

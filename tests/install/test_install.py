@@ -54,7 +54,7 @@ def delivered(url, tmp_path_factory):
 def check_examples(source, build, *options, **environment):
     run("cmake", "-S", source, "-B", build, "-G", "Ninja", "-DCMAKE_BUILD_TYPE=Release", *options)
     run("cmake", "--build", build, "-j", len(os.sched_getaffinity(0)), env=os.environ | environment)
-    assert "0 tests failed out of 3" in run("ctest", "--output-on-failure", cwd=build)
+    assert "0 tests failed out of 6" in run("ctest", "--output-on-failure", cwd=build)
 
 
 def check_apps(apps, inputs, out):
@@ -90,6 +90,25 @@ def test_a_project_without_cpp_needs_no_kokkos(delivered, tmp_path):
     run("cmake", "-B", "b", prefix, "-DCMAKE_DISABLE_FIND_PACKAGE_Kokkos=ON", cwd=tmp_path)
     run("cmake", "--build", "b", cwd=tmp_path)
     assert "the cosine fell" in run(tmp_path / "b" / "heat")
+
+
+def test_a_released_program_finds_its_headers_and_needs_only_kokkos(delivered, tmp_path):
+    headers = Path(__file__).with_name("released_headers.txt").read_text().split()
+    includes = "".join(f"#include <kernos/{header}>\n" for header in headers)
+    views = (ROOT / "docs" / "examples" / "views.cpp").read_text()
+    (tmp_path / "old.cpp").write_text(includes + views)
+    (tmp_path / "CMakeLists.txt").write_text("""
+        cmake_minimum_required(VERSION 3.21)
+        project(Old CXX)
+        set(CMAKE_CXX_EXTENSIONS OFF)
+        find_package(Kernos 0.1 REQUIRED)
+        set_property(TARGET Kernos::kernos_hdf5 PROPERTY INTERFACE_LINK_LIBRARIES "")
+        add_executable(old old.cpp)
+        target_link_libraries(old Kernos::cpp)
+    """)
+    run("cmake", "-B", "b", f"-DKernos_ROOT={delivered / 'installed'}", cwd=tmp_path)
+    run("cmake", "--build", "b", cwd=tmp_path)
+    assert "the wave fell" in run(tmp_path / "b" / "old")
 
 
 @pytest.mark.skipif(IS_CUDA, reason="a project's own CUDA kernels need the installed package")

@@ -1,5 +1,5 @@
 #include "kernos/pairs/cell_grid.hpp"
-#include "reference.hpp"
+#include "pairs/reference.hpp"
 
 namespace kernos::pairs {
 namespace {

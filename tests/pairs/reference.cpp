@@ -1,4 +1,4 @@
-#include "reference.hpp"
+#include "pairs/reference.hpp"
 
 #include "kernos/pairs/random_points.hpp"
 

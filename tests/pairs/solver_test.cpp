@@ -2,7 +2,7 @@
 
 #include "kernos/core/vector.hpp"
 #include "kernos/pairs/random_points.hpp"
-#include "reference.hpp"
+#include "pairs/reference.hpp"
 
 namespace kernos::pairs {
 namespace {

@@ -95,11 +95,4 @@ void check_settings(const lbm::Settings& settings) {
   }
 }
 
-void check_memory(double needed) {
-  const auto available = static_cast<double>(device_memory_available());
-  require(needed <= available,
-          fmt::format("this needs at least {:.3g} GB of memory, but {:.3g} GB are available",
-                      needed / 1e9, available / 1e9));
-}
-
 }  // namespace kernos

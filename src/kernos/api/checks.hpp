@@ -1,6 +1,7 @@
 // What a deck's reader makes sure of, for settings that a program fills in itself.
 #pragma once
 
+#include "kernos/device/runtime.hpp"
 #include "kernos/diffusion/settings.hpp"
 #include "kernos/lbm/settings.hpp"
 
@@ -10,6 +11,5 @@ namespace kernos {
 void check_settings(const Grid& grid);
 void check_settings(const diffusion::Settings& settings);
 void check_settings(const lbm::Settings& settings);
-void check_memory(double needed);
 
 }  // namespace kernos

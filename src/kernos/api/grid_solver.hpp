@@ -1,10 +1,15 @@
-// Diffusion or a flow, for programs: checked settings in, steps, and whole fields by name.
+// Diffusion or a flow, from settings in place of a deck: checked settings in, steps, and whole
+// fields by name.
 #pragma once
 
+#include "kernos/cases/fields/fields.hpp"
 #include "kernos/diffusion/solver.hpp"
 #include "kernos/lbm/solver.hpp"
 
 namespace kernos {
+
+// Components, x, y and z, from the shape (z, y, x) or (z, y, x, components).
+std::array<std::int64_t, 4> grid_extents(const Shape& shape);
 
 // Needs a Runtime. Bad input throws an InputError, and leaves the state as it was.
 class GridSolver {
@@ -29,13 +34,9 @@ class GridSolver {
   lbm::Solver* flow() const { return flow_.get(); }
 
  private:
-  FieldAccess access(const std::string& field) const;
-  std::vector<double> offsets(const std::string& field) const;
-
-  Grid grid_;
-  lbm::LatticeKind lattice_{};
   std::unique_ptr<diffusion::Solver> diffusion_;
   std::unique_ptr<lbm::Solver> flow_;
+  std::unique_ptr<cases::Fields> fields_;
 };
 
 }  // namespace kernos

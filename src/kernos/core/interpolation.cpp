@@ -17,19 +17,17 @@ Span span_of(const Grid& grid, const Vector3& point, int axis, Profile profile) 
 }
 
 std::optional<double> linear_along(const Grid& grid, int axis, const Span& span,
-                                   Interpolation::Line<double> line, const EdgeValues& edges) {
+                                   const Interpolation::Line<double>& line,
+                                   const EdgeValues& edges) {
   double fraction = span.fraction;
   if (fraction == 0) return line[1];
   if (line[1] && line[2]) return std::lerp(*line[1], *line[2], fraction);
   if (!line[1] && !line[2]) return std::nullopt;
 
-  // The cells end half-way between the two. Mirror the line so that they end on the right.
+  // The cells end half-way between the two. The fraction then counts from the last one.
   const bool ends_high = line[1].has_value();
-  if (!ends_high) {
-    std::reverse(line.begin(), line.end());
-    fraction = 1 - fraction;
-  }
-  const double last = line[1].value_or(0);
+  if (!ends_high) fraction = 1 - fraction;
+  const double last = line[ends_high ? 1 : 2].value_or(0);
   const std::int64_t missing = span.first + (ends_high ? 1 : 0);
   std::optional<double> edge = edges.on_bodies;
   if (!grid.periodic[axis] && (missing < 0 || missing >= grid.cells[axis])) {
@@ -37,7 +35,7 @@ std::optional<double> linear_along(const Grid& grid, int axis, const Span& span,
     edge = face ? std::optional(face->from_cell * last + face->offset) : std::nullopt;
   }
   if (edge) return std::lerp(last, *edge, std::min(2 * fraction, 1.0));
-  return last + fraction * (last - line[0].value_or(last));
+  return last + fraction * (last - line[ends_high ? 0 : 3].value_or(last));
 }
 
 }  // namespace

@@ -60,7 +60,7 @@ class Interpolation {
     for (int axis = 0; axis < grid_.dimensions; ++axis) {
       const auto width = static_cast<std::size_t>(block_.extent(axis));
       for (std::size_t k = 0; k < block.size() / width; ++k) {
-        Line<Sample> line;
+        Line<Sample> line{};
         std::copy_n(&block[width * k], width, &line[2 - width / 2]);
         block[k] = along(axis, spans_[axis], line);
       }

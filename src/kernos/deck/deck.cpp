@@ -9,6 +9,7 @@
 #include "kernos/core/errors.hpp"
 #include "kernos/deck/limits.hpp"
 #include "kernos/deck/overrides.hpp"
+#include "kernos/deck/tree_text.hpp"
 #include "kernos/deck/values.hpp"
 
 namespace kernos::deck {
@@ -59,7 +60,8 @@ bool is_from_command_line(const toml::node& node) {
 
 std::string quoted(const std::string& text) {
   std::ostringstream stream;
-  stream << toml::value(text);
+  // On one line and with escapes, which suits any text in any place.
+  stream << toml::toml_formatter(toml::value(text), toml::format_flags::allow_unicode_strings);
   return stream.str();
 }
 
@@ -67,6 +69,8 @@ struct Deck::Contents {
   const Schema& schema;
   std::filesystem::path file;
   bool is_implied;
+  bool has_lines;  // that the user has seen
+  NamedArrays arrays{};
   toml::table root{};
   std::set<std::string> read{};
 
@@ -82,7 +86,7 @@ struct Deck::Contents {
 
   std::string location(const toml::node& node) const {
     if (is_from_command_line(node)) return std::string(command_line_source);
-    if (!node.source().path || is_implied) return file.string();
+    if (!node.source().path || !has_lines) return file.string();
     return fmt::format("{}:{}", file.string(), node.source().begin.line);
   }
 
@@ -115,18 +119,23 @@ struct Deck::Contents {
   }
 };
 
-Deck::Deck(const Schema& schema, const std::filesystem::path& file, const std::string& text,
-           const std::vector<std::string>& overrides, bool is_implied)
-    : contents_(std::make_unique<Contents>(Contents{schema, file, is_implied})) {
-  refuse_deep_keys(text, file.string());
+Deck::Deck(const Schema& schema, const DeckSource& source)
+    : contents_(std::make_unique<Contents>(
+          Contents{schema, source.file, source.is_implied, !source.is_implied && !source.tree})) {
+  TreeText trees(schema, contents_->arrays);
+  std::string text = source.text.value_or("");
+  if (!source.text) text = source.tree ? trees.document(*source.tree) : read_deck_text(source.file);
+  const std::string name = source.file.string();
+  refuse_deep_keys(text, name);
   try {
-    contents_->root = toml::parse(text, file.string());
+    contents_->root = toml::parse(text, name);
   } catch (const toml::parse_error& error) {
-    throw InputError(fmt::format("{}:{}: this is not valid TOML at column {}: {}", file.string(),
+    throw InputError(fmt::format("{}:{}: this is not valid TOML at column {}: {}", name,
                                  error.source().begin.line, error.source().begin.column,
                                  error.description()));
   }
-  for (const std::string& assignment : overrides) {
+  for (const auto& [key, value] : source.overrides) {
+    const std::string assignment = value ? trees.assignment(key, *value) : key;
     refuse_deep_keys(assignment, command_line_source);
     apply_override(contents_->root, schema, assignment);
   }
@@ -152,11 +161,20 @@ std::optional<Value> Deck::find(const Key<Value>& key) {
   const toml::node& node = *contents_->node_at(key.path);
   Value value = convert<Value>(node);
   if constexpr (std::is_same_v<Value, std::string>) {
-    if (declared.type == Type::path && !is_from_command_line(node) && !is_implied()) {
+    const bool is_path = declared.type == Type::path || declared.type == Type::file;
+    if (is_path && !is_from_command_line(node) && !is_implied()) {
       value = (contents_->file.parent_path() / value).string();
     }
   }
   return value;
+}
+
+std::optional<io::Input> Deck::find(const Key<io::Input>& key) {
+  const std::optional<std::string> path = find(Key<std::string>{key.path});
+  if (!path) return std::nullopt;
+  const auto array = contents_->arrays.find(convert<std::string>(*contents_->node_at(key.path)));
+  return array == contents_->arrays.end() ? io::Input(*path)
+                                          : io::Input(array->first, array->second);
 }
 
 template std::optional<bool> Deck::find(const Key<bool>&);
@@ -189,11 +207,14 @@ void Deck::refuse_missing(const std::string& path) const {
   refuse(path, fmt::format("is missing; add it ({})", contents_->schema.find(path)->meaning));
 }
 
+void Deck::refuse_unused(const std::string& path) const {
+  refuse(path, fmt::format("has no effect in this deck; remove it, or see where it applies ({})",
+                           contents_->schema.find(path)->meaning));
+}
+
 void Deck::refuse_unread_keys() const {
   for (const auto& [path, node] : leaves_of(contents_->root)) {
-    if (contents_->read.contains(path)) continue;
-    refuse(path, fmt::format("has no effect in this deck; remove it, or see where it applies ({})",
-                             contents_->schema.find(path)->meaning));
+    if (!contents_->read.contains(path)) refuse_unused(path);
   }
 }
 

@@ -1,4 +1,4 @@
-// A TOML deck with the command line's overrides, checked against a schema. Whatever is wrong with
+// A deck with its overrides, checked against a schema. Whatever is wrong with
 // it comes as an InputError that names the file, the line and the key.
 #pragma once
 
@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "kernos/deck/schema.hpp"
+#include "kernos/deck/source.hpp"
 
 namespace kernos::deck {
 
@@ -14,10 +15,7 @@ std::string quoted(const std::string& text);
 
 class Deck {
  public:
-  // An implied deck is the app's own text, standing for `file`, which holds data. Its paths start
-  // from the working directory.
-  Deck(const Schema& schema, const std::filesystem::path& file, const std::string& text,
-       const std::vector<std::string>& overrides = {}, bool is_implied = false);
+  Deck(const Schema& schema, const DeckSource& source);
   ~Deck();
   Deck(const Deck&) = delete;
   Deck& operator=(const Deck&) = delete;
@@ -30,6 +28,7 @@ class Deck {
   // The value or its default. Paths come back relative to the working directory.
   template <class Value>
   std::optional<Value> find(const Key<Value>& key);
+  std::optional<io::Input> find(const Key<io::Input>& key);
 
   template <class Value>
   Value get(const Key<Value>& key) {
@@ -46,6 +45,9 @@ class Deck {
   // `problem` continues the sentence that quote() begins.
   [[noreturn]] void refuse(const std::string& path, std::string_view problem) const;
   [[noreturn]] void refuse_missing(const std::string& path) const;
+
+  // For a key that was read, but that this deck turns out to have no use for.
+  [[noreturn]] void refuse_unused(const std::string& path) const;
 
   // A key that nothing asked for would be ignored in silence.
   void refuse_unread_keys() const;

@@ -1,6 +1,6 @@
 #include "kernos/deck/overrides.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <sstream>
 
@@ -29,7 +29,7 @@ std::string entry_number(const toml::table& root, const std::string& list,
 
 // The shell takes quotes away, so text may come without them.
 toml::table parse_value(const Declaration* key, const std::string& path, const std::string& text) {
-  const bool is_text = key != nullptr && (key->type == Type::text || key->type == Type::path);
+  const bool is_text = key != nullptr && key->is_text();
   const bool may_be_text =
       is_text || (key != nullptr && (key->type == Type::formula || key->type == Type::direction));
   try {

@@ -1,6 +1,6 @@
 #include "kernos/deck/schema.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "kernos/core/grid.hpp"
 #include "kernos/core/spelling.hpp"
@@ -9,10 +9,6 @@ namespace kernos::deck {
 namespace {
 
 using Parts = std::vector<std::string>;
-
-bool is_index(const std::string& part) {
-  return !part.empty() && part.find_first_not_of("0123456789") == std::string::npos;
-}
 
 bool has_faces(const Parts& pattern) { return pattern[0] == "boundary"; }
 
@@ -36,6 +32,7 @@ std::string type_name(const Declaration& key) {
                              "integer",
                              "number",
                              "text",
+                             "path",
                              "path",
                              "formula",
                              "integers",
@@ -65,6 +62,10 @@ void add_spellings(const Parts& pattern, const std::string& index, Parts& spelli
 }
 
 }  // namespace
+
+bool is_index(const std::string& part) {
+  return !part.empty() && part.find_first_not_of("0123456789") == std::string::npos;
+}
 
 Parts split_path(std::string_view path) {
   Parts parts(1);
@@ -124,7 +125,13 @@ std::optional<std::string> Schema::nearest(std::string_view path) const {
 
 std::string Schema::describe() const {
   std::string table = "| Key | Type | Default | Meaning |\n|---|---|---|---|\n";
-  for (const Declaration& key : declarations_) {
+  std::vector<Declaration> keys = declarations_;
+  const auto first_of_table = [this](const Declaration& key) {
+    return std::ranges::find(declarations_, split_path(key.path)[0],
+                             [](const Declaration& other) { return split_path(other.path)[0]; });
+  };
+  std::ranges::stable_sort(keys, {}, first_of_table);
+  for (const Declaration& key : keys) {
     std::string path = key.path;
     if (const auto star = path.find('*'); star != std::string::npos) {
       path.replace(star, 1, has_faces(split_path(path)) ? "FACE" : "N");

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kernos/core/formula.hpp"
+#include "kernos/formats/input.hpp"
 
 namespace kernos::deck {
 
@@ -16,6 +17,7 @@ enum class Type {
   number,
   text,
   path,
+  file,  // a path, or from a program an array
   formula,
   integers,
   numbers,
@@ -38,6 +40,12 @@ struct Declaration {
   Range range = Range::any;
   std::vector<std::string> choices{};
   Type type = Type::number;
+
+  bool is_text() const { return type == Type::text || type == Type::path || type == Type::file; }
+  bool takes_one_value() const {
+    return type < Type::integers || type == Type::per_axis || type == Type::one_or_more ||
+           type == Type::booleans;
+  }
 };
 
 // A handle on a declared key, which Deck turns into a Value.
@@ -58,6 +66,7 @@ class Schema {
   Key<double> number(Declaration key) { return {add(std::move(key), Type::number)}; }
   Key<std::string> text(Declaration key) { return {add(std::move(key), Type::text)}; }
   Key<std::string> path(Declaration key) { return {add(std::move(key), Type::path)}; }
+  Key<io::Input> file(Declaration key) { return {add(std::move(key), Type::file)}; }
   Key<Formula> formula(Declaration key) { return {add(std::move(key), Type::formula)}; }
   Key<std::vector<std::int64_t>> integers(Declaration key) {
     return {add(std::move(key), Type::integers)};
@@ -79,7 +88,8 @@ class Schema {
   bool is_list(std::string_view path) const;
   std::optional<std::string> nearest(std::string_view path) const;
 
-  // Every key with its type, default and meaning, as a Markdown table.
+  // Every key with its type, default and meaning, as a Markdown table. A table's keys stand
+  // together.
   std::string describe() const;
 
  private:
@@ -89,5 +99,6 @@ class Schema {
 };
 
 std::vector<std::string> split_path(std::string_view path);
+bool is_index(const std::string& part);
 
 }  // namespace kernos::deck

@@ -1,6 +1,6 @@
 #include "kernos/deck/values.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <sstream>
 
@@ -73,7 +73,8 @@ void check_scalar(const toml::node& node, const Declaration& key) {
       if (node.is_integer()) return check_integer(node, Range::positive);
       [[fallthrough]];
     case Type::text:
-    case Type::path: return check_text(node, key.choices);
+    case Type::path:
+    case Type::file: return check_text(node, key.choices);
     default: return check_number(node, key.range);
   }
 }
@@ -93,11 +94,8 @@ std::vector<Value> convert_list(const toml::node& node) {
 
 void check_value(const toml::node& node, const Declaration& key) {
   if (key.type == Type::direction && node.is_string()) return check_text(node, {"x", "y", "z"});
-  const bool may_be_one =
-      key.type == Type::per_axis || key.type == Type::one_or_more || key.type == Type::booleans;
-  if (key.type < Type::integers || (may_be_one && !node.is_array())) {
+  if (key.type < Type::integers || (key.takes_one_value() && !node.is_array()))
     return check_scalar(node, key);
-  }
   if (!node.is_array() || node.as_array()->empty()) refuse("a list of values in [brackets]", node);
   for (const toml::node& entry : *node.as_array()) {
     const toml::array* const row = entry.as_array();

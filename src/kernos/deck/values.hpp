@@ -13,6 +13,8 @@ void check_value(const toml::node& node, const Declaration& key);
 // For a node that check_value passed.
 template <class Value>
 Value convert(const toml::node& node);
+template <>
+std::string convert(const toml::node& node);
 
 std::string to_text(const toml::node& node);
 

@@ -1,8 +1,9 @@
 #include "kernos/device/runtime.hpp"
 
-#include <stdexcept>
+#include <sstream>
 
 #include "kernos/core/cores.hpp"
+#include "kernos/core/errors.hpp"
 #include "kernos/core/host_memory.hpp"
 #include "kernos/device/kokkos.hpp"
 #include "kernos/ranks/ranks.hpp"
@@ -132,6 +133,16 @@ void copy_beside_kernels(const void* source, std::int64_t bytes, void* target) {
   if (bytes > 0) std::memcpy(target, source, bytes);
 }
 #endif
+
+void check_memory(double needed) {
+  const auto available = static_cast<double>(device_memory_available());
+  if (needed <= available) return;
+  std::ostringstream text;
+  text.precision(3);
+  text << "this needs at least " << needed / 1e9 << " GB of memory, but " << available / 1e9
+       << " GB are available";
+  throw InputError(text.str());
+}
 
 void set_poisoned_allocations(bool poisoned) { poison_requested = poisoned; }
 

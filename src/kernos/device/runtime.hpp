@@ -43,6 +43,7 @@ bool backend_is_gpu();
 std::string device_name();
 std::int64_t device_memory_available();  // to this rank
 std::int64_t device_memory_in_use();
+void check_memory(double needed);  // throws an InputError unless that many bytes are available
 void wait_for_device();
 // Each side may be on the host or the device. It waits for no kernel, and returns when the copy is
 // done.

@@ -18,6 +18,7 @@ class FieldSolver : public Solver {
   void resume_at(std::int64_t step) override {
     step_ = step;
     model_.set_time(time_at(step), now_);
+    model_.hold(time_at(step), now_);
   }
 
   std::int64_t step() const final { return step_; }

@@ -33,8 +33,10 @@ double value_on_face(const Settings& settings, int face, const Sample& inside, c
   return std::lerp(inside.value, given, film / (film + half_cell));
 }
 
-Sample along(const Settings& settings, const Interpolation& probe, double time, int axis,
-             double fraction, const std::optional<Sample>& low, const std::optional<Sample>& high) {
+std::optional<Sample> along(const Settings& settings, const Interpolation& probe, double time,
+                            int axis, double fraction, const std::optional<Sample>& low,
+                            const std::optional<Sample>& high) {
+  if (!low && !high) return std::nullopt;
   if (low && high) return between_cells(axis, *low, *high, fraction);
   Sample inside = low.value_or(high.value_or(Sample{}));
   const int face = 2 * axis + (low ? 1 : 0);

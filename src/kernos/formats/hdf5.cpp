@@ -1,8 +1,9 @@
 #include "kernos/formats/hdf5.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <hdf5.h>
 
+#include <atomic>
 #include <cstring>
 #include <utility>
 
@@ -62,6 +63,11 @@ void use_mpi(hid_t /*access*/) {}
 void make_collective(hid_t /*transfer*/) {}
 #endif
 
+herr_t add_name(hid_t /*group*/, const char* name, const H5L_info_t* /*link*/, void* list) {
+  static_cast<std::vector<std::string>*>(list)->emplace_back(name);
+  return 0;
+}
+
 Hdf5Object open_file(const Path& path, Hdf5File::Mode mode) {
   // HDF5's clean-up at exit crashes on a file that a full disk kept it from closing.
   H5dont_atexit();
@@ -72,6 +78,13 @@ Hdf5Object open_file(const Path& path, Hdf5File::Mode mode) {
   // Unbuffered, a failed write is reported by the call that made it.
   H5Pset_sieve_buf_size(access.id(), 0);
   if (mode == Hdf5File::Mode::update_together) use_mpi(access.id());
+  if (mode == Hdf5File::Mode::create_in_memory) {
+    H5Pset_fapl_core(access.id(), 1 << 20, false);
+    // HDF5 takes two open files of one name for the same.
+    static std::atomic<std::int64_t> count = 0;
+    const std::string name = fmt::format("/dev/null/{}", count++);
+    return {H5Fcreate(name.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access.id()), path};
+  }
   if (mode == Hdf5File::Mode::create) {
     return {H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access.id()), path};
   }
@@ -146,6 +159,10 @@ Shape Dataset::shape() const {
 std::int64_t Dataset::element_bytes() const {
   return static_cast<std::int64_t>(H5Tget_size(memory_type().id()));
 }
+
+bool Dataset::holds_integers() const { return H5Tget_class(memory_type().id()) == H5T_INTEGER; }
+
+bool Dataset::holds_text() const { return H5Tget_class(memory_type().id()) == H5T_STRING; }
 
 bool Dataset::is_stored_in_full() const {
   double bytes = static_cast<double>(element_bytes());
@@ -290,11 +307,16 @@ std::string Hdf5File::read_text(const std::string& name) const {
 
 std::vector<std::string> Hdf5File::names() const {
   std::vector<std::string> found;
-  const auto add = [](hid_t /*group*/, const char* name, const H5L_info_t* /*link*/, void* list) {
-    static_cast<std::vector<std::string>*>(list)->emplace_back(name);
-    return 0;
-  };
-  check(H5Literate(id(), H5_INDEX_NAME, H5_ITER_INC, nullptr, add, &found));
+  check(H5Literate(id(), H5_INDEX_NAME, H5_ITER_INC, nullptr, add_name, &found));
+  return found;
+}
+
+std::vector<std::string> Hdf5File::numeric_datasets() const {
+  std::vector<std::string> found;
+  check(H5Lvisit(id(), H5_INDEX_NAME, H5_ITER_INC, add_name, &found));
+  std::erase_if(found, [&](const std::string& name) {
+    return !has_dataset(name) || open(name).holds_text();
+  });
   return found;
 }
 

@@ -5,11 +5,12 @@
 #include <vector>
 
 #include "kernos/core/field_access.hpp"
+#include "kernos/core/host_array.hpp"
 #include "kernos/formats/files.hpp"
 
 namespace kernos::io {
 
-using Shape = std::vector<std::int64_t>;
+using kernos::Shape;
 
 // Owns one HDF5 identifier.
 class Hdf5Object {
@@ -49,6 +50,8 @@ class Dataset : public Hdf5Object {
 
   Shape shape() const;
   std::int64_t element_bytes() const;
+  bool holds_integers() const;
+  bool holds_text() const;
   bool is_stored_in_full() const;
 
   // In memory the values have the dataset's own type.
@@ -78,7 +81,8 @@ struct DatasetChoice {
 
 class Hdf5File : public Hdf5Object {
  public:
-  enum class Mode { create, read, update, update_together };
+  // A file in memory has its path only as a name, and ends with its last identifier.
+  enum class Mode { create, create_in_memory, read, update, update_together };
   Hdf5File(const Path& path, Mode mode);
 
   // Whether all ranks can open the file at once, through MPI-IO.
@@ -95,6 +99,7 @@ class Hdf5File : public Hdf5Object {
   Dataset open_chosen(const DatasetChoice& choice) const;
   std::string read_text(const std::string& name) const;
   std::vector<std::string> names() const;
+  std::vector<std::string> numeric_datasets() const;  // in all groups
   void flush() const;
 
   template <class Value>

@@ -8,4 +8,17 @@ namespace kernos::lbm {
 template <class Lattice, class Real>
 std::unique_ptr<Solver> make_variant(const Settings& settings, const Obstacles& obstacles);
 
+extern template std::unique_ptr<Solver> make_variant<D2Q9, float>(const Settings&,
+                                                                  const Obstacles&);
+extern template std::unique_ptr<Solver> make_variant<D2Q9, double>(const Settings&,
+                                                                   const Obstacles&);
+extern template std::unique_ptr<Solver> make_variant<D3Q19, float>(const Settings&,
+                                                                   const Obstacles&);
+extern template std::unique_ptr<Solver> make_variant<D3Q19, double>(const Settings&,
+                                                                    const Obstacles&);
+extern template std::unique_ptr<Solver> make_variant<D3Q27, float>(const Settings&,
+                                                                   const Obstacles&);
+extern template std::unique_ptr<Solver> make_variant<D3Q27, double>(const Settings&,
+                                                                    const Obstacles&);
+
 }  // namespace kernos::lbm

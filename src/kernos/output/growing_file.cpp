@@ -19,6 +19,8 @@ GrowingFile::GrowingFile(const Path& path, bool goes_on)
   if (!goes_on) set_attribute("format_version", results_format_version);
 }
 
+GrowingFile::GrowingFile() : Hdf5File("the results in memory", Mode::create_in_memory) {}
+
 bool GrowingFile::exists(const Path& path) {
   return std::filesystem::exists(path) || std::filesystem::exists(partial_name(path));
 }
@@ -29,6 +31,7 @@ void GrowingFile::sync() const {
 }
 
 void GrowingFile::finish() {
+  if (path_.empty()) return;
   close();
   publish(path_);
 }

@@ -10,6 +10,8 @@ class GrowingFile : public Hdf5File {
  public:
   // May take up the file of an earlier run.
   GrowingFile(const Path& path, bool goes_on);
+  // Stays in memory, and open.
+  GrowingFile();
 
   static bool exists(const Path& path);
 
@@ -18,7 +20,7 @@ class GrowingFile : public Hdf5File {
   void finish();
 
  private:
-  Path path_;
+  Path path_;  // empty in memory
 };
 
 }  // namespace kernos::io

@@ -3,19 +3,26 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <sstream>
 
 #include "kernos/formats/numbers.hpp"
 
 namespace kernos::io {
 
-History::History(const Path& path, const std::vector<Column>& columns, std::int64_t last_step)
-    : path_(path) {
+History::History(std::optional<Path> path, const std::vector<Column>& columns,
+                 std::int64_t last_step)
+    : path_(std::move(path)) {
   std::string text = "step";
-  for (const Column& column : columns) text.append(",").append(csv_text(column.name));
+  for (const Column& column : columns) {
+    names_.push_back(column.name);
+    text.append(",").append(csv_text(column.name));
+  }
   text += '\n';
+  heading_size_ = std::ssize(text);
+  if (!path_) return;
 
-  std::ifstream earlier(path, std::ios::binary);
-  earlier.seekg(std::ssize(text));
+  std::ifstream earlier(*path_, std::ios::binary);
+  earlier.seekg(heading_size_);
   // A row that a crash cut short has no line end.
   for (std::string row; std::getline(earlier, row) && !earlier.eof();) {
     const std::int64_t step = std::strtoll(row.c_str(), nullptr, 10);
@@ -23,8 +30,8 @@ History::History(const Path& path, const std::vector<Column>& columns, std::int6
     last_step_ = step;
     text += row + '\n';
   }
-  replace_text(path, text);
-  file_.open(path, std::ios::binary | std::ios::app);
+  replace_text(*path_, text);
+  file_.open(*path_, std::ios::binary | std::ios::app);
 }
 
 void History::add(std::int64_t step, const std::vector<Column>& columns) {
@@ -35,26 +42,30 @@ void History::add(std::int64_t step, const std::vector<Column>& columns) {
     const std::optional<double>& value = column.value;
     row += value && std::isfinite(*value) ? fmt::format(",{}", *value) : ",";
   }
+  if (!path_) return void(text_.append(row).append("\n"));
   file_ << row << '\n' << std::flush;
-  check_written(file_, path_);
+  check_written(file_, *path_);
 }
 
-std::map<std::string, std::vector<double>> read_history(const Path& path) {
-  std::ifstream file = open_input(path);
-  std::vector<std::string> headings(1);
-  bool is_quoted = false;
-  for (char letter = 0; file.get(letter) && (is_quoted || letter != '\n');) {
-    if (letter == '"') is_quoted = !is_quoted;
-    letter == ',' && !is_quoted ? void(headings.emplace_back()) : headings.back().push_back(letter);
-  }
-  std::map<std::string, std::vector<double>> columns;
-  for (std::string field; file.peek() != EOF;) {
-    for (const std::string& heading : headings) {
-      std::getline(file, field, &heading == &headings.back() ? '\n' : ',');
-      columns[heading].push_back(parse_number(field).value_or(std::nan("")));
+void History::sync() const {
+  if (path_) sync_file(*path_);
+}
+
+History::Table History::read() const {
+  std::ifstream file;
+  if (path_) (file = open_input(*path_)).seekg(heading_size_);
+  std::istringstream text(text_);
+  std::istream& rows = path_ ? static_cast<std::istream&>(file) : text;
+  std::vector<std::vector<double>> columns(names_.size());
+  for (std::string field; rows.peek() != EOF;) {
+    for (std::vector<double>& column : columns) {
+      std::getline(rows, field, &column == &columns.back() ? '\n' : ',');
+      column.push_back(parse_number(field).value_or(std::nan("")));
     }
   }
-  return columns;
+  Table table;
+  for (std::size_t k = 0; k < names_.size(); ++k) table.emplace(names_[k], std::move(columns[k]));
+  return table;
 }
 
 std::string csv_text(std::string_view text) {

@@ -14,25 +14,30 @@ struct Column {
   bool is_logged = true;  // on the console too
 };
 
-// A CSV file with one row for each report. Numbers keep all their digits.
+// CSV text with one row for each report. Numbers keep all their digits.
 class History {
  public:
-  // Keeps the rows up to `last_step` of a file that is there.
-  History(const Path& path, const std::vector<Column>& columns, std::int64_t last_step);
+  using Table = std::map<std::string, std::vector<double>>;
+
+  // Keeps the rows up to `last_step` of a file that is there. Without a path it stays in memory.
+  History(std::optional<Path> path, const std::vector<Column>& columns, std::int64_t last_step);
 
   // Does nothing if the step has its row.
   void add(std::int64_t step, const std::vector<Column>& columns);
 
-  void sync() const { sync_file(path_); }
+  void sync() const;
+
+  // Each column by its name, "step" too, with NaN for an empty field.
+  Table read() const;
 
  private:
-  Path path_;
+  std::optional<Path> path_;
+  std::vector<std::string> names_{"step"};
+  std::int64_t heading_size_ = 0;
   std::ofstream file_;
+  std::string text_;  // in its place
   std::int64_t last_step_ = -1;
 };
-
-// Each column under its heading as the file spells it, with NaN for an empty field.
-std::map<std::string, std::vector<double>> read_history(const Path& path);
 
 // Quoted if need be, and never taken for a formula by a spreadsheet.
 std::string csv_text(std::string_view text);

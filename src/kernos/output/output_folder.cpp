@@ -5,17 +5,17 @@
 
 #include "kernos/core/errors.hpp"
 
-namespace kernos::run {
+namespace kernos::io {
 
 namespace fs = std::filesystem;
 
-io::Path OutputFolder::numbered(std::string_view stem, std::int64_t step) const {
+Path OutputFolder::numbered(std::string_view stem, std::int64_t step) const {
   return path_ / fmt::format("{}_{:08}.h5", stem, step);
 }
 
-std::map<std::int64_t, io::Path> OutputFolder::numbered_files(const std::string& stem,
-                                                              std::string_view ending) const {
-  std::map<std::int64_t, io::Path> files;
+std::map<std::int64_t, Path> OutputFolder::numbered_files(const std::string& stem,
+                                                          std::string_view ending) const {
+  std::map<std::int64_t, Path> files;
   std::error_code missing_is_empty;
   for (const auto& entry : fs::directory_iterator(path_, missing_is_empty)) {
     const std::string name = entry.path().filename().string();
@@ -26,18 +26,18 @@ std::map<std::int64_t, io::Path> OutputFolder::numbered_files(const std::string&
   return files;
 }
 
-std::vector<io::Path> OutputFolder::written_at_the_end() const {
+std::vector<Path> OutputFolder::written_at_the_end() const {
   return {summary(),     lines(),           slice_picture(),     force_picture(),
           point_index(), histogram_table(), histogram_picture(), breakthrough_picture()};
 }
 
-std::vector<io::Path> OutputFolder::results() const {
-  std::vector<io::Path> named = written_at_the_end();
+std::vector<Path> OutputFolder::results() const {
+  std::vector<Path> named = written_at_the_end();
   named.insert(named.end(), {history(), index(), pairs()});
-  std::vector<io::Path> files;
+  std::vector<Path> files;
   std::error_code missing_is_empty;
-  for (const io::Path& file : named) {
-    for (const io::Path& name : {file, io::partial_name(file)}) {
+  for (const Path& file : named) {
+    for (const Path& name : {file, partial_name(file)}) {
       if (fs::exists(name, missing_is_empty)) files.push_back(name);
     }
   }
@@ -60,11 +60,11 @@ void OutputFolder::create() const {
 }
 
 void OutputFolder::remove_results() const {
-  for (const io::Path& file : results()) fs::remove(file);
+  for (const Path& file : results()) fs::remove(file);
 }
 
 void OutputFolder::rewind_to(std::int64_t step) const {
-  for (const io::Path& file : written_at_the_end()) fs::remove(file);
+  for (const Path& file : written_at_the_end()) fs::remove(file);
   for (const char* stem : {"fields", "checkpoint"}) {
     for (const auto& [written_at, file] : numbered_files(stem)) {
       if (written_at > step) fs::remove(file);
@@ -73,4 +73,4 @@ void OutputFolder::rewind_to(std::int64_t step) const {
   }
 }
 
-}  // namespace kernos::run
+}  // namespace kernos::io

@@ -8,23 +8,25 @@
 
 namespace kernos::run {
 
-Console::Console(bool quiet)
-    : quiet_(quiet || !ranks::is_first()), on_terminal_(isatty(STDERR_FILENO) != 0) {}
+Console::Console(Printing printing)
+    : printing_(ranks::is_first() ? printing : Printing::nothing),
+      on_terminal_(isatty(STDERR_FILENO) != 0) {}
 
 void Console::print(std::string_view line) {
-  if (quiet_) return;
+  if (printing_ != Printing::everything) return;
   clear_progress();
   std::cout << line << std::endl;
 }
 
 void Console::warn(std::string_view problem) {
-  if (!ranks::is_first()) return;
+  warnings_.emplace_back(problem);
+  if (printing_ == Printing::nothing) return;
   clear_progress();
   std::cerr << "warning: " << problem << '\n';
 }
 
 void Console::show_progress(std::string_view line) {
-  if (quiet_ || !on_terminal_) return;
+  if (printing_ != Printing::everything || !on_terminal_) return;
   std::cerr << '\r' << line << "\033[K" << std::flush;
   progress_shown_ = true;
 }

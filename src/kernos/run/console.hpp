@@ -1,6 +1,9 @@
 #pragma once
 
-#include <string_view>
+#include <string>
+#include <vector>
+
+#include "kernos/run/options.hpp"
 
 namespace kernos::run {
 
@@ -8,7 +11,7 @@ namespace kernos::run {
 // line stays below them. Only the first rank speaks.
 class Console {
  public:
-  explicit Console(bool quiet);
+  explicit Console(Printing printing);
   ~Console() { clear_progress(); }
   Console(const Console&) = delete;
   Console& operator=(const Console&) = delete;
@@ -17,10 +20,14 @@ class Console {
   void warn(std::string_view problem);
   void show_progress(std::string_view line);
 
+  // All of them, printed or not.
+  const std::vector<std::string>& warnings() const { return warnings_; }
+
  private:
   void clear_progress();
 
-  bool quiet_;
+  Printing printing_;
+  std::vector<std::string> warnings_;
   bool on_terminal_;
   bool progress_shown_ = false;
 };

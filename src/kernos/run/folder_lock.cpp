@@ -12,7 +12,7 @@
 
 namespace kernos::run {
 
-FolderLock::FolderLock(OutputFolder folder) : folder_(std::move(folder)) {
+FolderLock::FolderLock(io::OutputFolder folder) : folder_(std::move(folder)) {
   ranks::on_first([this] { lock(false); });
 }
 

@@ -9,7 +9,7 @@ namespace kernos::run {
 class FolderLock {
  public:
   // Locks a folder that a run has used before, and touches no other.
-  explicit FolderLock(OutputFolder folder);
+  explicit FolderLock(io::OutputFolder folder);
   ~FolderLock();
   FolderLock(const FolderLock&) = delete;
   FolderLock& operator=(const FolderLock&) = delete;
@@ -20,7 +20,7 @@ class FolderLock {
  private:
   void lock(bool may_create);
 
-  OutputFolder folder_;
+  io::OutputFolder folder_;
   int descriptor_ = -1;
 };
 

@@ -4,186 +4,270 @@
 
 #include "kernos/device/runtime.hpp"
 #include "kernos/ranks/ranks.hpp"
+#include "kernos/run/version.hpp"
 
 namespace kernos::run {
 namespace {
-
-// One quiet report may only straddle the turning point of an oscillation; two cannot.
-struct Settling {
-  std::optional<Sketch> last;
-  int quiet_reports = 0;
-
-  void add(const Sketch& sketch, double tolerance) {
-    quiet_reports = last && relative_change(*last, sketch) < tolerance ? quiet_reports + 1 : 0;
-    last = sketch;
-  }
-  bool is_steady() const { return quiet_reports >= 2; }
-
-  Json save() const {
-    return last ? Json{{"sketch", *last}, {"quiet_reports", quiet_reports}} : Json{};
-  }
-  void restore(const Json& saved) {
-    if (saved.is_null()) return;
-    last = saved.at("sketch").get<Sketch>();
-    // Steadiness is judged anew, in case the tolerance has changed.
-    quiet_reports = std::min(saved.at("quiet_reports").get<int>(), 1);
-  }
-};
 
 std::string clock_time(double seconds) {
   const auto whole = static_cast<std::int64_t>(std::min(seconds, 1e15));
   return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
 }
 
-struct Loop {
-  Simulation& simulation;
-  const Plan& plan;
-  const Rhythm& rhythm;
-  Recorder& recorder;
-  Console& console;
-  StopRequests& stop_requests;
-  std::int64_t first_step;
-  Settling settling;
-
-  std::int64_t step = first_step;
-  std::int64_t batch = 1;
-  Stopwatch wall{};
-  double stepping_seconds = 0;
-  bool has_warned = false;
-
-  bool is_due(std::int64_t every) const {
-    return every > 0 && step % every == 0 && (step > 0 || !plan.steps_are_solves);
-  }
-
-  double rate() const {
-    return plan.work_per_step * static_cast<double>(step - first_step) / stepping_seconds;
-  }
-
-  // Batches grow to a few hundredths of a second: long enough to keep a GPU busy, short enough to
-  // heed a signal.
-  void advance() {
-    std::int64_t count = std::min(batch, plan.steps - step);
-    for (const std::int64_t every :
-         {rhythm.report_every, rhythm.snapshot_every, rhythm.checkpoint_every}) {
-      if (every > 0) count = std::min(count, every - step % every);
-    }
-    const Stopwatch watch;
-    simulation.advance(count);
-    wait_for_device();
-    const double seconds = ranks::maximum_of(watch.seconds());
-    stepping_seconds += seconds;
-    step += count;
-    if (count == batch && seconds < 0.02) batch *= 2;
-    if (seconds > 0.2) batch = std::max<std::int64_t>(batch / 2, 1);
-  }
-
-  void show_progress() {
-    const double left = wall.seconds() * static_cast<double>(plan.steps - step) /
-                        static_cast<double>(step - first_step);
-    console.show_progress(fmt::format("step {} of {} ({}%)  {:.4g} {}  {} left", step, plan.steps,
-                                      100 * step / plan.steps, rate(), plan.rate_unit,
-                                      clock_time(left)));
-  }
-
-  void record(const Report& report) {
-    std::string line = fmt::format("step {}", step);
-    for (const auto& [name, value, is_logged] : report.columns) {
-      if (value && is_logged)
-        line += fmt::format("  {} {:.{}g}", name, *value, *value == std::round(*value) ? 15 : 6);
-    }
-    console.print(report.line.value_or(line));
-    recorder.add_report(step, report);
-    if (report.warning && !std::exchange(has_warned, true)) console.warn(*report.warning);
-  }
-
-  void write_summary(std::string_view status, const Json& results) const {
-    Json outcome{{"status", status}, {"steps", step}};
-    if (plan.grid && !plan.steps_are_solves) outcome["time"] = static_cast<double>(step) * plan.dt;
-    if (plan.steady) outcome["steady"] = settling.is_steady();
-    outcome["seconds"] = wall.seconds();
-    outcome["rate"] = rate();
-    outcome["rate_unit"] = plan.rate_unit;
-    recorder.write_summary(outcome, results);
-  }
-
-  [[noreturn]] void fail(const std::string& divergence) const {
-    const auto checkpoints = recorder.folder().checkpoints();
-    std::string message = fmt::format("the run diverged by step {} {}", step, divergence);
-    if (!checkpoints.empty()) {
-      message += ". The last good checkpoint is " + checkpoints.rbegin()->second.string();
-    }
-    write_summary("diverged", {{"error", message}});
-    throw std::runtime_error(message);
-  }
-
-  // Does what is due after a step. Nothing is saved before it has been checked.
-  std::optional<Ending> attend(bool is_resumed_step) {
-    // Every start gets somewhere, or a chain of restarts might never end.
-    const auto stop_reason = step > first_step ? stop_requests.reason() : std::nullopt;
-    const bool stopping = stop_reason.has_value();
-    const bool reporting = is_due(rhythm.report_every);
-    if (!reporting && !stopping && step < plan.steps && !is_due(rhythm.snapshot_every) &&
-        !is_due(rhythm.checkpoint_every)) {
-      return std::nullopt;
-    }
-    Report report = simulation.report(plan.steady.has_value());
-    if (report.divergence) fail(*report.divergence);
-    if (reporting && plan.steady && !is_resumed_step) settling.add(report.sketch, *plan.steady);
-
-    const bool finished = step == plan.steps || settling.is_steady();
-    if (reporting || finished) record(report);
-    if (is_due(rhythm.snapshot_every) || (finished && rhythm.final_snapshot)) {
-      recorder.add_snapshot(step, finished || stopping);
-    }
-    const bool saving = finished
-                            ? rhythm.checkpoint_every > 0
-                            : stopping || (is_due(rhythm.checkpoint_every) && step > first_step);
-    if (saving) recorder.add_checkpoint(step, settling.save());
-    if (!finished && !stopping) return std::nullopt;
-
-    if (finished) {
-      simulation.finish(report.results);
-      for (const std::string& line : report.conclusions) console.print(line);
-    }
-    write_summary(finished ? "finished" : "stopped", report.results);
-    announce(finished ? std::nullopt : stop_reason);
-    return finished ? Ending::finished : Ending::stopped;
-  }
-
-  void announce(const std::optional<std::string>& stop_reason) {
-    if (stop_reason) {
-      return console.warn(fmt::format("stopped {} after step {} and wrote {}; go on with --restart",
-                                      *stop_reason, step,
-                                      recorder.folder().checkpoint(step).string()));
-    }
-    if (plan.steady && !settling.is_steady()) {
-      console.warn("the run ended before it was steady; raise time.steps or time.end");
-    }
-    console.print(fmt::format(
-        "{} after {} in {:.3g} s{}; results are in {}",
-        settling.is_steady() ? "steady" : "finished", plan.count_steps(step), wall.seconds(),
-        step > first_step ? fmt::format(" at {:.4g} {}", rate(), plan.rate_unit) : "",
-        recorder.folder().path().string()));
-  }
-};
-
 }  // namespace
 
-Ending run_loop(Simulation& simulation, const Plan& plan, Rhythm rhythm,
-                const std::optional<Restart>& restart, Recorder& recorder, Console& console,
-                StopRequests& stop_requests) {
-  if (plan.steps_are_solves) rhythm.report_every = 1;
-  Loop loop{
-      simulation, plan, rhythm, recorder, console, stop_requests, restart ? restart->step() : 0,
-      {}};
-  if (restart) loop.settling.restore(restart->state.at("loop"));
-  std::optional<Ending> ending = loop.attend(restart.has_value());
-  while (!ending) {
-    loop.advance();
-    ending = loop.attend(false);
-    if (!ending) loop.show_progress();
+// Counts the time of one call, and not what a program does between two.
+class Loop::Call {
+ public:
+  explicit Call(Loop& loop) : loop_(loop) { loop.call_ = Stopwatch(); }
+  ~Call() {
+    loop_.earlier_seconds_ = loop_.seconds();
+    loop_.call_.reset();
   }
-  return *ending;
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
+
+ private:
+  Loop& loop_;
+};
+
+Loop::Loop(Simulation& simulation, const Plan& plan, Intervals intervals, RunIdentity identity,
+           const std::optional<Restart>& restart, Console& console)
+    : simulation_(simulation),
+      plan_(plan),
+      intervals_(intervals),
+      identity_(std::move(identity)),
+      restart_(restart),
+      console_(console),
+      first_step_(restart ? restart->step() : 0),
+      tested_step_(restart ? first_step_ : -1) {
+  if (plan.steps_are_solves) intervals_.report_every = 1;
+  if (restart) steady_test_.restore(restart->state.at("loop"));
+}
+
+const Report& Loop::report() {
+  if (report_) return *report_;
+  require_sound_state();
+  const ProfileRegion region("kernos::report");
+  return report_.emplace(simulation_.report(plan_.steady.has_value()));
+}
+
+void Loop::forget_state() {
+  report_.reset();
+  last_summary_.reset();
+  has_finished_ = false;
+  if (has_begun_) steady_test_ = {};
+}
+
+void Loop::require_sound_state() const {
+  if (failure_) std::rethrow_exception(failure_);
+}
+
+void Loop::begin(const std::optional<io::OutputFolder>& folder) {
+  const std::vector<io::Column>& columns = report().columns;
+  if (folder) recorder_.emplace(*folder, identity_, simulation_, plan_, restart_);
+  ranks::on_first([&] {
+    history_.emplace(folder ? std::optional(folder->history()) : std::nullopt, columns,
+                     restart_ ? first_step_ : -1);
+  });
+  simulation_.open_outputs();
+  has_begun_ = true;
+}
+
+void Loop::take_steps(std::int64_t count) {
+  const Call call(*this);
+  for (const std::int64_t last_step = step_ + count;; advance(last_step)) {
+    if (is_anything_due()) {
+      examine();
+      record(false, false);
+    }
+    if (step_ == last_step) break;
+  }
+  // The program may use HDF5 next, which only one thread at a time can.
+  if (recorder_) recorder_->flush();
+}
+
+bool Loop::run_to_end(StopRequests& stop_requests) {
+  if (has_finished_) return true;
+  const Call call(*this);
+  for (const std::int64_t start = step_;; advance(plan_.steps)) {
+    // Every start gets somewhere, or a chain of restarts might never end.
+    const auto stop_reason = step_ > start ? stop_requests.reason() : std::nullopt;
+    if (stop_reason || has_reached_end() || is_anything_due()) {
+      examine();
+      const bool finishes = has_reached_end();
+      record(finishes, stop_reason.has_value());
+      if (finishes || stop_reason) {
+        end(finishes ? std::nullopt : stop_reason);
+        return has_finished_ = finishes;
+      }
+    }
+    if (step_ > start) show_progress();
+  }
+}
+
+bool Loop::is_due(std::int64_t every) const {
+  return every > 0 && step_ % every == 0 && (step_ > 0 || !plan_.steps_are_solves);
+}
+
+bool Loop::is_anything_due() const {
+  return is_due(intervals_.report_every) || is_due(intervals_.snapshot_every) ||
+         is_due(intervals_.checkpoint_every);
+}
+
+double Loop::rate() const {
+  return plan_.work_per_step * static_cast<double>(step_ - first_step_) / stepping_seconds_;
+}
+
+// Batches grow to a few hundredths of a second: long enough to keep a GPU busy, short enough to
+// heed a signal.
+void Loop::advance(std::int64_t last_step) {
+  require_sound_state();
+  std::int64_t count = std::min(batch_, last_step - step_);
+  for (const std::int64_t every :
+       {intervals_.report_every, intervals_.snapshot_every, intervals_.checkpoint_every}) {
+    if (every > 0) count = std::min(count, every - step_ % every);
+  }
+  report_.reset();
+  last_summary_.reset();
+  has_finished_ = false;
+  const Stopwatch watch;
+  try {
+    const ProfileRegion region("kernos::steps");
+    simulation_.advance(count);
+    wait_for_device();
+  } catch (...) {
+    failure_ = std::current_exception();
+    throw;
+  }
+  const double taken = ranks::maximum_of(watch.seconds());
+  stepping_seconds_ += taken;
+  step_ += count;
+  if (count == batch_ && taken < 0.02) batch_ *= 2;
+  if (taken > 0.2) batch_ = std::max<std::int64_t>(batch_ / 2, 1);
+}
+
+// Nothing is saved before it has been through here.
+void Loop::examine() {
+  const Report& measured = report();
+  if (measured.divergence) {
+    const Json& ending = last_summary_.emplace(summary_of_divergence(*measured.divergence));
+    if (recorder_) recorder_->write_summary(ending);
+    throw std::runtime_error(ending.at("error").get<std::string>());
+  }
+  if (plan_.steady && is_due(intervals_.report_every) && std::exchange(tested_step_, step_) < step_)
+    steady_test_.add(measured.sketch, *plan_.steady);
+}
+
+void Loop::record(bool finishes, bool stops) {
+  if ((finishes || is_due(intervals_.report_every)) && std::exchange(logged_step_, step_) < step_)
+    log_report();
+  if (!recorder_) return;
+  if (is_due(intervals_.snapshot_every) || (finishes && intervals_.final_snapshot))
+    recorder_->add_snapshot(step_, finishes || stops);
+  const bool saves = finishes
+                         ? intervals_.checkpoint_every > 0
+                         : stops || (is_due(intervals_.checkpoint_every) && step_ > saved_step_);
+  if (!saves) return;
+  // After a power cut, a checkpoint must not be ahead of the history.
+  ranks::on_first([this] { history_->sync(); });
+  recorder_->add_checkpoint(saved_step_ = step_, steady_test_.save());
+}
+
+void Loop::log_report() {
+  const Report& measured = report();
+  std::string line = fmt::format("step {}", step_);
+  for (const auto& [name, value, is_logged] : measured.columns) {
+    if (value && is_logged)
+      line += fmt::format("  {} {:.{}g}", name, *value, *value == std::round(*value) ? 15 : 6);
+  }
+  console_.print(measured.line.value_or(line));
+  if (recorder_) recorder_->poll();
+  ranks::together([&] {
+    if (history_) history_->add(step_, measured.columns);
+  });
+  if (measured.warning && !std::exchange(has_warned_, true)) console_.warn(*measured.warning);
+}
+
+void Loop::end(const std::optional<std::string>& stop_reason) {
+  const ProfileRegion region("kernos::final_output");
+  Json results = report().results;
+  if (!stop_reason) {
+    simulation_.add_statistics(results);
+    simulation_.finish(history_ ? &*history_ : nullptr);
+    for (const std::string& line : report().conclusions) console_.print(line);
+  }
+  const Json ending = summary_of(stop_reason ? "stopped" : "finished", results);
+  if (recorder_) recorder_->write_summary(ending);
+  last_summary_ = ending;
+  announce(stop_reason);
+}
+
+void Loop::announce(const std::optional<std::string>& stop_reason) {
+  if (stop_reason) {
+    const std::string saved = recorder_
+                                  ? fmt::format(" and wrote {}; go on with --restart",
+                                                recorder_->folder().checkpoint(step_).string())
+                                  : "";
+    return console_.warn(fmt::format("stopped {} after step {}{}", *stop_reason, step_, saved));
+  }
+  if (plan_.steady && !steady_test_.is_steady())
+    console_.warn("the run ended before it was steady; raise time.steps or time.end");
+  console_.print(
+      fmt::format("{} after {} in {:.3g} s{}{}", steady_test_.is_steady() ? "steady" : "finished",
+                  plan_.count_steps(step_), seconds(),
+                  step_ > first_step_ ? fmt::format(" at {:.4g} {}", rate(), plan_.rate_unit) : "",
+                  recorder_ ? "; results are in " + recorder_->folder().path().string() : ""));
+}
+
+void Loop::show_progress() {
+  const double left = seconds() * static_cast<double>(plan_.steps - step_) /
+                      static_cast<double>(step_ - first_step_);
+  console_.show_progress(fmt::format("step {} of {} ({}%)  {:.4g} {}  {} left", step_, plan_.steps,
+                                     100 * step_ / plan_.steps, rate(), plan_.rate_unit,
+                                     clock_time(left)));
+}
+
+Json Loop::summary() {
+  if (last_summary_) return *last_summary_;
+  const Report& measured = report();
+  if (measured.divergence) return summary_of_divergence(*measured.divergence);
+  Json results = measured.results;
+  simulation_.add_statistics(results);
+  return summary_of("running", results);
+}
+
+io::History::Table Loop::history() const {
+  return history_ ? history_->read() : io::History::Table{};
+}
+
+Json Loop::summary_of(std::string_view status, const Json& results) const {
+  Json all{{"status", status}, {"steps", step_}};
+  if (plan_.steps_in_time()) all["time"] = static_cast<double>(step_) * plan_.dt;
+  if (plan_.steady) all["steady"] = steady_test_.is_steady();
+  all["seconds"] = seconds();
+  all["rate"] = rate();
+  all["rate_unit"] = plan_.rate_unit;
+  all.update(results);
+  all.update(plan_.derived);
+  all.update({{"app", identity_.app},
+              {"backend", backend_name()},
+              {"device", device_name()},
+              {"precision", name_of(identity_.precision)},
+              {"ranks", ranks::count()},
+              {"version", version()},
+              {"format_version", io::results_format_version}});
+  return all;
+}
+
+Json Loop::summary_of_divergence(const std::string& divergence) const {
+  std::string message = fmt::format("the run diverged by step {} {}", step_, divergence);
+  if (recorder_) {
+    const auto checkpoints = recorder_->folder().checkpoints();
+    if (!checkpoints.empty())
+      message += ". The last good checkpoint is " + checkpoints.rbegin()->second.string();
+  }
+  return summary_of("diverged", {{"error", message}});
 }
 
 }  // namespace kernos::run

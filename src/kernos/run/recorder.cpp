@@ -3,28 +3,20 @@
 #include "kernos/device/runtime.hpp"
 #include "kernos/output/checkpoint.hpp"
 #include "kernos/ranks/ranks.hpp"
+#include "kernos/run/version.hpp"
 
 namespace kernos::run {
-namespace {
 
-// A name from a file need not be UTF-8, and must not cost the run its results.
 std::string to_text(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-}  // namespace
-
-Recorder::Recorder(OutputFolder folder, RunIdentity identity, Simulation& simulation,
-                   const Plan& plan, const std::optional<Restart>& restart,
-                   const Report& first_report)
-    : folder_(std::move(folder)),
-      identity_(std::move(identity)),
-      simulation_(simulation),
-      plan_(plan) {
+Recorder::Recorder(io::OutputFolder folder, const RunIdentity& identity, Simulation& simulation,
+                   const Plan& plan, const std::optional<Restart>& restart)
+    : folder_(std::move(folder)), identity_(identity), simulation_(simulation), plan_(plan) {
   ranks::on_first([&] {
     restart && restart->is_in_folder ? folder_.rewind_to(restart->step())
                                      : folder_.remove_results();
-    history_.emplace(folder_.history(), first_report.columns, restart ? restart->step() : -1);
     for (const std::int64_t step : restart ? restart->state.at("snapshots") : Json::array()) {
       if (std::filesystem::exists(folder_.snapshot(step))) snapshot_steps_.push_back(step);
     }
@@ -33,18 +25,12 @@ Recorder::Recorder(OutputFolder folder, RunIdentity identity, Simulation& simula
   if (restart) write_index(simulation_.snapshot_fields());
 }
 
-void Recorder::add_report(std::int64_t step, const Report& report) {
-  writer_.poll();
-  ranks::together([&] {
-    if (history_) history_->add(step, report.columns);
-  });
-}
-
 io::Snapshot Recorder::snapshot_at(std::int64_t step) const {
   return {folder_.snapshot(step).filename(), step, static_cast<double>(step) * plan_.dt};
 }
 
 void Recorder::add_snapshot(std::int64_t step, bool is_last) {
+  const ProfileRegion region("kernos::snapshot");
   writer_.wait();
   if (!plan_.grid || (!snapshot_steps_.empty() && snapshot_steps_.back() == step)) return;
   const auto write = [this, step, grid = *plan_.grid](const std::vector<FieldAccess>& fields) {
@@ -71,9 +57,8 @@ void Recorder::write_index(const std::vector<FieldAccess>& fields) {
 }
 
 void Recorder::add_checkpoint(std::int64_t step, const Json& loop_state) {
+  const ProfileRegion region("kernos::checkpoint");
   writer_.wait();
-  // After a power cut, a checkpoint must not be ahead of the history.
-  ranks::on_first([this] { history_->sync(); });
   const Json state{{"app", identity_.app}, {"version", version()},
                    {"step", step},         {"snapshots", snapshot_steps_},
                    {"loop", loop_state},   {"solver", simulation_.save()}};
@@ -85,19 +70,13 @@ void Recorder::add_checkpoint(std::int64_t step, const Json& loop_state) {
   });
 }
 
-void Recorder::write_summary(const Json& outcome, const Json& results) {
+void Recorder::flush() {
   writer_.wait();
   if (indexed_ < snapshot_steps_.size()) write_index(simulation_.snapshot_fields());
-  Json summary = outcome;
-  summary.update(results);
-  summary.update(plan_.derived);
-  summary.update({{"app", identity_.app},
-                  {"backend", backend_name()},
-                  {"device", device_name()},
-                  {"precision", name_of(identity_.precision)},
-                  {"ranks", ranks::count()},
-                  {"version", version()},
-                  {"format_version", io::results_format_version}});
+}
+
+void Recorder::write_summary(const Json& summary) {
+  flush();
   ranks::on_first([&] { io::replace_text(folder_.summary(), to_text(summary)); });
 }
 

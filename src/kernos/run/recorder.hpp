@@ -1,12 +1,17 @@
 // Writes a run's files. All ranks write their fields, and the first one all else.
 #pragma once
 
+#include "kernos/core/stopwatch.hpp"
 #include "kernos/output/snapshots.hpp"
 #include "kernos/run/restart.hpp"
 #include "kernos/run/snapshot_writer.hpp"
-#include "kernos/run/stopwatch.hpp"
 
 namespace kernos::run {
+
+using cases::Json;
+using cases::Plan;
+using cases::Report;
+using cases::Simulation;
 
 struct RunIdentity {
   std::string app;
@@ -14,34 +19,41 @@ struct RunIdentity {
   std::string deck;  // resolved
 };
 
+// A name from a file need not be UTF-8, and must not cost the run its results.
+std::string to_text(const Json& json);
+
 class Recorder {
  public:
   // Clears the folder, or rewinds it to the checkpoint that it holds.
-  Recorder(OutputFolder folder, RunIdentity identity, Simulation& simulation, const Plan& plan,
-           const std::optional<Restart>& restart, const Report& first_report);
+  Recorder(io::OutputFolder folder, const RunIdentity& identity, Simulation& simulation,
+           const Plan& plan, const std::optional<Restart>& restart);
 
-  const OutputFolder& folder() const { return folder_; }
+  const io::OutputFolder& folder() const { return folder_; }
 
-  // These two do nothing for a step that has its entry.
-  void add_report(std::int64_t step, const Report& report);
-  // Unless it is the last, it is written while the run goes on.
+  // Throws if a snapshot that was being written has failed.
+  void poll() { writer_.poll(); }
+
+  // Does nothing for a step that has its snapshot. Unless it is the last, it is written while the
+  // run goes on.
   void add_snapshot(std::int64_t step, bool is_last);
 
   // Keeps the last two. `loop_state` comes back as the restart's state["loop"].
   void add_checkpoint(std::int64_t step, const Json& loop_state);
 
-  // Ends the record. Puts what is the same for every run around `outcome` and the solver's results.
-  void write_summary(const Json& outcome, const Json& results);
+  // Returns when all snapshots are whole and in the index.
+  void flush();
+
+  // Ends the record.
+  void write_summary(const Json& summary);
 
  private:
   io::Snapshot snapshot_at(std::int64_t step) const;
   void write_index(const std::vector<FieldAccess>& fields);
 
-  OutputFolder folder_;
-  RunIdentity identity_;
+  io::OutputFolder folder_;
+  const RunIdentity& identity_;
   Simulation& simulation_;
   const Plan& plan_;
-  std::optional<io::History> history_;
   std::vector<std::int64_t> snapshot_steps_;
   std::size_t indexed_ = 0;  // of those
   Stopwatch since_index_;

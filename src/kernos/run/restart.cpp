@@ -9,24 +9,38 @@
 namespace kernos::run {
 namespace {
 
-Restart read_restart(const io::Path& file, const std::string& app, const OutputFolder& folder) {
+Restart read_restart(const io::Path& file, const std::string& app,
+                     const std::optional<io::OutputFolder>& folder) {
   const io::CheckpointHeader header = io::verify_checkpoint(file);
-  Restart restart{file, header.deck, Json::parse(header.state)};
+  Restart restart{file, header.deck, cases::Json::parse(header.state)};
   if (const std::string writer = restart.state.at("app"); writer != app) {
     throw InputError(
         fmt::format("{} was written by {}; restart it with that", file.string(), writer));
   }
   std::error_code missing_is_different;
   restart.is_in_folder =
-      std::filesystem::equivalent(file, folder.checkpoint(restart.step()), missing_is_different);
+      folder &&
+      std::filesystem::equivalent(file, folder->checkpoint(restart.step()), missing_is_different);
   return restart;
 }
 
-void look_for_results(const CommandLine& given, const OutputFolder& folder,
+std::vector<io::Path> newest_first(const io::OutputFolder& folder) {
+  std::vector<std::int64_t> steps;
+  ranks::on_first([&] {
+    for (const auto& [step, file] : folder.checkpoints()) steps.push_back(step);
+  });
+  std::vector<io::Path> files;
+  for (const std::int64_t step : ranks::gathered(steps))
+    files.insert(files.begin(), folder.checkpoint(step));
+  return files;
+}
+
+void look_for_results(const RunOptions& options, const io::OutputFolder& folder,
                       const std::optional<Restart>& restart) {
-  if (given.force || !folder.has_results()) return;
+  if (options.force || !folder.has_results()) return;
   if (restart && restart->is_in_folder) {
-    if (given.restart_file.empty() || folder.checkpoints().rbegin()->first == restart->step())
+    if (options.restart.value_or("").empty() ||
+        folder.checkpoints().rbegin()->first == restart->step())
       return;
     throw InputError(fmt::format(
         "{} holds results from after step {}; add --force to replace them, or choose another --out",
@@ -40,23 +54,19 @@ void look_for_results(const CommandLine& given, const OutputFolder& folder,
 
 }  // namespace
 
-Restart find_restart(const CommandLine& given, const std::string& app, const OutputFolder& folder,
-                     Console& console) {
-  std::vector<std::int64_t> steps;
-  ranks::on_first([&] {
-    for (const auto& [step, file] : folder.checkpoints()) steps.push_back(step);
-  });
-  std::vector<io::Path> newest_first;
-  for (const std::int64_t step : ranks::gathered(steps))
-    newest_first.insert(newest_first.begin(), folder.checkpoint(step));
-  if (!given.restart_file.empty()) newest_first = {given.restart_file};
-  for (const io::Path& file : newest_first) {
+Restart find_restart(const io::Path& named, const std::string& app,
+                     const std::optional<io::OutputFolder>& folder, Console& console) {
+  if (named.empty() && !folder)
+    throw InputError("a restart needs a checkpoint's name, or a folder");
+  const std::vector<io::Path> candidates =
+      named.empty() ? newest_first(*folder) : std::vector{named};
+  for (const io::Path& file : candidates) {
     try {
       return read_restart(file, app, folder);
     } catch (const InputError&) {
       throw;
     } catch (const std::exception& error) {
-      if (!given.restart_file.empty()) {
+      if (!named.empty()) {
         throw InputError(fmt::format("--restart: {}; name a whole checkpoint", error.what()));
       }
       console.warn(fmt::format("skipping a damaged checkpoint: {}", error.what()));
@@ -65,7 +75,7 @@ Restart find_restart(const CommandLine& given, const std::string& app, const Out
   throw InputError(fmt::format(
       "--restart: {} holds no usable checkpoint (a run writes them when it is interrupted, and "
       "with output.checkpoint_every); check --out, or start afresh without --restart",
-      folder.path().string()));
+      folder.value().path().string()));
 }
 
 void refuse_changed_problem(const deck::Deck& deck, const Restart& restart) {
@@ -79,9 +89,9 @@ void refuse_changed_problem(const deck::Deck& deck, const Restart& restart) {
       *difference, restart.file.string()));
 }
 
-void refuse_overwriting(const CommandLine& given, const OutputFolder& folder,
+void refuse_overwriting(const RunOptions& options, const io::OutputFolder& folder,
                         const std::optional<Restart>& restart) {
-  ranks::on_first([&] { look_for_results(given, folder, restart); });
+  ranks::on_first([&] { look_for_results(options, folder, restart); });
 }
 
 }  // namespace kernos::run

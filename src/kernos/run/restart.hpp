@@ -4,7 +4,6 @@
 #include "kernos/cases/simulation.hpp"
 #include "kernos/deck/deck.hpp"
 #include "kernos/output/output_folder.hpp"
-#include "kernos/run/command_line.hpp"
 #include "kernos/run/console.hpp"
 
 namespace kernos::run {
@@ -12,20 +11,20 @@ namespace kernos::run {
 struct Restart {
   io::Path file;
   std::string deck;
-  Json state;
+  cases::Json state;
   bool is_in_folder = false;  // then the folder's history and snapshots go on
 
   std::int64_t step() const { return state.at("step"); }
 };
 
-// The named checkpoint, or the newest in the folder that is whole.
-Restart find_restart(const CommandLine& given, const std::string& app, const OutputFolder& folder,
-                     Console& console);
+// The named checkpoint, or if that is empty the newest in the folder that is whole.
+Restart find_restart(const io::Path& named, const std::string& app,
+                     const std::optional<io::OutputFolder>& folder, Console& console);
 
 // Only the end and the rhythm of the output may differ from the checkpoint's run.
 void refuse_changed_problem(const deck::Deck& deck, const Restart& restart);
 
-void refuse_overwriting(const CommandLine& given, const OutputFolder& folder,
+void refuse_overwriting(const RunOptions& options, const io::OutputFolder& folder,
                         const std::optional<Restart>& restart);
 
 }  // namespace kernos::run

@@ -3,15 +3,19 @@
 
 #include <optional>
 
+#include "kernos/core/stopwatch.hpp"
 #include "kernos/formats/files.hpp"
-#include "kernos/run/stopwatch.hpp"
 
 namespace kernos::run {
 
+// From now on Ctrl-C, SIGTERM and SIGUSR1 only ask a run to stop.
+void heed_signals();
+
 class StopRequests {
  public:
-  // From now on Ctrl-C, SIGTERM and SIGUSR1 only ask the run to stop. The wall time is in seconds.
-  StopRequests(io::Path stop_file, const Stopwatch& since_start, std::optional<double> wall_time);
+  // The wall time is in seconds.
+  StopRequests(std::optional<io::Path> stop_file, const Stopwatch& since_start,
+               std::optional<double> wall_time);
 
   // Such as "on a signal", if any rank was asked. Takes the stop file away, so that a restart can
   // go on.
@@ -20,7 +24,7 @@ class StopRequests {
  private:
   bool takes_stop_file();
 
-  io::Path stop_file_;
+  std::optional<io::Path> stop_file_;
   Stopwatch since_start_;
   std::optional<double> wall_time_;
   double next_look_ = 0;

@@ -12,9 +12,9 @@
 namespace kernos::diffusion {
 namespace {
 
-io::Path snapshot_named(const io::Path& path) {
-  if (!std::filesystem::is_directory(path)) return path;
-  const auto snapshots = run::OutputFolder(path).snapshots();
+io::Input snapshot_named(const io::Input& input) {
+  if (input.array || !std::filesystem::is_directory(input.path)) return input;
+  const auto snapshots = io::OutputFolder(input.path).snapshots();
   if (snapshots.empty()) throw InputError("the folder holds no snapshot; run kernos-lbm first");
   return snapshots.rbegin()->second;
 }
@@ -47,7 +47,7 @@ void take_walls(const CellValues& labels, Problem& problem) {
         throw InputError(fmt::format(
             "the flow has a body {}, where this deck has none; give it the flow's [[geometry]], or "
             "none at all",
-            run::describe(cell, grid)));
+            cases::describe(cell, grid)));
       });
     });
   }
@@ -64,15 +64,15 @@ void take_walls(const CellValues& labels, Problem& problem) {
 geometry::Shared<CellValues> read_snapshot(deck::Deck& deck, const FileKeys& keys,
                                            Problem& problem) {
   const Settings& settings = problem.settings;
-  const std::string named = deck.get(keys.file);
+  const io::Input named = deck.get(keys.file);
   const std::string dataset = deck.find(keys.dataset).value_or("");
   try {
-    const io::Path path = snapshot_named(named);
-    CellValues field = io::read_cell_values(path, {dataset, "velocity"}, settings.grid);
+    const io::Input input = snapshot_named(named);
+    CellValues field = io::read_cell_values(input, {dataset, "velocity"}, settings.grid);
     if (field.components < settings.grid.dimensions)
       throw InputError("it holds one number for each cell, and not a vector");
-    if (io::format_of(path) == io::ImageFormat::hdf5 && compare_snapshot(path, settings))
-      take_walls(io::read_cell_values(path, {"label"}, settings.grid), problem);
+    if (io::format_of(input) == io::ImageFormat::hdf5 && compare_snapshot(input.path, settings))
+      take_walls(io::read_cell_values(input, {"label"}, settings.grid), problem);
     return std::make_shared<const CellValues>(std::move(field));
   } catch (const InputError& error) {
     deck.refuse(keys.file.path, fmt::format("is unusable: {}", error.what()));
@@ -94,7 +94,7 @@ void refuse_blocked_flow(const deck::Deck& deck, const Keys& keys, const Setting
     });
     ranks::sum(normal_and_speed);
     if (std::abs(normal_and_speed[0]) <= 0.3 * normal_and_speed[1]) continue;
-    deck.refuse(keys.face_type[face_names[face]].path,
+    deck.refuse(keys.scene.face_type[face_names[face]].path,
                 "is a wall to the flow, which crosses it; make it \"inflow\", \"outflow\", "
                 "\"value\" or \"periodic\"");
   }
@@ -107,7 +107,7 @@ void read_advection(deck::Deck& deck, const Keys& keys, Problem& problem) {
   if (!deck.has("advection")) {
     for (int face = 0; face < face_count; ++face) {
       if (settings.faces[face].kind < FaceKind::inflow) continue;
-      deck.refuse(keys.face_type[face_names[face]].path,
+      deck.refuse(keys.scene.face_type[face_names[face]].path,
                   "needs a flow; give advection.velocity or advection.file");
     }
     return;
@@ -125,26 +125,26 @@ void read_advection(deck::Deck& deck, const Keys& keys, Problem& problem) {
       deck.refuse(keys.velocity.path, "and advection.file both give the flow; remove one");
     advection.field = read_snapshot(deck, keys.velocity_field, problem);
   } else {
-    advection.velocity = deck::read_vector(deck, keys.velocity, settings.grid.dimensions);
+    advection.velocity = cases::read_vector(deck, keys.velocity, settings.grid.dimensions);
     for (const Formula& component : advection.velocity) {
       if (component.varies_in_time())
         deck.refuse(keys.velocity.path, "depends on t, but the flow must be steady");
-      deck::value_range(deck, keys.velocity.path, component, settings.grid, {}, 0,
-                        [&](const Index3& cell) { return settings.medium.label(cell) == 0; });
+      cases::value_range(deck, keys.velocity.path, component, settings.grid, {}, 0,
+                         [&](const Index3& cell) { return settings.medium.label(cell) == 0; });
     }
   }
   refuse_blocked_flow(deck, keys, settings, advection);
 }
 
-void draw_breakthrough(const run::OutputFolder& folder) {
-  const auto columns = io::read_history(folder.history());
-  io::Panel panel{"value in the flow", {}};
+void draw_breakthrough(const io::Path& path, const cases::Pictures& pictures,
+                       const io::History::Table& history) {
+  io::Panel panel{{"value in the flow", pictures.slice.quantity.unit}, {}};
   for (const std::string_view face : face_names) {
-    const auto column = columns.find(fmt::format("faces.{}.value", face));
-    if (column != columns.end()) panel.curves.push_back({std::string(face), column->second});
+    const auto column = history.find(fmt::format("faces.{}.value", face));
+    if (column != history.end()) panel.curves.push_back({std::string(face), column->second});
   }
-  if (panel.curves.empty()) return;
-  io::plot_curves(folder.breakthrough_picture(), {"time", columns.at("time")}, {panel}, 0);
+  if (!panel.curves.empty())
+    io::plot_curves(path, {"t", pictures.units.time}, history.at("time"), {panel}, 0);
 }
 
 }  // namespace kernos::diffusion

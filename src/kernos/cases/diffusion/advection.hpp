@@ -2,7 +2,6 @@
 #pragma once
 
 #include "kernos/cases/diffusion/problem.hpp"
-#include "kernos/output/output_folder.hpp"
 
 namespace kernos::diffusion {
 
@@ -10,6 +9,7 @@ namespace kernos::diffusion {
 void read_advection(deck::Deck& deck, const Keys& keys, Problem& problem);
 
 // Draws nothing unless the history has a value on some face.
-void draw_breakthrough(const run::OutputFolder& folder);
+void draw_breakthrough(const io::Path& path, const cases::Pictures& pictures,
+                       const io::History::Table& history);
 
 }  // namespace kernos::diffusion

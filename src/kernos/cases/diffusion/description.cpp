@@ -21,14 +21,14 @@ std::string describe_steps(const Problem& problem) {
                      static_cast<double>(problem.steps) * settings.dt);
 }
 
-void add_volume_fractions(const Problem& problem, run::Plan& plan) {
+void add_volume_fractions(const Problem& problem, cases::Plan& plan) {
   const auto& labels = problem.settings.medium.labels;
   const auto cells = static_cast<double>(problem.settings.grid.domain().size());
   const auto fraction = [&](int label) {
     return labels ? static_cast<double>(labels->cells_with(label)) / cells : 1;
   };
-  run::Json& fractions = plan.derived["volume_fractions"];
-  fractions = {{"background", fraction(0)}, {"bodies", run::Json::object()}};
+  cases::Json& fractions = plan.derived["volume_fractions"];
+  fractions = {{"background", fraction(0)}, {"bodies", cases::Json::object()}};
   int label = 0;
   for (const std::string& name : problem.bodies.names) {
     fractions["bodies"][name] = fraction(++label);
@@ -39,18 +39,18 @@ void add_volume_fractions(const Problem& problem, run::Plan& plan) {
 
 }  // namespace
 
-run::Plan describe(const Problem& problem) {
+cases::Plan describe(const Problem& problem) {
   const Settings& settings = problem.settings;
-  run::Plan plan;
+  cases::Plan plan;
   plan.steps = problem.steps;
-  plan.steady = problem.steady;
+  plan.steady = problem.duration.steady;
   plan.memory = memory_needed(settings);
   plan.work_per_step = static_cast<double>(settings.grid.domain().size()) / 1e9;
   plan.rate_unit = "GCell/s";
   plan.grid = settings.grid;
   plan.dt = settings.dt;
   plan.steps_are_solves = !settings.is_transient();
-  plan.description = {run::describe(settings.grid), describe_steps(problem)};
+  plan.description = {cases::describe(settings.grid), describe_steps(problem)};
   plan.warnings = problem.warnings;
   if (settings.is_transient()) plan.derived["dt"] = settings.dt;
   add_volume_fractions(problem, plan);

@@ -5,6 +5,6 @@
 
 namespace kernos::diffusion {
 
-run::Plan describe(const Problem& problem);
+cases::Plan describe(const Problem& problem);
 
 }  // namespace kernos::diffusion

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernos/cases/scene/geometry_keys.hpp"
-#include "kernos/cases/scene/slice_keys.hpp"
+#include "kernos/cases/scene/picture_keys.hpp"
+#include "kernos/cases/scene/scene.hpp"
 
 namespace kernos::diffusion {
 
@@ -13,7 +13,7 @@ struct FileKeys {
   deck::Schema& schema;
   std::string stem;
   std::string meaning;
-  Key<std::string> file = schema.path({stem + "file", meaning});
+  Key<io::Input> file = schema.file({stem + "file", meaning});
   Key<std::string> dataset =
       schema.text({stem + "dataset", "its dataset, in an HDF5 file that holds several"});
 };
@@ -57,7 +57,7 @@ struct Keys {
       {"diffusion.max_iterations", "a solve that needs more fails", "500", Range::positive});
   Key<std::vector<std::string>> axes = schema.texts(
       {"diffusion.axes", "in `effective` mode, only these axes", "", Range::any, {"x", "y", "z"}});
-  deck::DomainKeys domain{schema};
+  cases::SceneKeys scene{schema, {"flux", "value", "convection", "inflow", "outflow", "periodic"}};
 
   MaterialKeys material{schema, "material", "the background's"};
   FileKeys diffusivity_field{schema, "material.diffusivity_", "a diffusivity for each cell"};
@@ -73,7 +73,6 @@ struct Keys {
                           "or a snapshot of kernos-lbm, or the folder whose last snapshot it is"};
   Key<double> velocity_scale = schema.number({"advection.scale", "a factor on that flow", "1"});
 
-  deck::GeometryKeys geometry{schema};
   MaterialKeys body{schema, "geometry.*", "the body's"};
   Key<Formula> body_source = schema.formula({"geometry.*.source", "its source"});
   Key<Formula> body_initial = schema.formula({"geometry.*.initial", "its value at t = 0"});
@@ -86,12 +85,6 @@ struct Keys {
       weight("west", "lower x"),   weight("east", "higher x"),  weight("south", "lower y"),
       weight("north", "higher y"), weight("bottom", "lower z"), weight("top", "higher z")};
 
-  Key<std::string> face_type =
-      schema.text({"boundary.*.type",
-                   "the condition on a face: `xmin`, `xmax` ... `zmax`",
-                   "\"flux\"",
-                   Range::any,
-                   {"flux", "value", "convection", "inflow", "outflow", "periodic"}});
   Key<Formula> face_flux =
       schema.formula({"boundary.*.flux", "the flux into the domain through a `flux` face", "0"});
   Key<Formula> face_value =
@@ -100,15 +93,12 @@ struct Keys {
       schema.formula({"boundary.*.h", "the transfer coefficient of a `convection` face"});
   Key<Formula> face_ambient = schema.formula({"boundary.*.ambient", "and the value beyond it"});
 
-  deck::TimeKeys time{schema};
   Key<double> dt = schema.number(
       {"time.dt", "the time step; chosen when absent, or 1 with weights", "", Range::positive});
-  deck::ProbeKeys probes{schema};
 
   Key<bool> flux = schema.boolean({"output.flux", "put the flux vector into snapshots", "true"});
-  Key<bool> pictures = schema.boolean(
-      {"output.pictures", "draw `slice.png` and `breakthrough.png` at the end", "true"});
-  run::SliceKeys slice{schema};
+  cases::PictureKeys pictures{schema, "breakthrough.png"};
+  Key<std::string> value_unit = cases::unit_key(schema, "value", "°C");
 
   Key<double> weight(const std::string& name, const std::string& side) {
     return schema.number(

@@ -13,7 +13,7 @@ namespace {
 
 geometry::Shared<CellValues> read_field(deck::Deck& deck, const FileKeys& keys, const Grid& grid,
                                         Range range, const std::string& usual_dataset) {
-  const std::optional<std::string> file = deck.find(keys.file);
+  const std::optional<io::Input> file = deck.find(keys.file);
   if (!file) return nullptr;
   CellValues field;
   try {
@@ -32,7 +32,7 @@ geometry::Shared<CellValues> read_field(deck::Deck& deck, const FileKeys& keys, 
     const Index3 cell =
         grid.wrapped(field.box.cell_at((least - field.values.begin()) / field.components));
     deck.refuse(keys.file.path,
-                fmt::format("holds {:g} {}; it must be {}", *least, run::describe(cell, grid),
+                fmt::format("holds {:g} {}; it must be {}", *least, cases::describe(cell, grid),
                             range == Range::positive ? "above 0" : "0 or more"));
   });
   return std::make_shared<const CellValues>(std::move(field));
@@ -97,7 +97,7 @@ class MaterialReader {
     for (const bool is_thermal : {false, true}) {
       const auto& key = entry(is_thermal ? keys.conductivity : keys.diffusivity);
       if (!deck_.has(key.path)) continue;
-      material.conductivity = deck::read_per_axis(deck_, key, settings_.grid.dimensions);
+      material.conductivity = cases::read_per_axis(deck_, key, settings_.grid.dimensions);
       material.takes_conductivity_field = false;
       region.has_conductivity = true;
       // An insulator is the same in both languages.
@@ -195,7 +195,7 @@ void read_materials(deck::Deck& deck, const Keys& keys, Problem& problem) {
   if (!problem.bodies.names.empty()) {
     settings.medium.labels =
         std::make_shared<const geometry::Labels>(settings.grid, problem.bodies.shapes);
-    deck::refuse_invisible_bodies(deck, problem.bodies, settings.grid, *settings.medium.labels);
+    cases::refuse_invisible_bodies(deck, problem.bodies, settings.grid, *settings.medium.labels);
   }
   if (deck.has("diffusion.weights")) {
     read_weights(deck, keys, settings);
@@ -207,8 +207,8 @@ void read_materials(deck::Deck& deck, const Keys& keys, Problem& problem) {
   settings.initial_field = read_field(deck, keys.initial_field, settings.grid, Range::any, "value");
   if (settings.initial_field) return;
   settings.initial_value = deck.get(keys.initial_value);
-  deck::value_range(deck, keys.initial_value.path, settings.initial_value, settings.grid, {}, 0,
-                    [&](const Index3& cell) { return settings.medium.label(cell) == 0; });
+  cases::value_range(deck, keys.initial_value.path, settings.initial_value, settings.grid, {}, 0,
+                     [&](const Index3& cell) { return settings.medium.label(cell) == 0; });
 }
 
 }  // namespace kernos::diffusion

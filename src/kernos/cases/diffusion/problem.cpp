@@ -1,6 +1,6 @@
 #include "kernos/cases/diffusion/problem.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "kernos/cases/diffusion/advection.hpp"
 #include "kernos/cases/diffusion/materials.hpp"
@@ -34,10 +34,10 @@ void read_faces(deck::Deck& deck, const Keys& keys, Problem& problem) {
   for (int face = 0; face < 2 * settings.grid.dimensions; ++face) {
     if (settings.grid.periodic[axis_of(face)]) continue;
     const std::string_view name = face_names[face];
-    const std::string type = deck.get(keys.face_type[name]);
+    const std::string& type = problem.face_types[face];
     if (settings.method == Method::effective) {
       if (type == "flux") continue;
-      deck.refuse(keys.face_type[name].path,
+      deck.refuse(keys.scene.face_type[name].path,
                   "has no place in effective mode, which holds each axis's two faces in turn; "
                   "remove it, or make it \"periodic\"");
     }
@@ -52,7 +52,8 @@ void read_faces(deck::Deck& deck, const Keys& keys, Problem& problem) {
     if (type == "outflow") condition = {FaceKind::outflow};
     if (type == "convection")
       condition = {FaceKind::convection, read(keys.face_ambient), read(keys.face_transfer)};
-    if (settings.raw_weights && type != "value" && settings.is_driven(face)) {
+    // kernos_set has taken these together since its first release.
+    if (settings.raw_weights && !deck.is_implied() && type != "value" && settings.is_driven(face)) {
       deck.refuse(problem.formulas.back().path,
                   "has no meaning for raw weights; give a material instead");
     }
@@ -66,7 +67,7 @@ void check_formulas(const deck::Deck& deck, const Problem& problem) {
     const std::string& path = given.path;
     if (!settings.is_transient() && given.formula.varies_in_time())
       deck.refuse(path, "depends on t, but a steady state has no time; remove t");
-    const deck::ValueRange range = deck::value_range(
+    const cases::ValueRange range = cases::value_range(
         deck, path, given.formula, settings.grid, given.face, end, [&](const Index3& cell) {
           return given.face || settings.medium.label(cell) == given.label;
         });
@@ -76,7 +77,7 @@ void check_formulas(const deck::Deck& deck, const Problem& problem) {
 }
 
 double read_time_step(deck::Deck& deck, const Keys& keys, Problem& problem,
-                      const run::Json* saved) {
+                      const cases::Json* saved) {
   const Settings& settings = problem.settings;
   const std::optional<double> given = deck.find(keys.dt);
   if (settings.raw_weights) return given.value_or(1);
@@ -95,7 +96,7 @@ double read_time_step(deck::Deck& deck, const Keys& keys, Problem& problem,
   }
   if (given) return *given;
   if (saved != nullptr) return saved->at("dt");
-  const double end = deck.find(keys.time.end).value_or(0);
+  const double end = problem.duration.end.value_or(0);
   const double dt = std::isfinite(limits.stable) ? limits.default_step() : 1;
   if (!is_explicit) return end > 0 ? end / 200 : 100 * dt;
   // A step that is merely stable would not follow a source or a decay.
@@ -122,17 +123,16 @@ std::vector<int> read_axes(deck::Deck& deck, const Keys& keys, const Grid& grid)
 void pass_over_time(deck::Deck& deck, const Keys& keys, Problem& problem) {
   if (!deck.has("time") && !deck.has(keys.method.path)) return;
   deck.find(keys.method);
-  deck.find(keys.time.steps);
-  for (const Key<double>& key : {keys.time.end, keys.time.steady, keys.dt}) deck.find(key);
+  deck.find(keys.dt);
+  problem.duration = {};
   problem.warnings.emplace_back("this mode has no time, and ignores [time] and diffusion.method");
 }
 
-void read_steps(deck::Deck& deck, const Keys& keys, Problem& problem, const run::Json* saved) {
+void read_steps(deck::Deck& deck, const Keys& keys, Problem& problem, const cases::Json* saved) {
   Settings& settings = problem.settings;
   if (settings.is_transient()) {
     settings.dt = read_time_step(deck, keys, problem, saved);
-    problem.steps = deck::read_step_count(deck, keys.time, settings.dt);
-    problem.steady = deck.find(keys.time.steady);
+    problem.steps = problem.duration.step_count(deck, settings.dt);
     return;
   }
   pass_over_time(deck, keys, problem);
@@ -143,27 +143,27 @@ void read_steps(deck::Deck& deck, const Keys& keys, Problem& problem, const run:
 
 }  // namespace
 
-Problem read_problem(deck::Deck& deck, const Keys& keys, const run::Context& context) {
+Problem read_problem(deck::Deck& deck, const Keys& keys, const cases::Context& context) {
   Problem problem;
   Settings& settings = problem.settings;
   settings.precision = context.precision;
   settings.method = read_method(deck, keys);
-  deck::Scene scene = deck::read_scene(deck, keys.domain, keys.face_type, keys.geometry);
-  const Grid& grid = settings.grid = scene.grid;
-  problem.bodies = std::move(scene.bodies);
-  problem.warnings = deck::find_thin_parts(deck, problem.bodies, grid);
+  static_cast<cases::Scene&>(problem) = cases::read_scene(deck, keys.scene);
+  const Grid& grid = settings.grid = problem.grid;
+  problem.warnings = cases::find_thin_parts(deck, problem.bodies, grid);
   if (settings.method != Method::explicit_steps) {
     settings.stopping = read_stopping(deck, keys, settings.method);
     if (ranks::any(grid.with_ghosts().size() > most_cells_in_a_solve)) {
-      deck.refuse(keys.domain.cells.path,
+      deck.refuse(keys.scene.domain.cells.path,
                   fmt::format("makes more than the {} cells that a solve can take on one rank",
                               most_cells_in_a_solve));
     }
   }
   // The labels take host memory before the solver's needs are known.
   if (!problem.bodies.names.empty()) {
-    run::require_memory(deck, keys.domain.cells.path, static_cast<double>(grid.owned.size()),
-                        static_cast<double>(host_memory_available()) / ranks::count_on_node());
+    cases::require_memory(deck, keys.scene.domain.cells.path,
+                          static_cast<double>(grid.owned.size()),
+                          static_cast<double>(host_memory_available()) / ranks::count_on_node());
   }
   read_materials(deck, keys, problem);
   problem.bodies.shapes.clear();
@@ -173,12 +173,15 @@ Problem read_problem(deck::Deck& deck, const Keys& keys, const run::Context& con
   check_formulas(deck, problem);
 
   const bool is_effective = settings.method == Method::effective;
-  if (!is_effective) problem.probes = deck::read_probes(deck, keys.probes, grid);
+  if (is_effective && !problem.probes.names.empty())
+    deck.refuse_unused(keys.scene.probes.at[0].path);
   problem.wants_flux = !settings.raw_weights && deck.get(keys.flux);
   // The last axis's gradient should lie in the picture.
-  problem.slice =
-      keys.slice.read(deck, grid, is_effective && settings.effective_axes.back() == 2 ? 1 : 2);
-  if (!deck.get(keys.pictures)) problem.slice.reset();
+  problem.pictures =
+      keys.pictures.read(deck, grid, is_effective && settings.effective_axes.back() == 2 ? 1 : 2);
+  const std::string unit = deck.find(keys.value_unit).value_or("");
+  // An effective run drives its own value, from 1 to 0.
+  if (problem.pictures) problem.pictures->slice.quantity = {"value", is_effective ? "" : unit};
   return problem;
 }
 

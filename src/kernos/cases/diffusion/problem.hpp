@@ -2,8 +2,8 @@
 #pragma once
 
 #include "kernos/cases/diffusion/keys.hpp"
+#include "kernos/cases/simulation.hpp"
 #include "kernos/diffusion/settings.hpp"
-#include "kernos/run/app.hpp"
 
 namespace kernos::diffusion {
 
@@ -15,21 +15,18 @@ struct GivenFormula {
   int label = 0;  // of the cells where it is tried, if not on a face
 };
 
-struct Problem {
+struct Problem : cases::Scene {
   Settings settings;
-  deck::BodyList bodies;
   bool is_thermal = false;  // the deck speaks of conductivities
   std::vector<GivenFormula> formulas;
   std::int64_t steps = 0;
   std::optional<double> stable_limit;  // of explicit steps
-  std::optional<double> steady;
-  deck::ProbeList probes;
   bool wants_flux = false;
-  std::optional<run::SlicePicture> slice;
+  std::optional<cases::Pictures> pictures;
   std::vector<std::string> warnings;
 };
 
-Problem read_problem(deck::Deck& deck, const Keys& keys, const run::Context& context);
+Problem read_problem(deck::Deck& deck, const Keys& keys, const cases::Context& context);
 
 // The deck that an image stands for, when it is given in place of one.
 std::optional<std::string> deck_for_image(const io::Path& file);

@@ -5,7 +5,7 @@
 namespace kernos::diffusion {
 namespace {
 
-using run::Json;
+using cases::Json;
 
 std::string axis_name(int axis) { return {"xyz"[axis]}; }
 
@@ -16,7 +16,7 @@ const Json& latest_axis(const Problem& problem, const Solver& solver, const Json
   return solves.at("effective").at(axis_name(problem.settings.effective_axes[solver.step() - 1]));
 }
 
-void add_columns(run::Report& report, const Json& values, const std::vector<std::string>& names) {
+void add_columns(cases::Report& report, const Json& values, const std::vector<std::string>& names) {
   for (const std::string& name : names) {
     const bool is_known = values.contains(name) && values[name].is_number();
     report.columns.push_back(
@@ -38,8 +38,8 @@ void add_tensor(const Problem& problem, Json& results) {
   results["effective"]["tensor"] = rows;
 }
 
-run::Report report_transport(const Problem& problem, const Solver& solver, const Json& solves) {
-  run::Report report;
+cases::Report report_transport(const Problem& problem, const Solver& solver, const Json& solves) {
+  cases::Report report;
   report.results = solves;
   const Json& latest = latest_axis(problem, solver, solves);
   add_columns(report, latest, {"diffusivity", "tortuosity", "iterations", "residual", "imbalance"});
@@ -57,7 +57,7 @@ run::Report report_transport(const Problem& problem, const Solver& solver, const
   return report;
 }
 
-void add_flows(const Problem& problem, const Measurement& measured, run::Report& report) {
+void add_flows(const Problem& problem, const Measurement& measured, cases::Report& report) {
   report.columns.push_back({"stored", measured.stored, false});
   report.results["stored"] = measured.stored;
   for (int face = 0; face < 2 * problem.settings.grid.dimensions; ++face) {
@@ -73,7 +73,7 @@ void add_flows(const Problem& problem, const Measurement& measured, run::Report&
 }
 
 void add_carried(const Settings& settings, const Measurement& measured,
-                 const Projection& projection, run::Report& report) {
+                 const Projection& projection, cases::Report& report) {
   for (int face = 0; face < 2 * settings.grid.dimensions; ++face) {
     if (!settings.passes_flow(face)) continue;
     const std::string name(face_names[face]);
@@ -82,7 +82,7 @@ void add_carried(const Settings& settings, const Measurement& measured,
     if (settings.grid.periodic[axis_of(face)]) continue;
     const auto value = discharge != 0 ? std::optional(amount / discharge) : std::nullopt;
     report.columns.push_back({"faces." + name + ".value", value, discharge < 0});
-    report.results["faces"][name]["value"] = run::or_null(value);
+    report.results["faces"][name]["value"] = cases::or_null(value);
   }
   report.results["advection"] = {{"correction", projection.correction},
                                  {"factor", projection.factor}};
@@ -114,17 +114,17 @@ void record_solve(const Problem& problem, const Solver& solver, Json& solves) {
       {"tortuosity", transport->percolates ? Json(transport->mean_conductivity / along) : Json()},
       {"percolates", transport->percolates},
       {"volume_mean", transport->mean_conductivity},
-      {"mean_flux", run::leading(transport->conductivity, problem.settings.grid)}};
+      {"mean_flux", cases::leading(transport->conductivity, problem.settings.grid)}};
   if (problem.is_thermal) entry["conductivity"] = along;
   entry.update(ending);
 }
 
-run::Report make_report(const Problem& problem, Solver& solver, const Probes& probes,
-                        const Json& solves, bool with_sketch) {
+cases::Report make_report(const Problem& problem, Solver& solver, const Probes& probes,
+                          const Json& solves, bool with_sketch) {
   const Settings& settings = problem.settings;
   if (settings.method == Method::effective) return report_transport(problem, solver, solves);
   const Measurement measured = solver.measure(with_sketch);
-  run::Report report;
+  cases::Report report;
   report.sketch = measured.sketch;
   if (settings.is_transient())
     report.columns.push_back({"time", static_cast<double>(solver.step()) * settings.dt});
@@ -148,7 +148,7 @@ run::Report make_report(const Problem& problem, Solver& solver, const Probes& pr
   }
   if (measured.diverged_cell) {
     report.divergence = fmt::format("{}, where the value is not finite; check {}",
-                                    run::describe(*measured.diverged_cell, settings.grid),
+                                    cases::describe(*measured.diverged_cell, settings.grid),
                                     settings.raw_weights && solver.step() > 0
                                         ? "diffusion.weights"
                                         : "initial.value and the deck's other expressions");

@@ -7,9 +7,9 @@
 namespace kernos::diffusion {
 
 // Adds the latest step's solve to those of a run, which the summary and checkpoints hold.
-void record_solve(const Problem& problem, const Solver& solver, run::Json& solves);
+void record_solve(const Problem& problem, const Solver& solver, cases::Json& solves);
 
-run::Report make_report(const Problem& problem, Solver& solver, const Probes& probes,
-                        const run::Json& solves, bool with_sketch);
+cases::Report make_report(const Problem& problem, Solver& solver, const Probes& probes,
+                          const cases::Json& solves, bool with_sketch);
 
 }  // namespace kernos::diffusion

@@ -1,11 +1,11 @@
-// Puts a diffusion solver behind the shared driver.
-#include "kernos/cases/diffusion/simulation.hpp"
-
+// A diffusion run, as the loop sees it.
 #include <bit>
 
 #include "kernos/cases/diffusion/advection.hpp"
 #include "kernos/cases/diffusion/description.hpp"
 #include "kernos/cases/diffusion/report.hpp"
+#include "kernos/cases/fields/grid_fields.hpp"
+#include "kernos/cases/kind.hpp"
 #include "kernos/cases/scene/grid_text.hpp"
 #include "kernos/core/hash.hpp"
 #include "kernos/output/output_folder.hpp"
@@ -13,16 +13,6 @@
 
 namespace kernos::diffusion {
 namespace {
-
-template <class ValueOf>
-FieldAccess byte_field(const std::string& name, ValueOf value_of) {
-  const auto read = [value_of](const Box& box, void* target) {
-    auto* next = static_cast<std::uint8_t*>(target);
-    visit_cells(box,
-                [&](const Index3& cell) { *next++ = static_cast<std::uint8_t>(value_of(cell)); });
-  };
-  return {name, Element::uint8, 1, read, {}};
-}
 
 // Tells whether a geometry's, a material's or a flow's file has changed under a restart.
 std::uint64_t fingerprint_of(const Settings& settings) {
@@ -41,14 +31,14 @@ std::uint64_t fingerprint_of(const Settings& settings) {
   return ranks::sum_of(sum) + (medium.labels ? medium.labels->fingerprint(grid) : 0);
 }
 
-class Diffusion final : public run::Simulation {
+class Diffusion final : public cases::Simulation {
  public:
-  Diffusion(const deck::Deck& deck, Problem problem, const run::Context& context)
+  Diffusion(deck::Deck& deck, const Keys& keys, const cases::Context& context)
       : deck_(deck),
-        problem_(std::move(problem)),
+        problem_(read_problem(deck, keys, context)),
         folder_(context.folder),
         probes_(settings_, problem_.probes.points),
-        solves_(context.saved != nullptr ? context.saved->at("solves") : run::Json::object()) {
+        solves_(context.saved != nullptr ? context.saved->at("solves") : cases::Json::object()) {
     if (context.saved == nullptr || context.saved->at("medium") == fingerprint()) return;
     if (settings_.advection && settings_.advection->field) {
       deck.refuse("advection.file",
@@ -59,9 +49,13 @@ class Diffusion final : public run::Simulation {
                 "differs from that of the checkpoint's run; restore its files or start afresh");
   }
 
-  run::Plan plan(double memory_available) override {
-    run::Plan plan = describe(problem_);
-    run::require_memory(deck_, "domain.cells", plan.memory, memory_available);
+  void require_end() const override {
+    if (settings_.is_transient()) problem_.duration.require_end(deck_);
+  }
+
+  cases::Plan plan(double memory_available) override {
+    cases::Plan plan = describe(problem_);
+    cases::require_memory(deck_, "domain.cells", plan.memory, memory_available);
     return plan;
   }
 
@@ -74,7 +68,7 @@ class Diffusion final : public run::Simulation {
         fmt::format("has no solution, because the sources cannot balance: no value, convection or "
                     "decay reaches the part that begins {}, and its sources and fluxes add up to "
                     "{:.4g} ({:.2g} of their size); make them cancel, or give it a way out",
-                    run::describe(part.cell, settings_.grid), part.net,
+                    cases::describe(part.cell, settings_.grid), part.net,
                     std::abs(part.net) / part.gross));
   }
 
@@ -93,8 +87,8 @@ class Diffusion final : public run::Simulation {
             : "the field is not finite; check the deck's expressions"));
   }
 
-  run::Report report(bool with_sketch) override {
-    run::Report report = make_report(problem_, *solver_, probes_, solves_, with_sketch);
+  cases::Report report(bool with_sketch) override {
+    cases::Report report = make_report(problem_, *solver_, probes_, solves_, with_sketch);
     const std::optional<Convergence>& ending = solver_->outcome().convergence;
     if (!settings_.is_transient() && ending &&
         ending->imbalance > 100 * settings_.stopping.tolerance) {
@@ -107,30 +101,34 @@ class Diffusion final : public run::Simulation {
   }
 
   std::vector<FieldAccess> snapshot_fields() override {
-    std::vector fields{solver_->value()};
-    if (problem_.wants_flux) fields.push_back(solver_->flux());
-    if (settings_.medium.labels) {
-      fields.push_back(
-          byte_field("label", [this](const Index3& cell) { return settings_.medium.label(cell); }));
-    }
-    return fields;
+    std::vector list{solver_->value()};
+    if (problem_.wants_flux) list.push_back(solver_->flux());
+    if (settings_.medium.labels) list.push_back(cases::label_field(settings_.medium));
+    return list;
   }
+
+  std::unique_ptr<cases::Fields> fields() override { return cases::fields_of(*solver_, settings_); }
 
   std::vector<FieldAccess> state_fields() override { return solver_->state(); }
 
   // A chosen step depends on time.end, which a restart may change.
-  run::Json save() override {
+  cases::Json save() override {
     return {{"dt", settings_.dt}, {"solves", solves_}, {"medium", fingerprint()}};
   }
 
-  void finish(run::Json& /*results*/) override {
-    if (!problem_.slice) return;
-    if (settings_.advection) ranks::on_first([&] { draw_breakthrough(folder_); });
-    run::SlicePicture picture = *problem_.slice;
+  void finish(const io::History* history) override {
+    if (!folder_ || !problem_.pictures) return;
+    const io::OutputFolder& folder = *folder_;
+    const cases::Pictures& pictures = *problem_.pictures;
+    if (settings_.advection)
+      ranks::on_first(
+          [&] { draw_breakthrough(folder.breakthrough_picture(), pictures, history->read()); });
+    io::SlicePicture picture = pictures.slice;
     picture.title = "steady value";
     if (settings_.is_transient()) {
-      picture.title =
-          fmt::format("value at t = {:.5g}", static_cast<double>(solver_->step()) * settings_.dt);
+      picture.title = fmt::format(
+          "value at t = {}",
+          io::with_unit(static_cast<double>(solver_->step()) * settings_.dt, pictures.units.time));
     } else if (settings_.method == Method::effective) {
       picture.title =
           fmt::format("value, falling along {}", "xyz"[settings_.effective_axes.back()]);
@@ -141,8 +139,8 @@ class Diffusion final : public run::Simulation {
         sum += settings_.medium.conductivity(cell, axis);
       return sum == 0 && !settings_.medium.is_uniform();
     };
-    run::draw_slice(folder_.slice_picture(), picture, settings_.grid, solver_->value(),
-                    byte_field("insulator", is_insulator));
+    io::draw_slice(folder.slice_picture(), picture, settings_.grid, solver_->value(),
+                   cases::byte_field("insulator", is_insulator));
   }
 
  private:
@@ -154,18 +152,21 @@ class Diffusion final : public run::Simulation {
   const deck::Deck& deck_;
   Problem problem_;
   const Settings& settings_ = problem_.settings;
-  run::OutputFolder folder_;
+  std::optional<io::OutputFolder> folder_;
   Probes probes_;
-  run::Json solves_;
+  cases::Json solves_;
   std::optional<std::uint64_t> fingerprint_;
   std::unique_ptr<Solver> solver_;
 };
 
 }  // namespace
 
-std::unique_ptr<run::Simulation> make_simulation(deck::Deck& deck, const Keys& keys,
-                                                 const run::Context& context) {
-  return std::make_unique<Diffusion>(deck, read_problem(deck, keys, context), context);
-}
-
 }  // namespace kernos::diffusion
+
+kernos::cases::Kind kernos::cases::diffusion_kind() {
+  return {.name = "kernos-diffusion",
+          .summary = "Diffusion and heat conduction in 1D to 3D",
+          .has_snapshots = true,
+          .declare_keys = declare<diffusion::Keys, diffusion::Diffusion>,
+          .deck_for_data = diffusion::deck_for_image};
+}

@@ -1,5 +1,7 @@
 #include "kernos/cases/lbm/description.hpp"
 
+#include <fmt/ranges.h>
+
 #include "kernos/cases/scene/geometry_checks.hpp"
 #include "kernos/cases/scene/grid_text.hpp"
 #include "kernos/lbm/units.hpp"
@@ -69,7 +71,7 @@ std::vector<std::string> describe(const Problem& problem) {
   const Grid& grid = settings.grid;
   const Units units(settings);
   std::vector<std::string> lines{
-      fmt::format("{}, {}, {}", run::describe(grid), name_of(settings.lattice),
+      fmt::format("{}, {}, {}", cases::describe(grid), name_of(settings.lattice),
                   collision_of(settings)),
       fmt::format("density {:g}, viscosity {:g}, {}", settings.density, settings.viscosity,
                   reference.velocity ? fmt::format("Re {:.6g} on velocity {:.6g} and length {:g}",
@@ -86,8 +88,8 @@ std::vector<std::string> describe(const Problem& problem) {
   if (settings.bodies.empty()) return lines;
   lines.push_back(reference.force
                       ? fmt::format("Cd along ({:.3g}) and Cl along ({:.3g}), on area {:.6g}",
-                                    fmt::join(run::leading(reference.drag, grid), ", "),
-                                    fmt::join(run::leading(reference.lift, grid), ", "),
+                                    fmt::join(cases::leading(reference.drag, grid), ", "),
+                                    fmt::join(cases::leading(reference.lift, grid), ", "),
                                     reference.area.value_or(0))
                       : "forces only: Cd and Cl need reference.velocity and reference.area");
   return lines;
@@ -95,7 +97,7 @@ std::vector<std::string> describe(const Problem& problem) {
 
 std::vector<std::string> warnings_for(const deck::Deck& deck, const Problem& problem) {
   const Grid& grid = problem.settings.grid;
-  std::vector<std::string> found = deck::find_thin_parts(deck, problem.bodies, grid);
+  std::vector<std::string> found = cases::find_thin_parts(deck, problem.bodies, grid);
   if (const auto fast = mach_warning(problem.settings, problem.reference.top_speed))
     found.push_back(*fast);
   if (const auto slow = half_scale_warning(problem.settings, problem.reference))

@@ -1,5 +1,7 @@
 #include "kernos/cases/lbm/final_outputs.hpp"
 
+#include <fmt/ranges.h>
+
 #include "kernos/cases/scene/grid_text.hpp"
 #include "kernos/lbm/results/probes.hpp"
 #include "kernos/lbm/units.hpp"
@@ -19,47 +21,59 @@ void write_lines(const io::Path& path, const Problem& problem, Solver& solver) {
     for (std::size_t k = 0; k < points.size(); ++k) {
       const auto& [velocity, pressure] = readings[k];
       text += fmt::format("{},{},{},{},{}\n", io::csv_text(name), norm(minus(points[k], points[0])),
-                          fmt::join(run::leading(points[k], grid), ","),
-                          fmt::join(run::leading(velocity, grid), ","),
+                          fmt::join(cases::leading(points[k], grid), ","),
+                          fmt::join(cases::leading(velocity, grid), ","),
                           pressure ? fmt::format("{}", *pressure) : "");
     }
   }
   ranks::on_first([&] { io::replace_text(path, text); });
 }
 
-void draw_flow(const io::Path& path, const Problem& problem, run::SlicePicture picture,
+void draw_flow(const io::Path& path, const Problem& problem, const cases::Pictures& pictures,
                const Solver& solver) {
-  const Grid& grid = problem.settings.grid;
+  io::SlicePicture picture = pictures.slice;
+  const std::string& shown = picture.quantity.name;
   const std::vector<FieldAccess> fields = solver.fields();
   const FieldAccess field =
-      picture.title == "vorticity" ? solver.vorticity() : fields[picture.title == "speed" ? 0 : 1];
-  picture.title += fmt::format(" at t = {:.5g}",
-                               static_cast<double>(solver.step()) * Units(problem.settings).time);
-  run::draw_slice(path, picture, grid, field, fields[2]);
+      shown == "vorticity" ? solver.vorticity() : fields[shown == "speed" ? 0 : 1];
+  const double time = static_cast<double>(solver.step()) * Units(problem.settings).time;
+  picture.title = fmt::format("{} at t = {}", shown, io::with_unit(time, pictures.units.time));
+  io::draw_slice(path, picture, problem.grid, field, fields[2]);
 }
 
-void draw_forces(const run::OutputFolder& folder, const Problem& problem) {
-  constexpr std::size_t most_curves = 5;
-  std::vector<io::Panel> panels{{"cd", {}}, {"cl", {}}};
-  if (!problem.reference.force) panels = {{"fx", {}}, {"fy", {}}, {"fz", {}}};
-  if (problem.settings.grid.dimensions == 2) panels.resize(2);
-  const auto columns = io::read_history(folder.history());
-  for (io::Panel& panel : panels) {
+void draw_forces(const io::Path& path, const Problem& problem, const cases::UnitNames& units,
+                 const io::History::Table& history) {
+  const auto panel_of = [&](const std::string& column, const io::Quantity& quantity) {
+    io::Panel panel{quantity, {}};
     for (const std::string& body : problem.bodies.names) {
-      if (panel.curves.size() < most_curves)
-        panel.curves.push_back({body, columns.at(io::csv_text(body + "." + panel.title))});
+      if (panel.curves.size() < io::most_curves)
+        panel.curves.push_back({body, history.at(body + column)});
+    }
+    return panel;
+  };
+  std::vector<io::Panel> panels;
+  if (problem.reference.force) {
+    panels = {panel_of(".cd", {"drag coefficient"}), panel_of(".cl", {"lift coefficient"})};
+  } else {
+    for (const char axis : std::string_view("xyz", problem.grid.dimensions)) {
+      panels.push_back(panel_of(fmt::format(".f{}", axis), {fmt::format("force along {}", axis),
+                                                            units.force(problem.grid.dimensions)}));
     }
   }
-  io::plot_curves(folder.force_picture(), {"time", columns.at("time")}, panels, 0.2);
+  io::plot_curves(path, {"t", units.time}, history.at("time"), panels, 0.2);
 }
 
 }  // namespace
 
-void write_final_outputs(const run::OutputFolder& folder, const Problem& problem, Solver& solver) {
+void write_final_outputs(const io::OutputFolder& folder, const Problem& problem, Solver& solver,
+                         const io::History* history) {
   if (!problem.lines.empty()) write_lines(folder.lines(), problem, solver);
-  if (!problem.slice) return;
-  draw_flow(folder.slice_picture(), problem, *problem.slice, solver);
-  if (!problem.bodies.names.empty()) ranks::on_first([&] { draw_forces(folder, problem); });
+  if (!problem.pictures) return;
+  const cases::Pictures& pictures = *problem.pictures;
+  draw_flow(folder.slice_picture(), problem, pictures, solver);
+  if (problem.bodies.names.empty()) return;
+  ranks::on_first(
+      [&] { draw_forces(folder.force_picture(), problem, pictures.units, history->read()); });
 }
 
 }  // namespace kernos::lbm

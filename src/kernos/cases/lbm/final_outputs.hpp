@@ -3,10 +3,12 @@
 
 #include "kernos/cases/lbm/problem.hpp"
 #include "kernos/lbm/solver.hpp"
+#include "kernos/output/history.hpp"
 #include "kernos/output/output_folder.hpp"
 
 namespace kernos::lbm {
 
-void write_final_outputs(const run::OutputFolder& folder, const Problem& problem, Solver& solver);
+void write_final_outputs(const io::OutputFolder& folder, const Problem& problem, Solver& solver,
+                         const io::History* history);
 
 }  // namespace kernos::lbm

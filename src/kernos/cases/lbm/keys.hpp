@@ -1,13 +1,13 @@
 #pragma once
 
 #include "kernos/cases/lbm/outputs_wanted.hpp"
-#include "kernos/cases/scene/geometry_keys.hpp"
+#include "kernos/cases/scene/scene.hpp"
 
 namespace kernos::lbm {
 
 struct Keys {
   deck::Schema& schema;
-  deck::DomainKeys domain{schema};
+  cases::SceneKeys scene{schema, {"wall", "slip", "velocity", "pressure", "outflow", "periodic"}};
 
   Key<double> density = schema.number({"fluid.density", "the density", "1", Range::positive});
   Key<double> viscosity =
@@ -81,12 +81,6 @@ struct Keys {
                    Range::any,
                    {"incompressible", "compressible"}});
 
-  Key<std::string> face_type =
-      schema.text({"boundary.*.type",
-                   "the condition on a face: `xmin`, `xmax` ... `zmax`",
-                   "\"wall\"",
-                   Range::any,
-                   {"wall", "slip", "velocity", "pressure", "outflow", "periodic"}});
   Key<std::vector<Formula>> face_velocity = schema.formulas(
       {"boundary.*.velocity", "the velocity on a `velocity` face, or of a `wall` along itself"});
   Key<Formula> face_pressure = schema.formula(
@@ -97,7 +91,6 @@ struct Keys {
                      "domain, but 16 cells if they fit in half of it",
                      "", Range::positive});
 
-  deck::GeometryKeys geometry{schema};
   Key<std::vector<double>> body_velocity = schema.numbers(
       {"geometry.*.velocity", "of the body's surface, which stays in place", "[0, 0, 0]"});
   Key<std::vector<double>> body_spin =
@@ -107,8 +100,6 @@ struct Keys {
   Key<std::vector<double>> body_pivot = schema.numbers(
       {"geometry.*.pivot", "for rotation and torque; the middle of the shape when absent"});
 
-  deck::TimeKeys time{schema};
-  deck::ProbeKeys probes{schema};
   OutputKeys outputs{schema};
 };
 

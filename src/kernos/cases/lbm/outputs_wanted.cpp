@@ -18,10 +18,10 @@ std::vector<Line> read_lines(deck::Deck& deck, const OutputKeys& keys, const Gri
   constexpr std::int64_t most_points = 100'000;
   std::vector<Line> lines;
   std::int64_t all_points = 0;
-  for (const std::string& name : deck::read_names(deck, keys.line_name, "line")) {
+  for (const std::string& name : cases::read_names(deck, keys.line_name, "line")) {
     const std::size_t k = lines.size();
-    const Vector3 from = deck::read_position(deck, keys.line_from[k], grid);
-    const Vector3 to = deck::read_position(deck, keys.line_to[k], grid);
+    const Vector3 from = cases::read_position(deck, keys.line_from[k], grid);
+    const Vector3 to = cases::read_position(deck, keys.line_to[k], grid);
     const std::int64_t in_cells = std::llround(norm(minus(to, from)) / grid.spacing[0]);
     const std::int64_t count =
         deck.find(keys.line_points[k])
@@ -39,20 +39,27 @@ std::vector<Line> read_lines(deck::Deck& deck, const OutputKeys& keys, const Gri
   return lines;
 }
 
-run::SlicePicture read_slice(deck::Deck& deck, const OutputKeys& keys, const Grid& grid) {
-  run::SlicePicture slice = keys.slice.read(deck, grid);
-  slice.title = deck.get(keys.slice_field);
-  if (slice.title == "vorticity") slice.component = slice.normal;
-  return slice;
+std::optional<cases::Pictures> read_pictures(deck::Deck& deck, const OutputKeys& keys,
+                                             const Grid& grid) {
+  std::optional<cases::Pictures> pictures = keys.pictures.read(deck, grid);
+  const std::string field = deck.get(keys.slice_field);
+  const std::optional<std::string> mass = deck.find(keys.mass_unit);
+  if (!pictures) return pictures;
+  auto& [slice, units] = *pictures;
+  units.mass = mass.value_or(units.mass);
+  slice.quantity = {field, field == "speed"
+                               ? units.velocity()
+                               : (field == "pressure" ? units.pressure() : units.rate())};
+  if (field == "vorticity") slice.component = slice.normal;
+  return pictures;
 }
 
 }  // namespace
 
 OutputsWanted read_outputs(deck::Deck& deck, const OutputKeys& keys, Settings& settings) {
   OutputsWanted wanted{read_sampling(deck, keys, Units(settings).time),
-                       read_lines(deck, keys, settings.grid), read_slice(deck, keys, settings.grid),
-                       deck.get(keys.vorticity)};
-  if (!deck.get(keys.pictures)) wanted.slice.reset();
+                       read_lines(deck, keys, settings.grid),
+                       read_pictures(deck, keys, settings.grid), deck.get(keys.vorticity)};
   settings.averages_fields = wanted.sampling && deck.get(keys.average_fields);
   return wanted;
 }

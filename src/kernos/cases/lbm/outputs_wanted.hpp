@@ -1,8 +1,8 @@
 // The results that a deck asks for beyond reports and plain snapshots.
 #pragma once
 
-#include "kernos/cases/scene/grid_keys.hpp"
-#include "kernos/cases/scene/slice_keys.hpp"
+#include "kernos/cases/scene/picture_keys.hpp"
+#include "kernos/cases/scene/values.hpp"
 #include "kernos/lbm/settings.hpp"
 
 namespace kernos::lbm {
@@ -29,14 +29,13 @@ struct OutputKeys {
 
   Key<bool> vorticity =
       schema.boolean({"output.vorticity", "put the vorticity into snapshots", "false"});
-  Key<bool> pictures =
-      schema.boolean({"output.pictures", "draw `slice.png` and `forces.png` at the end", "true"});
+  cases::PictureKeys pictures{schema, "forces.png"};
+  Key<std::string> mass_unit = cases::unit_key(schema, "mass", "kg");
   Key<std::string> slice_field = schema.text({"output.slice.field",
                                               "what the slice shows",
                                               "\"speed\"",
                                               Range::any,
                                               {"speed", "pressure", "vorticity"}});
-  run::SliceKeys slice{schema};
 };
 
 struct Sampling {
@@ -52,7 +51,7 @@ struct Line {
 struct OutputsWanted {
   std::optional<Sampling> sampling;
   std::vector<Line> lines;
-  std::optional<run::SlicePicture> slice;  // none when no pictures are wanted
+  std::optional<cases::Pictures> pictures;
   bool wants_vorticity = false;
 };
 

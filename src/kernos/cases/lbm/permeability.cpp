@@ -1,6 +1,6 @@
 #include "kernos/cases/lbm/permeability.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "kernos/geometry/percolation.hpp"
 

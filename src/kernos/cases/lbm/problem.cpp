@@ -7,10 +7,10 @@
 namespace kernos::lbm {
 namespace {
 
-void require_cubic_cells(const deck::Deck& deck, const Keys& keys, const Grid& grid) {
-  if (grid.dimensions < 2) deck.refuse(keys.domain.cells.path, "needs two or three entries");
+void require_cubic_cells(const deck::Deck& deck, const cases::DomainKeys& keys, const Grid& grid) {
+  if (grid.dimensions < 2) deck.refuse(keys.cells.path, "needs two or three entries");
   if (grid.spacing[0] != grid.spacing[1] || grid.spacing[0] != grid.spacing[2]) {
-    deck.refuse(keys.domain.spacing.path, "must be one number: a lattice has cubic cells");
+    deck.refuse(keys.spacing.path, "must be one number: a lattice has cubic cells");
   }
 }
 
@@ -68,9 +68,9 @@ Body read_body(deck::Deck& deck, const Keys& keys, std::size_t k, const geometry
   const geometry::Block bounds = geometry::bounds_of(shape, grid);
   const auto* cylinder = std::get_if<geometry::Cylinder>(&shape.form);
   Body body{shape, cylinder != nullptr ? cylinder->centre : between(bounds.low, bounds.high, 0.5),
-            deck::read_vector(deck, keys.body_velocity[k], grid.dimensions)};
+            cases::read_vector(deck, keys.body_velocity[k], grid.dimensions)};
   if (deck.has(keys.body_pivot[k].path))
-    body.pivot = deck::read_vector(deck, keys.body_pivot[k], grid.dimensions);
+    body.pivot = cases::read_vector(deck, keys.body_pivot[k], grid.dimensions);
   if (grid.dimensions == 2) body.pivot[2] = 0;
   const std::vector<double> spin = deck.get(keys.body_spin[k]);
   if (spin.size() == 1) {
@@ -83,10 +83,11 @@ Body read_body(deck::Deck& deck, const Keys& keys, std::size_t k, const geometry
   return body;
 }
 
-Face read_face(deck::Deck& deck, const Keys& keys, int face, const Grid& grid) {
+Face read_face(deck::Deck& deck, const Keys& keys, int face, const cases::Scene& scene) {
+  const Grid& grid = scene.grid;
   const int dimensions = grid.dimensions;
   const std::string_view name = face_names[face];
-  const std::string type = deck.get(keys.face_type[name]);
+  const std::string& type = scene.face_types[face];
   if (type == "pressure") return {FaceKind::pressure, {}, deck.get(keys.face_pressure[name])};
   if (type == "outflow") {
     return {FaceKind::pressure,
@@ -96,9 +97,10 @@ Face read_face(deck::Deck& deck, const Keys& keys, int face, const Grid& grid) {
   }
   if (type == "slip") return {FaceKind::slip, {}, {}};
   const auto key = keys.face_velocity[name];
-  if (type == "velocity") return {FaceKind::velocity, deck::read_vector(deck, key, dimensions), {}};
+  if (type == "velocity")
+    return {FaceKind::velocity, cases::read_vector(deck, key, dimensions), {}};
   if (!deck.has(key.path)) return {};
-  const VectorFormula velocity = deck::read_vector(deck, key, dimensions);
+  const VectorFormula velocity = cases::read_vector(deck, key, dimensions);
   if (!velocity[axis_of(face)].is_zero()) {
     deck.refuse(key.path, "would cross the wall; make that entry 0, or set type = \"velocity\"");
   }
@@ -110,10 +112,9 @@ Face read_face(deck::Deck& deck, const Keys& keys, int face, const Grid& grid) {
 Problem read_problem(deck::Deck& deck, const Keys& keys, Precision precision) {
   Problem problem;
   Settings& settings = problem.settings;
-  deck::Scene scene = deck::read_scene(deck, keys.domain, keys.face_type, keys.geometry);
-  require_cubic_cells(deck, keys, scene.grid);
-  settings.grid = scene.grid;
-  problem.bodies = std::move(scene.bodies);
+  static_cast<cases::Scene&>(problem) = cases::read_scene(deck, keys.scene);
+  require_cubic_cells(deck, keys.scene.domain, problem.grid);
+  settings.grid = problem.grid;
   const int dimensions = settings.grid.dimensions;
   settings.precision = precision;
   settings.collision = read_collision(deck, keys);
@@ -127,15 +128,14 @@ Problem read_problem(deck::Deck& deck, const Keys& keys, Precision precision) {
   if (settings.collision == CollisionKind::trt) {
     settings.magic = deck.find(keys.magic).value_or(default_magic(settings.tau));
   }
-  settings.acceleration = deck::read_vector(deck, keys.acceleration, dimensions);
-  settings.initial_velocity = deck::read_vector(deck, keys.initial_velocity, dimensions);
+  settings.acceleration = cases::read_vector(deck, keys.acceleration, dimensions);
+  settings.initial_velocity = cases::read_vector(deck, keys.initial_velocity, dimensions);
   for (int face = 0; face < face_count; ++face) {
-    if (settings.is_boundary(face))
-      settings.faces[face] = read_face(deck, keys, face, settings.grid);
+    if (settings.is_boundary(face)) settings.faces[face] = read_face(deck, keys, face, problem);
   }
   settings.initial_pressure = deck.find(keys.initial_pressure);
-  deck::peak_value(deck, keys.initial_pressure.path, settings.initial_pressure.value_or(0),
-                   settings.grid, {}, 0);
+  cases::peak_value(deck, keys.initial_pressure.path, settings.initial_pressure.value_or(0),
+                    settings.grid, {}, 0);
   for (const geometry::Shape& shape : problem.bodies.shapes) {
     settings.bodies.push_back(read_body(deck, keys, settings.bodies.size(), shape, settings.grid));
   }
@@ -150,9 +150,7 @@ Problem read_problem(deck::Deck& deck, const Keys& keys, Precision precision) {
                 "outflow face; remove it");
   }
   const double dt = Units(settings).time;
-  problem.steps = deck::read_step_count(deck, keys.time, dt);
-  problem.steady = deck.find(keys.time.steady);
-  problem.probes = deck::read_probes(deck, keys.probes, settings.grid);
+  problem.steps = problem.duration.step_count(deck, dt);
   problem.reference = read_reference(deck, keys, settings, static_cast<double>(problem.steps) * dt);
   return problem;
 }

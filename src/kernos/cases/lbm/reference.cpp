@@ -10,7 +10,7 @@ Vector3 peak_of(const deck::Deck& deck, const std::string& path, const VectorFor
                 const Grid& grid, std::optional<int> face, double end) {
   Vector3 peak{};
   for (int axis = 0; axis < 3; ++axis) {
-    peak[axis] = deck::peak_value(deck, path, velocity[axis], grid, face, end);
+    peak[axis] = cases::peak_value(deck, path, velocity[axis], grid, face, end);
   }
   return peak;
 }
@@ -63,7 +63,7 @@ Reference read_reference(deck::Deck& deck, const Keys& keys, const Settings& set
     const Face& given = settings.faces[face];
     const std::string_view name = face_names[face];
     const double pressure =
-        deck::peak_value(deck, keys.face_pressure[name].path, given.pressure, grid, face, end);
+        cases::peak_value(deck, keys.face_pressure[name].path, given.pressure, grid, face, end);
     if (settings.faces[face ^ 1].kind == FaceKind::pressure) {
       pressure_drop[axis_of(face)] += is_high(face) ? -pressure : pressure;
     }
@@ -93,7 +93,7 @@ Reference read_reference(deck::Deck& deck, const Keys& keys, const Settings& set
 
   // Drag follows what drives the flow. Lift is a quarter turn from it about z, or else along x.
   const Vector3 chosen = deck.has(keys.reference_direction.path)
-                             ? deck::read_vector(deck, keys.reference_direction, grid.dimensions)
+                             ? cases::read_vector(deck, keys.reference_direction, grid.dimensions)
                              : Vector3{};
   for (const Vector3& drive :
        {chosen, fastest_inlet, settings.acceleration, pressure_drop, fastest_wall}) {

@@ -6,14 +6,14 @@
 namespace kernos::lbm {
 namespace {
 
-using run::Json;
-using run::leading;
-using run::or_null;
+using cases::Json;
+using cases::leading;
+using cases::or_null;
 
 struct Reporter {
   const Problem& problem;
   const Grid& grid = problem.settings.grid;
-  run::Report report{};
+  cases::Report report{};
 
   void add_vector(const std::string& stem, const Vector3& vector, bool is_logged) {
     for (int axis = 0; axis < grid.dimensions; ++axis)
@@ -91,10 +91,10 @@ struct Reporter {
 
 }  // namespace
 
-run::Report make_report(const Problem& problem, const std::optional<Darcy>& darcy,
-                        const Observation& seen) {
+cases::Report make_report(const Problem& problem, const std::optional<Darcy>& darcy,
+                          const Observation& seen) {
   Reporter reporter{problem};
-  run::Report& report = reporter.report;
+  cases::Report& report = reporter.report;
   report.sketch = seen.measured.sketch;
   report.columns.push_back({"time", seen.time});
   reporter.add_probes(seen.probes);
@@ -106,7 +106,7 @@ run::Report make_report(const Problem& problem, const std::optional<Darcy>& darc
         "{}, where the flow is supersonic or not finite; refine the grid, lower the Mach number "
         "through "
         "lbm.lattice_velocity or lbm.tau{}",
-        run::describe(*cell, reporter.grid),
+        cases::describe(*cell, reporter.grid),
         problem.settings.collision == CollisionKind::cumulant
             ? ""
             : ", or set lbm.collision = \"cumulant\"");

@@ -15,7 +15,7 @@ struct Observation {
   std::vector<ProbeReading> probes;
 };
 
-run::Report make_report(const Problem& problem, const std::optional<Darcy>& darcy,
-                        const Observation& seen);
+cases::Report make_report(const Problem& problem, const std::optional<Darcy>& darcy,
+                          const Observation& seen);
 
 }  // namespace kernos::lbm

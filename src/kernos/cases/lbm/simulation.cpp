@@ -1,8 +1,8 @@
-// A flow run, as the shared driver sees it.
-#include "kernos/cases/lbm/simulation.hpp"
-
+// A flow run, as the loop sees it.
 #include <fmt/format.h>
 
+#include "kernos/cases/fields/grid_fields.hpp"
+#include "kernos/cases/kind.hpp"
 #include "kernos/cases/lbm/description.hpp"
 #include "kernos/cases/lbm/final_outputs.hpp"
 #include "kernos/cases/lbm/report.hpp"
@@ -17,7 +17,7 @@
 namespace kernos::lbm {
 namespace {
 
-using run::Json;
+using cases::Json;
 
 // Tells whether a geometry's file has changed under a restart.
 std::uint64_t fingerprint_of(const Obstacles& obstacles, const Settings& settings) {
@@ -32,9 +32,9 @@ std::uint64_t fingerprint_of(const Obstacles& obstacles, const Settings& setting
   return ranks::sum_of(sum) + obstacles.labels.fingerprint(grid);
 }
 
-class Flow final : public run::Simulation {
+class Flow final : public cases::Simulation {
  public:
-  Flow(deck::Deck& deck, const Keys& keys, const run::Context& context)
+  Flow(deck::Deck& deck, const Keys& keys, const cases::Context& context)
       : deck_(deck),
         folder_(context.folder),
         saved_(context.saved),
@@ -47,11 +47,13 @@ class Flow final : public run::Simulation {
       loads_.push_back({load.at(0), load.at(1)});
   }
 
-  run::Plan plan(double memory_available) override {
+  void require_end() const override { problem_.duration.require_end(deck_); }
+
+  cases::Plan plan(double memory_available) override {
     const Grid& grid = settings_.grid;
     // Until the labels tell how much fluid there is, only they are sure to be needed.
     const bool may_be_sparse = !settings_.bodies.empty() && settings_.allows_sparse();
-    run::require_memory(
+    cases::require_memory(
         deck_, "domain.cells",
         may_be_sparse ? 2 * static_cast<double>(grid.owned.size()) : memory_needed(settings_),
         memory_available);
@@ -67,16 +69,16 @@ class Flow final : public run::Simulation {
 
     const auto cells = static_cast<double>(grid.domain().size());
     const double porosity = static_cast<double>(obstacles.labels.cells_with(0)) / cells;
-    run::Plan plan;
+    cases::Plan plan;
     plan.steps = problem_.steps;
-    plan.steady = problem_.steady;
+    plan.steady = problem_.duration.steady;
     plan.memory = memory_needed(settings_, &obstacles);
-    run::require_memory(deck_, "domain.cells", plan.memory, memory_available);
+    cases::require_memory(deck_, "domain.cells", plan.memory, memory_available);
     plan.work_per_step = cells / 1e6;
     plan.rate_unit = "MLUPS";
     plan.grid = grid;
     plan.dt = dt_;
-    plan.derived = {{"reynolds", run::or_null(problem_.reference.reynolds)},
+    plan.derived = {{"reynolds", cases::or_null(problem_.reference.reynolds)},
                     {"porosity", porosity},
                     {"layout", settings_.is_sparse ? "sparse" : "dense"},
                     {"tau", settings_.tau},
@@ -89,7 +91,8 @@ class Flow final : public run::Simulation {
                       settings_.is_sparse ? "; only the fluid is stored" : ""));
     plan.warnings = warnings_for(deck_, problem_);
     if (darcy_ && darcy_->blockage) plan.warnings.push_back(*darcy_->blockage);
-    if (problem_.sampling && problem_.sampling->first_step > plan.steps) {
+    if (problem_.duration.has_end() && problem_.sampling &&
+        problem_.sampling->first_step > plan.steps) {
       plan.warnings.push_back(deck_.quote("average.start") +
                               " is after the run's end, so nothing is averaged");
     }
@@ -107,11 +110,11 @@ class Flow final : public run::Simulation {
     has_stepped_ = true;
   }
 
-  run::Report report(bool with_sketch) override {
+  cases::Report report(bool with_sketch) override {
     Measurement measured = solver_->measure(with_sketch);
     // The populations of a checkpoint do not tell what the last step brought in, or to the bodies.
     if (!has_stepped_) measured.mass_inflow = mass_inflow_;
-    if (has_stepped_ || loads_.empty()) loads_ = solver_->loads();
+    if (has_stepped_ || saved_ == nullptr || loads_.empty()) loads_ = solver_->loads();
     mass_inflow_ = measured.mass_inflow;
     return make_report(
         problem_, darcy_,
@@ -119,10 +122,12 @@ class Flow final : public run::Simulation {
   }
 
   std::vector<FieldAccess> snapshot_fields() override {
-    std::vector<FieldAccess> fields = solver_->fields();
-    if (problem_.wants_vorticity) fields.push_back(solver_->vorticity());
-    return fields;
+    std::vector<FieldAccess> list = solver_->fields();
+    if (problem_.wants_vorticity) list.push_back(solver_->vorticity());
+    return list;
   }
+
+  std::unique_ptr<cases::Fields> fields() override { return cases::fields_of(*solver_, settings_); }
 
   std::vector<FieldAccess> state_fields() override { return solver_->state(); }
 
@@ -135,14 +140,15 @@ class Flow final : public run::Simulation {
             {"window", window_.save()}};
   }
 
-  void finish(Json& results) override {
-    window_.add_results(results);
-    write_final_outputs(folder_, problem_, *solver_);
+  void add_statistics(Json& results) const override { window_.add_results(results); }
+
+  void finish(const io::History* history) override {
+    if (folder_) write_final_outputs(*folder_, problem_, *solver_, history);
   }
 
  private:
   void check_geometry(const Obstacles& obstacles) {
-    deck::refuse_invisible_bodies(deck_, problem_.bodies, settings_.grid, obstacles.labels);
+    cases::refuse_invisible_bodies(deck_, problem_.bodies, settings_.grid, obstacles.labels);
     if (obstacles.labels.cells_with(0) == 0)
       deck_.refuse("geometry", "leaves no fluid; check the units and any scale");
     fingerprint_ = fingerprint_of(obstacles, settings_);
@@ -153,7 +159,7 @@ class Flow final : public run::Simulation {
   }
 
   const deck::Deck& deck_;
-  run::OutputFolder folder_;
+  std::optional<io::OutputFolder> folder_;
   const Json* saved_;
   Problem problem_;
   const Settings& settings_ = problem_.settings;
@@ -171,9 +177,12 @@ class Flow final : public run::Simulation {
 
 }  // namespace
 
-std::unique_ptr<run::Simulation> make_simulation(deck::Deck& deck, const Keys& keys,
-                                                 const run::Context& context) {
-  return std::make_unique<Flow>(deck, keys, context);
-}
-
 }  // namespace kernos::lbm
+
+kernos::cases::Kind kernos::cases::lbm_kind() {
+  return {.name = "kernos-lbm",
+          .summary = "Lattice Boltzmann flow in 2D and 3D",
+          .has_snapshots = true,
+          .has_half_precision = true,
+          .declare_keys = declare<lbm::Keys, lbm::Flow>};
+}

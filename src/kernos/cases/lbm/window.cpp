@@ -5,7 +5,7 @@
 
 namespace kernos::lbm {
 
-Window::Window(const Problem& problem, const run::Json* saved)
+Window::Window(const Problem& problem, const cases::Json* saved)
     : problem_(problem), drag_(problem.bodies.names.size()), lift_(drag_) {
   if (saved == nullptr) return;
   saved->at("count").get_to(count_);
@@ -30,14 +30,14 @@ void Window::advance(Solver& solver, std::int64_t steps) {
   solver.advance(end - solver.step());
 }
 
-void Window::add_results(run::Json& results) const {
+void Window::add_results(cases::Json& results) const {
   if (!problem_.sampling) return;
   results["average_samples"] = count_;
   const Reference& reference = problem_.reference;
   const double interval =
       static_cast<double>(problem_.sampling->every) * Units(problem_.settings).time;
   for (std::size_t body = 0; count_ > 0 && body < drag_.size(); ++body) {
-    run::Json& entry = results["bodies"][problem_.bodies.names[body]];
+    cases::Json& entry = results["bodies"][problem_.bodies.names[body]];
     // A ripple of a thousandth of the drag is leftover sound, not shedding.
     const double noise = 1e-3 * std::abs(drag_[body].back());
     const Oscillation lift = analyse(lift_[body], noise);

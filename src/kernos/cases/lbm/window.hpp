@@ -9,13 +9,13 @@ namespace kernos::lbm {
 
 class Window {
  public:
-  Window(const Problem& problem, const run::Json* saved);
+  Window(const Problem& problem, const cases::Json* saved);
 
   // Steps the solver, stopping for each sample.
   void advance(Solver& solver, std::int64_t steps);
 
-  run::Json save() const { return {{"count", count_}, {"drag", drag_}, {"lift", lift_}}; }
-  void add_results(run::Json& results) const;
+  cases::Json save() const { return {{"count", count_}, {"drag", drag_}, {"lift", lift_}}; }
+  void add_results(cases::Json& results) const;
 
  private:
   const Problem& problem_;

@@ -1,24 +1,25 @@
 #include "kernos/cases/pairs/frame_source.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "kernos/core/errors.hpp"
 
 namespace kernos::pairs {
 
 FrameSource::FrameSource(deck::Deck& deck, const FileKeys& keys, const Key<std::string>* species)
-    : file_(deck.get(keys.file)), description_("from " + file_.string()) {
+    : input_(deck.get(keys.file)), description_("from " + input_.path.string()) {
+  if (input_.array) return;
   try {
-    io::open_input(file_);
+    io::open_input(input_.path);
   } catch (const InputError& error) {
     if (deck.is_implied()) throw;
     deck.refuse(
         keys.file.path,
         fmt::format("is unusable: {}; paths in a deck start from its folder", error.what()));
   }
-  if (!std::filesystem::is_regular_file(file_))
+  if (!std::filesystem::is_regular_file(input_.path))
     deck.refuse(keys.file.path, "is read twice, so it must be a plain file; save it first");
-  const io::FrameFormat format = io::frame_format_of(file_);
+  const io::FrameFormat format = io::frame_format_of(input_.path);
   if (format == io::FrameFormat::hdf5) dataset_ = deck.find(keys.dataset).value_or("");
   is_table_ = format == io::FrameFormat::table;
   if (!is_table_) return;
@@ -29,6 +30,12 @@ FrameSource::FrameSource(deck::Deck& deck, const FileKeys& keys, const Key<std::
   if (species != nullptr) table_options_.species = deck.find(*species).value_or("");
 }
 
+std::optional<std::string> FrameSource::length_unit() const {
+  const io::FrameFormat format = io::frame_format_of(input_);
+  if (format == io::FrameFormat::gro) return "nm";
+  return format == io::FrameFormat::pdb ? std::optional("Å") : std::nullopt;
+}
+
 void FrameSource::rewind(const Selection& selection) {
   selection_ = selection;
   reader_.reset();
@@ -37,13 +44,13 @@ void FrameSource::rewind(const Selection& selection) {
 
 std::optional<Frame> FrameSource::read() {
   if (!is_table_) {
-    if (!reader_) reader_ = io::open_frames(file_, dataset_);
+    if (!reader_) reader_ = io::open_frames(input_, dataset_);
     return reader_->next();
   }
   if (frames_read_ > 0) return std::nullopt;
-  io::Table table = io::read_table(file_, table_options_);
+  io::Table table = io::read_table(input_.path, table_options_);
   description_ =
-      fmt::format("from columns {} of {}", fmt::join(table.columns, ", "), file_.string());
+      fmt::format("from columns {} of {}", fmt::join(table.columns, ", "), input_.path.string());
   if (table.skipped_rows > 0)
     description_ += fmt::format(", without {} incomplete rows", table.skipped_rows);
   return Frame{std::move(table.points), {}, std::move(table.species)};

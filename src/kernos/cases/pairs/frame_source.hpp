@@ -27,10 +27,13 @@ class FrameSource {
   // Such as "from columns x, y of FILE", once a frame has been read.
   const std::string& description() const { return description_; }
 
+  // The one that the file's format prescribes, if any.
+  std::optional<std::string> length_unit() const;
+
  private:
   std::optional<Frame> read();
 
-  io::Path file_;
+  io::Input input_;
   bool is_table_ = false;
   std::string dataset_;
   io::TableOptions table_options_;

@@ -1,6 +1,6 @@
 #include "kernos/cases/pairs/histogram_files.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "kernos/output/history.hpp"
 #include "kernos/output/plots/plots.hpp"
@@ -76,26 +76,28 @@ std::string table_of(const Histogram& histogram) {
 
 void draw(const Histogram& histogram, const io::Path& path) {
   constexpr std::size_t most_panels = 11;
-  io::Curve centres{"distance", {}};
+  std::vector<double> centres;
   for (int k = 0; k < histogram.bins.count; ++k)
-    centres.values.push_back((histogram.bins.edge(k) + histogram.bins.edge(k + 1)) / 2);
+    centres.push_back((histogram.bins.edge(k) + histogram.bins.edge(k + 1)) / 2);
   std::vector<io::Panel> panels;
   for (const auto& [name, radial, is_mirrored] : curves_of(histogram)) {
     if (is_mirrored || panels.size() == most_panels) continue;
     const std::vector<double> counts(radial->counts.begin(), radial->counts.end());
-    panels.push_back({fmt::format("{} {}", histogram.has_rdf ? "g(r)" : "pairs in each bin", name),
-                      {{"", histogram.has_rdf ? radial->rdf : counts}}});
+    panels.push_back(
+        {{histogram.has_rdf ? "g(r)" : "pairs in each bin"},
+         {{name.empty() ? "all pairs" : name, histogram.has_rdf ? radial->rdf : counts}}});
   }
-  io::plot_curves(path, centres, panels, 0);
+  io::plot_curves(path, {"distance", histogram.unit}, centres, panels, 0);
 }
 
 }  // namespace
 
 void write_histogram(const Histogram& histogram, const io::Hdf5File& file,
-                     const run::OutputFolder& folder) {
+                     const std::optional<io::OutputFolder>& folder) {
   write_datasets(histogram, file);
-  io::replace_text(folder.histogram_table(), table_of(histogram));
-  draw(histogram, folder.histogram_picture());
+  if (!folder) return;
+  io::replace_text(folder->histogram_table(), table_of(histogram));
+  draw(histogram, folder->histogram_picture());
 }
 
 }  // namespace kernos::pairs

@@ -1,4 +1,4 @@
-// A finished histogram as HDF5, as a table and as a picture.
+// A finished histogram as HDF5, and with a folder as a table and as a picture.
 #pragma once
 
 #include "kernos/formats/hdf5.hpp"
@@ -13,9 +13,10 @@ struct Histogram {
   Radial all;
   std::vector<std::string> species{};
   std::vector<Radial> by_species{};  // around species a, of species b, at a * count + b
+  std::string unit{};                // of the distances
 };
 
 void write_histogram(const Histogram& histogram, const io::Hdf5File& file,
-                     const run::OutputFolder& folder);
+                     const std::optional<io::OutputFolder>& folder);
 
 }  // namespace kernos::pairs

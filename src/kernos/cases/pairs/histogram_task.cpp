@@ -1,5 +1,5 @@
 // The histogram of distances, over all pairs or by a cell list, whichever is less work.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <numeric>
 
@@ -11,7 +11,7 @@
 namespace kernos::pairs {
 namespace {
 
-using run::Json;
+using cases::Json;
 
 constexpr std::int64_t most_counters = 1 << 22;
 
@@ -21,7 +21,9 @@ class HistogramTask final : public Task {
       : job_(job),
         keys_(keys),
         wants_rdf_(deck.find(keys.rdf)),
-        wants_species_(deck.find(keys.by_species)) {
+        wants_species_(deck.find(keys.by_species)),
+        length_unit_(
+            deck.find(keys.length_unit).value_or(job.source.length_unit().value_or("length"))) {
     const std::int64_t count = deck.get(keys.bins);
     if (count >= most_counters)
       deck.refuse(keys.bins.path, fmt::format("must be below {}", most_counters));
@@ -54,7 +56,7 @@ class HistogramTask final : public Task {
     near_pieces_.push_back(is_less_work ? 1 + static_cast<int>(candidates / pairs_per_piece) : 0);
   }
 
-  double plan(run::Plan& plan) override {
+  double plan(cases::Plan& plan) override {
     choose_rdf(plan);
     // A little more, because the last edge is not in the last bin.
     if (!has_range_) bins_.high = has_rdf_ ? unique_range_ : job_.survey.extent * (1 + 1e-5);
@@ -99,7 +101,7 @@ class HistogramTask final : public Task {
 
   bool joins_pieces() const override { return true; }
 
-  void report(run::Report& report) const override {
+  void report(cases::Report& report) const override {
     const Counts slots = of_all_species();
     const std::int64_t count = std::accumulate(slots.begin() + 1, slots.end(), std::int64_t{0});
     report.columns.push_back({"in_bins", static_cast<double>(count)});
@@ -125,11 +127,13 @@ class HistogramTask final : public Task {
             radial_of(slots, bins_, census_.between(species_[a], species_[b]), dimensions));
       }
     }
+    if (!job_.metric.is_angular())
+      histogram.unit = length_unit_ + (job_.metric.kind == MetricKind::sqeuclidean ? "²" : "");
     write_histogram(histogram, job_.open_file(), job_.folder);
   }
 
  private:
-  void choose_rdf(run::Plan& plan) {
+  void choose_rdf(cases::Plan& plan) {
     const bool is_possible = is_periodic_ && job_.metric.kind == MetricKind::euclidean;
     const std::string need =
         "needs the Euclidean metric, and a cell that is periodic in every direction";
@@ -174,6 +178,7 @@ class HistogramTask final : public Task {
   Job& job_;
   const Keys& keys_;
   std::optional<bool> wants_rdf_, wants_species_;
+  std::string length_unit_;
   bool has_range_ = false;
   Bins bins_;
 

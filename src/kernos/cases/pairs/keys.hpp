@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernos/deck/deck.hpp"
+#include "kernos/cases/unit_names.hpp"
 
 namespace kernos::pairs {
 
@@ -12,7 +12,7 @@ struct FileKeys {
   deck::Schema& schema;
   std::string table;
   std::string meaning;
-  Key<std::string> file = schema.path({table + ".file", meaning});
+  Key<io::Input> file = schema.file({table + ".file", meaning});
   Key<std::vector<std::string>> columns = schema.texts(
       {table + ".columns",
        "a table's coordinates, by name or number from 1; when absent x, y and z, or else every "
@@ -88,6 +88,8 @@ struct Keys {
       {"neighbors.list", "write those pairs, and not just each point's count", "true"});
   Key<std::int64_t> nearest = schema.integer(
       {"neighbors.k", "or find this many nearest to each point", "", Range::positive});
+
+  Key<std::string> length_unit = cases::unit_key(schema, "length", "nm");
 };
 
 }  // namespace kernos::pairs

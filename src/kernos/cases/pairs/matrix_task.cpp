@@ -10,7 +10,7 @@ class MatrixTask final : public Task {
 
   std::string name() const override { return "matrix"; }
 
-  double plan(run::Plan& plan) override {
+  double plan(cases::Plan& plan) override {
     const std::vector<PairSet>& frames = job_.survey.frames;
     const auto differs = [&](const PairSet& frame) {
       return frame.rows != frames[0].rows || frame.points != frames[0].points;

@@ -9,7 +9,7 @@
 namespace kernos::pairs {
 namespace {
 
-using run::Json;
+using cases::Json;
 
 // On the first rank, which alone writes and reports them.
 NeighbourList pooled(NeighbourList own) {
@@ -27,7 +27,7 @@ class NeighbourTask : public Task {
   std::int64_t end_of(std::size_t /*frame*/) const final { return 1; }
   Band piece_from(std::size_t /*frame*/, std::int64_t /*first*/) const final { return {0, 1}; }
 
-  void report(run::Report& report) const override {
+  void report(cases::Report& report) const override {
     report.results["neighbors"]["closest"] = closest_;
   }
 
@@ -35,7 +35,7 @@ class NeighbourTask : public Task {
   std::int64_t all_rows() const { return starts_.back(); }
 
   // Returns the bytes that the points and one number for each take.
-  double plan_points(run::Plan& plan) {
+  double plan_points(cases::Plan& plan) {
     starts_ = job_.survey.starts([](const PairSet& frame) { return frame.rows; });
     plan.memory += job_.cell_list_bytes();
     return 32 * static_cast<double>(all_rows());
@@ -67,7 +67,8 @@ class NeighbourTask : public Task {
   }
 
   void write_index(const std::string& dataset, bool holds_integers) const {
-    io::write_point_index(job_.folder.point_index(), job_.folder.pairs().filename(), dataset,
+    if (!job_.folder) return;
+    io::write_point_index(job_.folder->point_index(), job_.folder->pairs().filename(), dataset,
                           holds_integers, starts_);
   }
 
@@ -93,7 +94,7 @@ class CutoffTask final : public NeighbourTask {
   CutoffTask(Job& job, double cutoff, bool wants_list)
       : NeighbourTask(job), cutoff_(cutoff), wants_list_(wants_list) {}
 
-  double plan(run::Plan& plan) override {
+  double plan(cases::Plan& plan) override {
     plan.description.push_back(fmt::format("neighbours up to {:g}", cutoff_));
     return plan_points(plan);
   }
@@ -120,7 +121,7 @@ class CutoffTask final : public NeighbourTask {
     pair_starts_.push_back(pair_starts_.back() + pairs);
   }
 
-  void report(run::Report& report) const override {
+  void report(cases::Report& report) const override {
     report.columns.push_back({"neighbor_pairs", static_cast<double>(pair_starts_.back())});
     const double ends =
         static_cast<double>(pair_starts_.back()) * (job_.source.has_two_sets() ? 1 : 2);
@@ -141,14 +142,12 @@ class CutoffTask final : public NeighbourTask {
   }
 
  private:
-  void require_disk(std::int64_t pairs) const {
-    const double bytes = 24 * static_cast<double>(pairs);
-    if (const double room = io::disk_available(job_.folder.path()); bytes > room) {
+  void require_room(std::int64_t pairs) const {
+    if (const auto lack = job_.lack_of_room(24 * static_cast<double>(pairs))) {
       throw std::runtime_error(
-          fmt::format("the {} neighbour pairs of {} need {} of disk, but {} is available; lower "
-                      "neighbors.cutoff, "
-                      "or set neighbors.list = false",
-                      pairs, job_.source.place(), io::format_bytes(bytes), io::format_bytes(room)));
+          fmt::format("the {} neighbour pairs of {} need {}; lower neighbors.cutoff, or set "
+                      "neighbors.list = false",
+                      pairs, job_.source.place(), *lack));
     }
   }
 
@@ -167,7 +166,7 @@ class CutoffTask final : public NeighbourTask {
 
   void write_list(std::size_t frame, const std::vector<int>& in_rows, std::int64_t pairs) {
     constexpr std::int64_t pairs_per_band = 1 << 23;
-    ranks::on_first([&] { require_disk(pairs); });
+    ranks::on_first([&] { require_room(pairs); });
     std::int64_t written = pair_starts_.back();
     for (Band rows; rows.last < std::ssize(in_rows); rows.first = rows.last) {
       Counts starts{0};
@@ -205,7 +204,7 @@ class NearestTask final : public NeighbourTask {
                                                 pairs.columns(0), job_.source.place()));
   }
 
-  double plan(run::Plan& plan) override {
+  double plan(cases::Plan& plan) override {
     plan.description.push_back(fmt::format("the {} nearest to each point", count_));
     plan.memory += 32 * static_cast<double>(count_) * job_.survey.most_rows();
     const double bytes = plan_points(plan);

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "kernos/cases/simulation.hpp"
 #include "kernos/core/host_memory.hpp"
 #include "kernos/pairs/random_points.hpp"
-#include "kernos/run/app.hpp"
 
 namespace kernos::pairs {
 
@@ -17,11 +17,11 @@ SampleSource::SampleSource(deck::Deck& deck, const Keys& keys, const Metric& met
     if (deck.has(keys.points.file.path))
       deck.refuse(key_, "and points.file both give the points; remove one");
     seed_ = deck.get(keys.seed);
-    run::require_memory(deck, key_, 32 * static_cast<double>(*random_count_),
-                        static_cast<double>(host_memory_available()));
+    cases::require_memory(deck, key_, 32 * static_cast<double>(*random_count_),
+                          static_cast<double>(host_memory_available()));
   } else {
     first_.emplace(deck, keys.points, &keys.species);
-    file_name_ = deck.get(keys.points.file);
+    file_name_ = deck.get(keys.points.file).path;
     selection_ = {deck.get(keys.start), deck.find(keys.stop).value_or(selection_.stop),
                   deck.get(keys.stride)};
   }

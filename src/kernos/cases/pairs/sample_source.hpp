@@ -14,6 +14,9 @@ class SampleSource {
   const std::string& key() const { return key_; }
   bool has_two_sets() const { return other_.has_value(); }
   std::string description() const;
+  std::optional<std::string> length_unit() const {
+    return first_ ? first_->length_unit() : std::nullopt;
+  }
 
   void rewind();
 

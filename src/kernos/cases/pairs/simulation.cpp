@@ -1,15 +1,14 @@
 // A pairs run: for each frame, each task in turn, piece by piece.
-#include "kernos/cases/pairs/simulation.hpp"
-
 #include <fmt/format.h>
 
-#include "kernos/cases/pairs/task.hpp"
+#include "kernos/cases/kind.hpp"
+#include "kernos/cases/pairs/datasets.hpp"
 #include "kernos/formats/numbers.hpp"
 
 namespace kernos::pairs {
 namespace {
 
-using run::Json;
+using cases::Json;
 
 Metric read_metric(deck::Deck& deck, const Keys& keys) {
   const std::vector<std::string>& names = keys.schema.find(keys.metric.path)->choices;
@@ -19,14 +18,14 @@ Metric read_metric(deck::Deck& deck, const Keys& keys) {
   return metric;
 }
 
-Job make_job(deck::Deck& deck, const Keys& keys, const run::Context& context) {
+Job make_job(deck::Deck& deck, const Keys& keys, const cases::Context& context) {
   const Metric metric = read_metric(deck, keys);
-  return {deck, context.precision, metric, run::OutputFolder(context.folder), {deck, keys, metric}};
+  return {deck, context.precision, metric, context.folder, {deck, keys, metric}};
 }
 
-class Pairs final : public run::Simulation {
+class Pairs final : public cases::Simulation {
  public:
-  Pairs(deck::Deck& deck, const Keys& keys, run::Context context)
+  Pairs(deck::Deck& deck, const Keys& keys, cases::Context context)
       : context_(std::move(context)), job_(make_job(deck, keys, context_)) {
     for (const auto make :
          {make_statistics_task, make_matrix_task, make_histogram_task, make_neighbour_task}) {
@@ -38,14 +37,14 @@ class Pairs final : public run::Simulation {
     }
   }
 
-  run::Plan plan(double memory_available) override {
+  cases::Plan plan(double memory_available) override {
     const Survey& survey = job_.survey =
         survey_frames(job_.deck, job_.source, job_.metric, job_.precision, [&] {
           for (const auto& task : tasks_) task->look_at_frame();
         });
     pair_starts_ = survey.starts([](const PairSet& frame) { return frame.size(); });
     const std::size_t frames = survey.frames.size();
-    run::Plan plan;
+    cases::Plan plan;
     plan.derived = {
         {"points", survey.most_rows()}, {"frames", frames}, {"dimensions", survey.dimensions}};
     if (job_.source.has_two_sets()) plan.derived["other_points"] = survey.frames[0].columns(0);
@@ -60,10 +59,12 @@ class Pairs final : public run::Simulation {
                   std::max(survey.dimensions, 3) * survey.most_points();
     double disk = 0;
     for (const auto& task : tasks_) disk += task->plan(plan);
-    run::require_memory(job_.deck, job_.source.key(), plan.memory, memory_available);
+    cases::require_memory(job_.deck, job_.source.key(), plan.memory, memory_available);
     ranks::on_first(
-        [&] { context_.saved != nullptr ? check_restart(*context_.saved) : require_disk(disk); });
-    if (disk > 0) plan.description.push_back(io::format_bytes(disk) + " on disk");
+        [&] { context_.saved != nullptr ? check_restart(*context_.saved) : require_room(disk); });
+    if (disk > 0)
+      plan.description.push_back(io::format_bytes(disk) +
+                                 (job_.folder ? " on disk" : " of results"));
 
     for (Place place; place.frame < frames; move_on(place)) ++plan.steps;
     plan.work_per_step =
@@ -84,7 +85,7 @@ class Pairs final : public run::Simulation {
     if (!writes_as_it_goes()) return;
     const bool goes_on = context_.saved != nullptr;
     ranks::on_first([&] {
-      job_.file = std::make_unique<io::GrowingFile>(job_.folder.pairs(), goes_on);
+      job_.open_file(goes_on);
       for (const auto& task : tasks_) {
         if (!goes_on) task->lay_out();
       }
@@ -106,8 +107,8 @@ class Pairs final : public run::Simulation {
     }
   }
 
-  run::Report report(bool /*with_sketch*/) override {
-    run::Report report;
+  cases::Report report(bool /*with_sketch*/) override {
+    cases::Report report;
     report.columns = {{"frames", static_cast<double>(place_.frame)},
                       {"pairs", static_cast<double>(pair_starts_[place_.frame])}};
     report.results = {{"pairs", pair_starts_[place_.frame]}};
@@ -127,11 +128,17 @@ class Pairs final : public run::Simulation {
     return saved;
   }
 
-  void finish(Json& /*results*/) override {
+  std::unique_ptr<cases::Fields> fields() override {
+    if (!has_finished_) throw InputError("pairs have fields only at their end; run the case first");
+    return datasets_of(job_);
+  }
+
+  void finish(const io::History* /*history*/) override {
     ranks::on_first([this] {
       for (const auto& task : tasks_) task->finish();
       if (job_.file) job_.file->finish();
     });
+    has_finished_ = true;
   }
 
  private:
@@ -155,42 +162,38 @@ class Pairs final : public run::Simulation {
 
   bool writes_as_it_goes() const { return std::ranges::any_of(tasks_, &Task::writes_as_it_goes); }
 
-  void require_disk(double bytes) const {
-    const double available = io::disk_available(job_.folder.path());
-    if (bytes <= available) return;
-    job_.deck.refuse(job_.source.key(),
-                     fmt::format("needs {} of disk, but {} is available; use fewer points, another "
-                                 "--out, or a histogram in place of a matrix",
-                                 io::format_bytes(bytes), io::format_bytes(available)));
+  void require_room(double bytes) const {
+    if (const auto lack = job_.lack_of_room(bytes)) {
+      job_.deck.refuse(
+          job_.source.key(),
+          fmt::format(
+              "needs {}; use fewer points, another --out, or a histogram in place of a matrix",
+              *lack));
+    }
   }
 
   void check_restart(const Json& saved) const {
     if (saved.at("fingerprint") != job_.survey.fingerprint)
       job_.deck.refuse(job_.source.key(),
                        "gives other points than the checkpoint's run had; start afresh");
-    if (writes_as_it_goes() &&
-        !(context_.continues_folder && io::GrowingFile::exists(job_.folder.pairs()))) {
+    if (writes_as_it_goes() && !(context_.continues_folder && job_.folder &&
+                                 io::GrowingFile::exists(job_.folder->pairs()))) {
       job_.deck.refuse(job_.source.key(),
                        "can only go on in the folder that holds the checkpoint and pairs.h5 so "
                        "far; check --out");
     }
   }
 
-  run::Context context_;
+  cases::Context context_;
   Job job_;
   std::vector<std::unique_ptr<Task>> tasks_;
   std::vector<std::int64_t> pair_starts_;
   std::optional<std::size_t> loaded_frame_;
   Place place_;
+  bool has_finished_ = false;
 };
 
-}  // namespace
-
-std::unique_ptr<run::Simulation> make_simulation(deck::Deck& deck, const Keys& keys,
-                                                 const run::Context& context) {
-  return std::make_unique<Pairs>(deck, keys, context);
-}
-
+// The deck that a file of points stands for, when it is given in place of one.
 std::optional<std::string> deck_for_points(const io::Path& file) {
   const std::string ending = io::lower_case(file.extension().string());
   const bool is_data = ending.empty() ? std::filesystem::is_regular_file(file) &&
@@ -199,4 +202,13 @@ std::optional<std::string> deck_for_points(const io::Path& file) {
   return is_data ? std::optional("points.file = " + deck::quoted(file.string())) : std::nullopt;
 }
 
+}  // namespace
 }  // namespace kernos::pairs
+
+kernos::cases::Kind kernos::cases::pairs_kind() {
+  return {.name = "kernos-pairs",
+          .summary = "Distances between points: statistics, matrices, g(r) and neighbours",
+          .has_snapshots = false,
+          .declare_keys = declare<pairs::Keys, pairs::Pairs>,
+          .deck_for_data = pairs::deck_for_points};
+}

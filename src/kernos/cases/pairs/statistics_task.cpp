@@ -6,14 +6,14 @@
 namespace kernos::pairs {
 namespace {
 
-using run::Json;
+using cases::Json;
 
 class StatisticsTask final : public Task {
  public:
   explicit StatisticsTask(Job& job) : job_(job) {}
 
   std::string name() const override { return "statistics"; }
-  double plan(run::Plan& /*plan*/) override { return 0; }
+  double plan(cases::Plan& /*plan*/) override { return 0; }
 
   std::int64_t end_of(std::size_t frame) const override { return job_.survey.frames[frame].rows; }
   Band piece_from(std::size_t frame, std::int64_t first) const override {
@@ -38,10 +38,10 @@ class StatisticsTask final : public Task {
     }
   }
 
-  void report(run::Report& report) const override {
+  void report(cases::Report& report) const override {
     const auto add = [&](const std::string& name, const std::optional<double>& value) {
       report.columns.push_back({name, value});
-      report.results["distance"][name] = run::or_null(value);
+      report.results["distance"][name] = cases::or_null(value);
     };
     const auto distance_of = [](const Json& pair) {
       return pair.is_null() ? std::nullopt : std::optional(pair.at("distance").get<double>());

@@ -3,6 +3,7 @@
 
 #include "kernos/cases/pairs/survey.hpp"
 #include "kernos/cases/simulation.hpp"
+#include "kernos/core/host_memory.hpp"
 #include "kernos/output/growing_file.hpp"
 #include "kernos/output/output_folder.hpp"
 #include "kernos/pairs/solver.hpp"
@@ -15,7 +16,7 @@ struct Job {
   const deck::Deck& deck;
   Precision precision;
   Metric metric;
-  run::OutputFolder folder;
+  std::optional<io::OutputFolder> folder;  // without one, the file stays in memory
   SampleSource source;
   Survey survey{};
   std::unique_ptr<Solver> solver{};
@@ -26,9 +27,21 @@ struct Job {
            survey.most_points();
   }
 
-  const io::GrowingFile& open_file() {
-    if (!file) file = std::make_unique<io::GrowingFile>(folder.pairs(), false);
+  const io::GrowingFile& open_file(bool goes_on = false) {
+    if (!file)
+      file = folder ? std::make_unique<io::GrowingFile>(folder->pairs(), goes_on)
+                    : std::make_unique<io::GrowingFile>();
     return *file;
+  }
+
+  // Such as "9 GiB of disk, but 1 GiB is available", unless the file has room for that many more
+  // bytes.
+  std::optional<std::string> lack_of_room(double bytes) const {
+    const double room =
+        folder ? io::disk_available(folder->path()) : static_cast<double>(host_memory_available());
+    if (bytes <= room) return std::nullopt;
+    return io::format_bytes(bytes) + (folder ? " of disk" : " of memory") + ", but " +
+           io::format_bytes(room) + " is available";
   }
 };
 
@@ -59,7 +72,7 @@ class Task {
   virtual void look_at_frame() {}
 
   // After the survey. Adds its lines and memory, and returns the bytes that it will write.
-  virtual double plan(run::Plan& plan) = 0;
+  virtual double plan(cases::Plan& plan) = 0;
 
   // A frame's work runs from 0 to end_of(frame), in units of the task's choosing.
   virtual std::int64_t end_of(std::size_t frame) const = 0;
@@ -73,9 +86,9 @@ class Task {
   virtual bool writes_as_it_goes() const { return false; }
   virtual void lay_out() {}  // on the first rank
 
-  virtual void report(run::Report& /*report*/) const {}
-  virtual run::Json save() const { return {}; }
-  virtual void restore(const run::Json& /*saved*/) {}
+  virtual void report(cases::Report& /*report*/) const {}
+  virtual cases::Json save() const { return {}; }
+  virtual void restore(const cases::Json& /*saved*/) {}
   virtual void finish() {}  // on the first rank
 };
 
@@ -86,7 +99,7 @@ std::unique_ptr<Task> make_histogram_task(deck::Deck& deck, const Keys& keys, Jo
 std::unique_ptr<Task> make_neighbour_task(deck::Deck& deck, const Keys& keys, Job& job);
 
 // A pair as the summary and checkpoints have it.
-inline run::Json pair_entry(std::size_t frame, const Pair& pair, double distance) {
+inline cases::Json pair_entry(std::size_t frame, const Pair& pair, double distance) {
   return {{"frame", frame}, {"i", pair[0]}, {"j", pair[1]}, {"distance", distance}};
 }
 

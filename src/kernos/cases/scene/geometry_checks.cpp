@@ -1,8 +1,8 @@
 #include "kernos/cases/scene/geometry_checks.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
-namespace kernos::deck {
+namespace kernos::cases {
 namespace {
 
 using geometry::Shared;
@@ -58,7 +58,7 @@ std::string placement_advice(const geometry::Block& bounds, const Grid& grid, bo
       places, std::pow(10, std::floor(std::log10(ratio) + 1e-9)));
 }
 
-void refuse_invisible_bodies(const Deck& deck, const BodyList& bodies, const Grid& grid,
+void refuse_invisible_bodies(const deck::Deck& deck, const BodyList& bodies, const Grid& grid,
                              const geometry::Labels& labels) {
   for (std::size_t k = 0; k < bodies.names.size(); ++k) {
     if (labels.cells_with(static_cast<int>(k) + 1) > 0) continue;
@@ -80,7 +80,7 @@ void refuse_invisible_bodies(const Deck& deck, const BodyList& bodies, const Gri
   }
 }
 
-std::vector<std::string> find_thin_parts(const Deck& deck, const BodyList& bodies,
+std::vector<std::string> find_thin_parts(const deck::Deck& deck, const BodyList& bodies,
                                          const Grid& grid) {
   // Less than this is a sharp edge, such as any wing has.
   constexpr double notable_share = 0.005;
@@ -104,4 +104,4 @@ std::vector<std::string> find_thin_parts(const Deck& deck, const BodyList& bodie
   return warnings;
 }
 
-}  // namespace kernos::deck
+}  // namespace kernos::cases

@@ -1,6 +1,6 @@
 #include "kernos/cases/scene/geometry_files.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <regex>
 
@@ -12,28 +12,38 @@
 #include "kernos/formats/points/reader.hpp"
 #include "kernos/formats/tables/table.hpp"
 
-namespace kernos::deck {
+namespace kernos::cases {
 namespace {
 
 // Puts the key in front of what a reader has to say.
 template <class Read>
-auto read_file(Deck& deck, const Key<std::string>& key, const Read& read) {
-  const io::Path path = deck.get(key);
+auto read_file(deck::Deck& deck, const Key<io::Input>& key, const Read& read) {
+  const io::Input input = deck.get(key);
   try {
-    return read(path);
+    return read(input);
   } catch (const InputError& error) {
     deck.refuse(key.path, fmt::format("is unusable: {}", error.what()));
   }
 }
 
-io::Table read_centres(const io::Path& path) {
+// An array's rows hold a centre, and perhaps a radius.
+io::Table read_centres(const io::Input& input, int dimensions) {
+  const io::Path& path = input.path;
+  if (input.array) {
+    const Shape& shape = input.array->shape();
+    const bool fits = shape.size() == 2 && (shape[1] == dimensions || shape[1] == dimensions + 1);
+    std::vector<double> values = io::finite_values(
+        input, fits, fmt::format("(spheres, {}), or one more column for the radii", dimensions));
+    return {{static_cast<int>(shape[1]), std::move(values)},
+            {shape[1] > dimensions ? "radius" : "centre"}};
+  }
   if (io::lower_case(path.extension().string()) != ".xyz") {
     return io::read_table(path, {{}, false, {}, {"r", "radius", "d", "diameter"}});
   }
   return {io::open_frames(path)->next().value_or(Frame{}).points, {"x", "y", "z"}};
 }
 
-Index3 read_index(Deck& deck, const Key<std::vector<std::int64_t>>& key, std::int64_t third) {
+Index3 read_index(deck::Deck& deck, const Key<std::vector<std::int64_t>>& key, std::int64_t third) {
   const std::vector<std::int64_t> values = deck.get(key);
   if (values.size() < 2 || values.size() > 3) deck.refuse(key.path, "needs two or three entries");
   if (std::ranges::any_of(values, [](auto value) {
@@ -45,10 +55,10 @@ Index3 read_index(Deck& deck, const Key<std::vector<std::int64_t>>& key, std::in
   return {values[0], values[1], values.size() == 3 ? values[2] : third};
 }
 
-Index3 read_raw_size(Deck& deck, const GeometryKeys& keys, std::size_t k,
+Index3 read_raw_size(deck::Deck& deck, const GeometryKeys& keys, std::size_t k,
                      const DomainKeys& domain) {
   if (deck.has(keys.size[k].path)) return read_index(deck, keys.size[k], 1);
-  const std::string name = io::Path(deck.get(keys.file[k])).filename();
+  const std::string name = deck.get(keys.file[k]).path.filename();
   if (std::smatch found;
       std::regex_search(name, found, std::regex(R"((\d{1,8})x(\d{1,8})x(\d{1,8}))"))) {
     return {std::stoll(found[1]), std::stoll(found[2]), std::stoll(found[3])};
@@ -59,7 +69,7 @@ Index3 read_raw_size(Deck& deck, const GeometryKeys& keys, std::size_t k,
       "is missing; a file that is not .tif, .png, .npy or .h5 is read as raw values, and needs it");
 }
 
-io::ImageOptions read_image_options(Deck& deck, const GeometryKeys& keys, std::size_t k,
+io::ImageOptions read_image_options(deck::Deck& deck, const GeometryKeys& keys, std::size_t k,
                                     const DomainKeys& domain) {
   io::ImageOptions options;
   const io::ImageFormat format = io::format_of(deck.get(keys.file[k]));
@@ -79,9 +89,11 @@ std::string listed(const std::set<double>& values) {
 
 }  // namespace
 
-geometry::Packing read_packing(Deck& deck, const GeometryKeys& keys, std::size_t k,
+geometry::Packing read_packing(deck::Deck& deck, const GeometryKeys& keys, std::size_t k,
                                const Grid& grid) {
-  const auto [points, columns, skipped, species] = read_file(deck, keys.file[k], read_centres);
+  const auto [points, columns, skipped, species] =
+      read_file(deck, keys.file[k],
+                [&](const io::Input& input) { return read_centres(input, grid.dimensions); });
   const std::optional<double> radius = deck.find(keys.radius[k]);
   const std::string last = io::lower_case(columns.back());
   const bool has_sizes = points.dimensions == grid.dimensions + 1 && !last.starts_with('z');
@@ -108,7 +120,8 @@ geometry::Packing read_packing(Deck& deck, const GeometryKeys& keys, std::size_t
   return {spheres, grid};
 }
 
-geometry::Mesh read_mesh(Deck& deck, const GeometryKeys& keys, std::size_t k, const Grid& grid) {
+geometry::Mesh read_mesh(deck::Deck& deck, const GeometryKeys& keys, std::size_t k,
+                         const Grid& grid) {
   std::vector<Triangle> triangles = read_file(deck, keys.file[k], io::read_stl);
   Vector3 shift{};
   const std::vector<double> given_shift = deck.get(keys.translate[k]);
@@ -144,16 +157,17 @@ geometry::Mesh read_mesh(Deck& deck, const GeometryKeys& keys, std::size_t k, co
   return mesh;
 }
 
-Box place_image(Deck& deck, const GeometryKeys& keys, std::size_t k, const DomainKeys& domain) {
+Box place_image(deck::Deck& deck, const GeometryKeys& keys, std::size_t k,
+                const DomainKeys& domain) {
   const io::ImageOptions options = read_image_options(deck, keys, k, domain);
-  const Box image{{}, read_file(deck, keys.file[k], [&](const io::Path& path) {
-                    return io::size_of_image(path, options);
+  const Box image{{}, read_file(deck, keys.file[k], [&](const io::Input& input) {
+                    return io::size_of_image(input, options);
                   })};
   return deck.has(keys.offset[k].path) ? shifted(image, read_index(deck, keys.offset[k], 0))
                                        : image;
 }
 
-geometry::Voxels read_voxels(Deck& deck, const GeometryKeys& keys, std::size_t k,
+geometry::Voxels read_voxels(deck::Deck& deck, const GeometryKeys& keys, std::size_t k,
                              const DomainKeys& domain, const Grid& grid, const Box& placed) {
   const std::vector<double> labels = deck.find(keys.labels[k]).value_or(std::vector<double>{});
   const std::vector<double> range = deck.find(keys.range[k]).value_or(std::vector<double>{});
@@ -165,8 +179,8 @@ geometry::Voxels read_voxels(Deck& deck, const GeometryKeys& keys, std::size_t k
     return labels.empty() ? value != 0 : std::ranges::count(labels, value) > 0;
   };
   const io::ImageOptions options = read_image_options(deck, keys, k, domain);
-  io::Mask mask = read_file(deck, keys.file[k], [&](const io::Path& path) {
-    return io::read_mask(path, options, grid, placed, choose);
+  io::Mask mask = read_file(deck, keys.file[k], [&](const io::Input& input) {
+    return io::read_mask(input, options, grid, placed, choose);
   });
 
   for (const double label : labels) {
@@ -190,4 +204,4 @@ geometry::Voxels read_voxels(Deck& deck, const GeometryKeys& keys, std::size_t k
   return {mask.box, std::move(mask.chosen), placed};
 }
 
-}  // namespace kernos::deck
+}  // namespace kernos::cases

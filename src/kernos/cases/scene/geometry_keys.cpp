@@ -1,14 +1,15 @@
 #include "kernos/cases/scene/geometry_keys.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "kernos/cases/scene/geometry_files.hpp"
 #include "kernos/geometry/labels.hpp"
 
-namespace kernos::deck {
+namespace kernos::cases {
 namespace {
 
-geometry::Block read_box(Deck& deck, const GeometryKeys& keys, std::size_t k, int dimensions) {
+geometry::Block read_box(deck::Deck& deck, const GeometryKeys& keys, std::size_t k,
+                         int dimensions) {
   const geometry::Block box{read_vector(deck, keys.min[k], dimensions),
                             read_vector(deck, keys.max[k], dimensions)};
   for (int axis = 0; axis < dimensions; ++axis) {
@@ -19,13 +20,14 @@ geometry::Block read_box(Deck& deck, const GeometryKeys& keys, std::size_t k, in
   return box;
 }
 
-Vector3 read_direction(Deck& deck, const Key<std::vector<double>>& key) {
+Vector3 read_direction(deck::Deck& deck, const Key<std::vector<double>>& key) {
   const Vector3 direction = read_vector(deck, key, 3);
   if (norm(direction) == 0) deck.refuse(key.path, "has no direction");
   return times(direction, 1 / norm(direction));
 }
 
-geometry::Shape read_shape(Deck& deck, const GeometryKeys& keys, std::size_t k, const Grid& grid) {
+geometry::Shape read_shape(deck::Deck& deck, const GeometryKeys& keys, std::size_t k,
+                           const Grid& grid) {
   const std::string shape = deck.get(keys.shape[k]);
   if (shape == "spheres")
     return {std::make_shared<const geometry::Packing>(read_packing(deck, keys, k, grid))};
@@ -42,22 +44,25 @@ geometry::Shape read_shape(Deck& deck, const GeometryKeys& keys, std::size_t k, 
 
 }  // namespace
 
-Scene read_scene(Deck& deck, const DomainKeys& domain, const Key<std::string>& face_type,
-                 const GeometryKeys& keys) {
-  if (deck.entry_count("geometry") > geometry::most_bodies) {
+std::vector<std::string> read_body_names(deck::Deck& deck, const GeometryKeys& keys) {
+  if (deck.entry_count("geometry") > geometry::most_bodies)
     deck.refuse("geometry", fmt::format("has more than {} entries", geometry::most_bodies));
-  }
-  BodyList bodies{read_names(deck, keys.name, "body"), {}};
-  std::vector<Box> images(bodies.names.size());
-  std::vector<std::int64_t> image_cells;
-  for (std::size_t k = 0; k < images.size(); ++k) {
-    if (deck.get(keys.shape[k]) != "image") continue;
-    images[k] = place_image(deck, keys, k, domain);
-    const Index3 size = images[k].extents();
-    if (image_cells.empty()) image_cells.assign(size.begin(), size.end() - (size[2] == 1 ? 1 : 0));
-  }
+  return read_names(deck, keys.name, "body");
+}
 
-  const Grid grid = read_grid(deck, domain, face_type, image_cells);
+std::vector<Box> place_images(deck::Deck& deck, const GeometryKeys& keys,
+                              const DomainKeys& domain) {
+  std::vector<Box> images(deck.entry_count("geometry"));
+  for (std::size_t k = 0; k < images.size(); ++k) {
+    if (deck.get(keys.shape[k]) == "image") images[k] = place_image(deck, keys, k, domain);
+  }
+  return images;
+}
+
+std::vector<geometry::Shape> read_shapes(deck::Deck& deck, const GeometryKeys& keys,
+                                         const DomainKeys& domain, const Grid& grid,
+                                         const std::vector<Box>& images) {
+  std::vector<geometry::Shape> shapes;
   for (std::size_t k = 0; k < images.size(); ++k) {
     const bool is_image = images[k].size() > 0;
     if (is_image && !deck.has(keys.offset[k].path) && images[k] != grid.domain()) {
@@ -66,12 +71,12 @@ Scene read_scene(Deck& deck, const DomainKeys& domain, const Key<std::string>& f
                               "place the image with offset",
                               fmt::join(images[k].high, " x "), fmt::join(grid.cells, " x ")));
     }
-    bodies.shapes.push_back(is_image ? geometry::Shape{std::make_shared<const geometry::Voxels>(
-                                           read_voxels(deck, keys, k, domain, grid, images[k]))}
-                                     : read_shape(deck, keys, k, grid));
-    bodies.shapes.back().is_inverted = deck.get(keys.invert[k]);
+    shapes.push_back(is_image ? geometry::Shape{std::make_shared<const geometry::Voxels>(
+                                    read_voxels(deck, keys, k, domain, grid, images[k]))}
+                              : read_shape(deck, keys, k, grid));
+    shapes.back().is_inverted = deck.get(keys.invert[k]);
   }
-  return {grid, bodies};
+  return shapes;
 }
 
-}  // namespace kernos::deck
+}  // namespace kernos::cases

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "kernos/cases/scene/grid_keys.hpp"
+#include "kernos/cases/scene/domain.hpp"
 #include "kernos/geometry/shape.hpp"
 
-namespace kernos::deck {
+namespace kernos::cases {
 
 struct GeometryKeys {
-  Schema& schema;
+  deck::Schema& schema;
   Key<std::string> name = schema.text({"geometry.*.name", "the body's name in reports"});
   Key<std::string> shape = schema.text({"geometry.*.shape",
                                         "its shape; later entries paint over earlier ones",
@@ -23,15 +23,15 @@ struct GeometryKeys {
       schema.number({"geometry.*.radius", "the radius of a sphere or cylinder, or of all `spheres`",
                      "", Range::positive});
   Key<std::vector<double>> axis =
-      schema.numbers({"geometry.*.axis", "a cylinder's axis", "\"z\""}, Type::direction);
+      schema.numbers({"geometry.*.axis", "a cylinder's axis", "\"z\""}, deck::Type::direction);
   Key<double> length = schema.number(
       {"geometry.*.length", "a cylinder's length; endless when absent", "", Range::positive});
 
-  Key<std::string> file =
-      schema.path({"geometry.*.file", "the file of `spheres`, an `stl` or an `image`"});
+  Key<io::Input> file =
+      schema.file({"geometry.*.file", "the file of `spheres`, an `stl` or an `image`"});
   Key<std::vector<double>> scale = schema.numbers(
       {"geometry.*.scale", "first an `stl` is scaled about its origin", "1", Range::positive},
-      Type::per_axis);
+      deck::Type::per_axis);
   Key<std::vector<double>> rotate =
       schema.numbers({"geometry.*.rotate",
                       "then it is turned by these degrees about x, y and z in turn", "[0, 0, 0]"});
@@ -40,7 +40,7 @@ struct GeometryKeys {
 
   Key<std::vector<double>> labels = schema.numbers(
       {"geometry.*.labels", "the values of an `image` that make the body; all but 0 when absent"},
-      Type::one_or_more);
+      deck::Type::one_or_more);
   Key<std::vector<double>> range =
       schema.numbers({"geometry.*.range", "or the least and the greatest such value"});
   Key<std::vector<std::int64_t>> offset = schema.integers(
@@ -70,13 +70,13 @@ struct BodyList {
   std::vector<geometry::Shape> shapes;
 };
 
-struct Scene {
-  Grid grid;
-  BodyList bodies;
-};
+std::vector<std::string> read_body_names(deck::Deck& deck, const GeometryKeys& keys);
 
-// Read together, because an image may supply the domain's cells.
-Scene read_scene(Deck& deck, const DomainKeys& domain, const Key<std::string>& face_type,
-                 const GeometryKeys& keys);
+// Each entry's box of cells, from its header; empty unless it is an image.
+std::vector<Box> place_images(deck::Deck& deck, const GeometryKeys& keys, const DomainKeys& domain);
 
-}  // namespace kernos::deck
+std::vector<geometry::Shape> read_shapes(deck::Deck& deck, const GeometryKeys& keys,
+                                         const DomainKeys& domain, const Grid& grid,
+                                         const std::vector<Box>& images);
+
+}  // namespace kernos::cases

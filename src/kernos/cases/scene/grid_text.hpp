@@ -1,13 +1,13 @@
 // How the grid solvers speak of their grid.
 #pragma once
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <span>
 
 #include "kernos/core/grid.hpp"
 
-namespace kernos::run {
+namespace kernos::cases {
 
 // The entries that the grid has dimensions for.
 template <class Value>
@@ -25,4 +25,4 @@ inline std::string describe(const Index3& cell, const Grid& grid) {
                      fmt::join(leading(grid.centre(cell), grid), ", "));
 }
 
-}  // namespace kernos::run
+}  // namespace kernos::cases

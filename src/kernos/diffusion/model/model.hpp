@@ -114,8 +114,11 @@ class Model {
     faces_.set_time(time);
     if (source_formulas_.varies_in_time())
       source_formulas_.fill(sources_, grid_, layout_, medium_.view(), time);
-    if (held_formulas_.varies_in_time())
-      held_formulas_.fill(field, grid_, layout_, medium_.view(), time);
+    if (held_formulas_.varies_in_time()) hold(time, field);
+  }
+
+  void hold(double time, const Array<Real>& field) const {
+    held_formulas_.fill(field, grid_, layout_, medium_.view(), time);
   }
 
   // Stores the sources cell by cell from now on.

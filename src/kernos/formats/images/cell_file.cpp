@@ -1,6 +1,6 @@
 #include "kernos/formats/images/cell_file.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 
@@ -22,6 +22,18 @@ bool matches(const Shape& shape, const Grid& grid) {
   Index3 cells{1, 1, 1};
   std::copy(shape.rbegin(), shape.rend(), cells.begin());
   return cells == grid.cells;
+}
+
+// Takes the axis of components off the shape, if it has one.
+int take_components(Shape& shape, const Grid& grid, const Path& path) {
+  if (matches(shape, grid)) return 1;
+  if (shape.empty() || shape.back() < grid.dimensions || shape.back() > 3 ||
+      !matches({shape.begin(), shape.end() - 1}, grid)) {
+    refuse_shape(path, shape, grid);
+  }
+  const auto components = static_cast<int>(shape.back());
+  shape.pop_back();
+  return components;
 }
 
 // Makes room in the field, and returns what fills it.
@@ -46,15 +58,7 @@ void read_dataset(CellValues& field, const Path& path, const DatasetChoice& choi
   const Hdf5File file(path, Hdf5File::Mode::read);
   const Dataset dataset = file.open_chosen(choice);
   Shape shape = dataset.shape();
-  int components = 1;
-  if (!matches(shape, grid)) {
-    if (shape.empty() || shape.back() < grid.dimensions || shape.back() > 3 ||
-        !matches({shape.begin(), shape.end() - 1}, grid)) {
-      refuse_shape(path, shape, grid);
-    }
-    components = static_cast<int>(shape.back());
-    shape.pop_back();
-  }
+  const int components = take_components(shape, grid, path);
   const auto fill = [&](const Box& patch, double* values) {
     dataset.read_numbers(patch, static_cast<int>(shape.size()), values);
   };
@@ -63,10 +67,24 @@ void read_dataset(CellValues& field, const Path& path, const DatasetChoice& choi
   throw InputError(error.what());
 }
 
+void read_array(CellValues& field, const Path& name, const HostArray& array, const Grid& grid) {
+  Shape shape = array.shape();
+  const int components = take_components(shape, grid, name);
+  const auto fill = [&](const Box& patch, double* values) {
+    array.read(grid.domain().offset_of(patch.low) * components, patch.size() * components, values);
+  };
+  keep_in(field, components, grid, name).offer(grid.domain(), fill, components);
+}
+
 }  // namespace
 
-CellValues read_cell_values(const Path& path, const DatasetChoice& dataset, const Grid& grid) {
+CellValues read_cell_values(const Input& input, const DatasetChoice& dataset, const Grid& grid) {
+  const Path& path = input.path;
   CellValues field;
+  if (input.array) {
+    ranks::together([&] { read_array(field, path, *input.array, grid); });
+    return field;
+  }
   if (format_of(path) == ImageFormat::raw)
     throw InputError(path.string() + ": is not .h5, .npy, .tif, .png or a folder of slices");
   if (format_of(path) == ImageFormat::hdf5) {

@@ -7,8 +7,8 @@
 
 namespace kernos::io {
 
-// A finite number for each cell, from any image, or from an HDF5 dataset whose further last axis
-// holds one for each axis. Throws an InputError that names both shapes if they differ.
-CellValues read_cell_values(const Path& path, const DatasetChoice& dataset, const Grid& grid);
+// A finite number for each cell, from any image, or from an array or an HDF5 dataset whose further
+// last axis holds one for each axis. Throws an InputError that names both shapes if they differ.
+CellValues read_cell_values(const Input& input, const DatasetChoice& dataset, const Grid& grid);
 
 }  // namespace kernos::io

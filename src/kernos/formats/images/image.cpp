@@ -1,6 +1,6 @@
 #include "kernos/formats/images/image.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <map>
@@ -16,7 +16,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // In the order of the last number in their names, which must leave no gap.
-std::vector<Path> series_files(const Path& pattern) {
+std::vector<Input> series_files(const Path& pattern) {
   const bool is_folder = fs::is_directory(pattern);
   const std::string glob = is_folder ? "*" : pattern.filename().string();
   const std::string prefix = glob.substr(0, glob.find('*'));
@@ -43,14 +43,14 @@ std::vector<Path> series_files(const Path& pattern) {
   if (files.empty()) throw InputError(pattern.string() + ": no TIFF or PNG slices are there");
   const std::int64_t first = files.begin()->first;
   const std::int64_t step = files.size() > 1 ? std::next(files.begin())->first - first : 1;
-  std::vector<Path> ordered;
+  std::vector<Input> ordered;
   for (const auto& [number, file] : files) {
     if (number != first + step * std::ssize(ordered)) {
       throw InputError(fmt::format(
           "{}: the numbers are uneven between {} and {}; a slice is missing", pattern.string(),
-          ordered.back().filename().string(), file.filename().string()));
+          ordered.back().path.filename().string(), file.filename().string()));
     }
-    ordered.push_back(file);
+    ordered.emplace_back(file);
   }
   return ordered;
 }
@@ -68,7 +68,9 @@ Index3 read_raw(const Path& path, const ImageOptions& options, const PatchVisito
   return read_raw_patches(path, 0, size, options.raw_type, visit);
 }
 
-Index3 read_file(const Path& path, const ImageOptions& options, const PatchVisitor& visit) {
+Index3 read_file(const Input& input, const ImageOptions& options, const PatchVisitor& visit) {
+  const Path& path = input.path;
+  if (input.array) return read_array_patches(path, *input.array, visit);
   open_input(path);
   switch (format_of(path)) {
     case ImageFormat::tiff: return read_tiff_patches(path, visit);
@@ -79,20 +81,20 @@ Index3 read_file(const Path& path, const ImageOptions& options, const PatchVisit
   }
 }
 
-Index3 read_stack(const Path& path, const ImageOptions& options, const PatchVisitor& visit) {
+Index3 read_stack(const Input& input, const ImageOptions& options, const PatchVisitor& visit) {
   Index3 stack{};
-  for (const Path& file :
-       format_of(path) == ImageFormat::series ? series_files(path) : std::vector{path}) {
+  for (const Input& file :
+       format_of(input) == ImageFormat::series ? series_files(input.path) : std::vector{input}) {
     const Index3 lift{0, 0, stack[2]};
     const auto wants = [&](const Box& patch) { return visit.wants(shifted(patch, lift)); };
     const auto take = [&](const Box& patch, std::span<const double> values) {
       const auto bad = std::ranges::find_if(values, [](double value) { return std::isnan(value); });
       if (bad == values.end()) return visit.take(shifted(patch, lift), values);
-      throw InputError(fmt::format("{}: slice {} holds NaN", file.string(),
+      throw InputError(fmt::format("{}: slice {} holds NaN", file.path.string(),
                                    lift[2] + patch.cell_at(bad - values.begin())[2] + 1));
     };
     add_slices(stack, read_file(file, options, visit.wants ? PatchVisitor{wants, take} : visit),
-               file);
+               file.path);
   }
   return stack;
 }
@@ -147,7 +149,9 @@ class Chooser {
 
 }  // namespace
 
-ImageFormat format_of(const Path& path) {
+ImageFormat format_of(const Input& input) {
+  if (input.array) return ImageFormat::array;
+  const Path& path = input.path;
   if (fs::is_directory(path) || path.filename().string().find('*') != std::string::npos)
     return ImageFormat::series;
   const std::string ending = lower_case(path.extension().string());
@@ -157,9 +161,10 @@ ImageFormat format_of(const Path& path) {
   return ending == ".h5" || ending == ".hdf5" ? ImageFormat::hdf5 : ImageFormat::raw;
 }
 
-Index3 size_of_image(const Path& path, const ImageOptions& options) {
+Index3 size_of_image(const Input& input, const ImageOptions& options) {
+  const Path& path = input.path;
   Index3 size{};
-  ranks::on_first([&] { size = read_stack(path, options, {}); });
+  ranks::on_first([&] { size = read_stack(input, options, {}); });
   ranks::merge(std::as_writable_bytes(std::span(size)));
   if (std::ranges::min(size) <= 0) throw InputError(path.string() + ": holds no slice");
   if (std::ranges::max(size) > most_cells_per_axis ||
@@ -171,11 +176,11 @@ Index3 size_of_image(const Path& path, const ImageOptions& options) {
   return size;
 }
 
-void visit_patches(const Path& path, const ImageOptions& options, const PatchVisitor& visit) {
-  read_stack(path, options, visit);
+void visit_patches(const Input& input, const ImageOptions& options, const PatchVisitor& visit) {
+  read_stack(input, options, visit);
 }
 
-Mask read_mask(const Path& path, const ImageOptions& options, const Grid& grid, const Box& placed,
+Mask read_mask(const Input& input, const ImageOptions& options, const Grid& grid, const Box& placed,
                const std::function<bool(double)>& choose) {
   const Window window(grid, placed);
   Mask mask;
@@ -193,9 +198,9 @@ Mask read_mask(const Path& path, const ImageOptions& options, const Grid& grid, 
     window.copy(patch, decisions.data(), mask.chosen.data());
   };
   ranks::together([&] {
-    require_room(2 * static_cast<double>(mask.box.size()), mask.box.extents(), path);
+    require_room(2 * static_cast<double>(mask.box.size()), mask.box.extents(), input.path);
     mask.chosen.resize(mask.box.size());
-    read_stack(path, options, {wants, take});
+    read_stack(input, options, {wants, take});
   });
   chooser.describe_whole_image(mask);
   return mask;

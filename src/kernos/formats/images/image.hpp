@@ -25,18 +25,18 @@ struct Mask {
   bool chooses_all = true;
 };
 
-enum class ImageFormat { tiff, png, npy, hdf5, raw, series };
+enum class ImageFormat { tiff, png, npy, hdf5, raw, series, array };
 
 // By the ending. A folder, or a name with a * for the number, is a series of slices.
-ImageFormat format_of(const Path& path);
+ImageFormat format_of(const Input& input);
 
 // One rank looks, for all.
-Index3 size_of_image(const Path& path, const ImageOptions& options);
+Index3 size_of_image(const Input& input, const ImageOptions& options);
 
-void visit_patches(const Path& path, const ImageOptions& options, const PatchVisitor& visit);
+void visit_patches(const Input& input, const ImageOptions& options, const PatchVisitor& visit);
 
 // `placed` is the image's box of cells.
-Mask read_mask(const Path& path, const ImageOptions& options, const Grid& grid, const Box& placed,
+Mask read_mask(const Input& input, const ImageOptions& options, const Grid& grid, const Box& placed,
                const std::function<bool(double)>& choose);
 
 }  // namespace kernos::io

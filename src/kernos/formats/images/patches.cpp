@@ -1,9 +1,7 @@
 // Images that are plain arrays: raw, NumPy and HDF5.
 #include "kernos/formats/images/patches.hpp"
 
-#include <fmt/format.h>
-
-#include <bit>
+#include <fmt/ranges.h>
 
 #include "kernos/core/errors.hpp"
 #include "kernos/core/host_memory.hpp"
@@ -14,7 +12,7 @@ namespace kernos::io {
 namespace {
 
 // From (z, y, x) or (y, x).
-Index3 size_of(const Shape& shape, const Path& path) {
+Index3 voxels_of(const Shape& shape, const Path& path) {
   if (shape.size() != 2 && shape.size() != 3) {
     throw InputError(fmt::format("{}: has the shape ({}); an image is (y, x) or (z, y, x)",
                                  path.string(), fmt::join(shape, ", ")));
@@ -68,21 +66,6 @@ void require_room(double bytes, const Index3& voxels, const Path& path) {
       fmt::format("{}: {} voxels do not fit in memory", path.string(), fmt::join(voxels, " x ")));
 }
 
-bool SampleType::is_supported() const {
-  if (kind == 'f') return bytes == 4 || bytes == 8;
-  return (kind == 'u' || kind == 'i') && (bytes == 1 || bytes == 2 || bytes == 4 || bytes == 8);
-}
-
-double SampleType::decode(const unsigned char* sample) const {
-  std::uint64_t bits = 0;
-  for (int k = 0; k < bytes; ++k) bits = bits << 8U | sample[is_big_endian ? k : bytes - 1 - k];
-  if (kind == 'u') return static_cast<double>(bits);
-  const int unused = 64 - 8 * bytes;
-  if (kind == 'i') return static_cast<double>(static_cast<std::int64_t>(bits << unused) >> unused);
-  if (bytes == 8) return std::bit_cast<double>(bits);
-  return static_cast<double>(std::bit_cast<float>(static_cast<std::uint32_t>(bits)));
-}
-
 Index3 read_raw_patches(const Path& path, std::int64_t offset, const Index3& size, SampleType type,
                         const PatchVisitor& visit) {
   std::ifstream file = open_samples(path, offset, size, type);
@@ -98,7 +81,7 @@ Index3 read_raw_patches(const Path& path, std::int64_t offset, const Index3& siz
 
 Index3 read_npy_patches(const Path& path, const PatchVisitor& visit) {
   const auto [shape, type, is_fortran_order, offset] = read_npy_header(path);
-  const Index3 size = size_of(shape, path);
+  const Index3 size = voxels_of(shape, path);
   if (!is_fortran_order || !visit.wants) return read_raw_patches(path, offset, size, type, visit);
   // The file holds the image with x and z swapped.
   const auto swapped = [](const Index3& at) { return Index3{at[2], at[1], at[0]}; };
@@ -115,11 +98,19 @@ Index3 read_npy_patches(const Path& path, const PatchVisitor& visit) {
   return swapped(read_raw_patches(path, offset, swapped(size), type, {wants, take}));
 }
 
+Index3 read_array_patches(const Path& name, const HostArray& array, const PatchVisitor& visit) {
+  const Box image{{}, voxels_of(array.shape(), name)};
+  visit.offer(image, [&](const Box& patch, double* values) {
+    array.read(image.offset_of(patch.low), patch.size(), values);
+  });
+  return image.high;
+}
+
 Index3 read_hdf5_patches(const Path& path, const std::string& dataset,
                          const PatchVisitor& visit) try {
   const Hdf5File file(path, Hdf5File::Mode::read);
   const Dataset image = file.open_chosen({dataset});
-  const Index3 size = size_of(image.shape(), path);
+  const Index3 size = voxels_of(image.shape(), path);
   visit.offer({{}, size}, [&](const Box& patch, double* values) {
     image.read_numbers(patch, static_cast<int>(image.shape().size()), values);
   });

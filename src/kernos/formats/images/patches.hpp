@@ -6,7 +6,7 @@
 #include <span>
 
 #include "kernos/core/box.hpp"
-#include "kernos/formats/files.hpp"
+#include "kernos/formats/input.hpp"
 
 namespace kernos::io {
 
@@ -26,21 +26,13 @@ void add_slices(Index3& stack, const Index3& slices, const Path& path);
 // Refuses what a damaged header claims and the memory cannot hold.
 void require_room(double bytes, const Index3& voxels, const Path& path);
 
-struct SampleType {
-  char kind = 'u';  // 'u', 'i' or 'f', as in NumPy
-  int bytes = 1;
-  bool is_big_endian = false;
-
-  bool is_supported() const;
-  double decode(const unsigned char* sample) const;
-};
-
 // `size` samples, x fastest, from `offset` on.
 Index3 read_raw_patches(const Path& path, std::int64_t offset, const Index3& size, SampleType type,
                         const PatchVisitor& visit);
 Index3 read_tiff_patches(const Path& path, const PatchVisitor& visit);
 Index3 read_png_patches(const Path& path, const PatchVisitor& visit);
 Index3 read_npy_patches(const Path& path, const PatchVisitor& visit);
+Index3 read_array_patches(const Path& name, const HostArray& array, const PatchVisitor& visit);
 // Without a name, the file must have just one dataset.
 Index3 read_hdf5_patches(const Path& path, const std::string& dataset, const PatchVisitor& visit);
 

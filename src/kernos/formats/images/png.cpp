@@ -1,5 +1,3 @@
-#include "kernos/formats/images/png.hpp"
-
 #include <fmt/format.h>
 #include <png.h>
 
@@ -91,19 +89,6 @@ Index3 read_png_patches(const Path& path, const PatchVisitor& visit) {
   }
   reader.attempt([&] { png_read_end(reader.png, nullptr); });
   return size;
-}
-
-void write_png(const Path& path, int width, const std::vector<Colour>& pixels) {
-  png_image image{};
-  image.version = PNG_IMAGE_VERSION;
-  image.width = width;
-  image.height = static_cast<png_uint_32>(pixels.size() / width);
-  image.format = PNG_FORMAT_RGB;
-  if (png_image_write_to_file(&image, partial_name(path).c_str(), 0, pixels.data(), 0, nullptr) ==
-      0) {
-    throw std::runtime_error(fmt::format("cannot write {}: {}", path.string(), &image.message[0]));
-  }
-  publish(path);
 }
 
 }  // namespace kernos::io

@@ -73,9 +73,19 @@ std::vector<Triangle> read_ascii(const Path& path) {
   return triangles;
 }
 
+std::vector<Triangle> triangles_in(const Input& input, const Shape& shape) {
+  const bool fits = shape.size() == 3 && shape[0] > 0 && shape[1] == 3 && shape[2] == 3;
+  const std::vector<double> values = finite_values(input, fits, "(triangles, 3, 3)");
+  std::vector<Triangle> triangles(shape[0]);
+  for (std::size_t k = 0; k < values.size(); ++k) triangles[k / 9][k / 3 % 3][k % 3] = values[k];
+  return triangles;
+}
+
 }  // namespace
 
-std::vector<Triangle> read_stl(const Path& path) {
+std::vector<Triangle> read_stl(const Input& input) {
+  if (input.array) return triangles_in(input, input.array->shape());
+  const Path& path = input.path;
   std::ifstream file = open_input(path);
   std::array<char, header_bytes> header{};
   file.read(header.data(), header.size());

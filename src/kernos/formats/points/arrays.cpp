@@ -1,6 +1,6 @@
-// NumPy and HDF5 arrays of the shape (points), (points, dimensions) or (frames, points,
-// dimensions).
-#include <fmt/format.h>
+// Arrays from NumPy, HDF5 or memory, of the shape (points), (points, dimensions) or (frames,
+// points, dimensions).
+#include <fmt/ranges.h>
 
 #include <cmath>
 
@@ -116,7 +116,25 @@ class Hdf5Reader final : public ArrayReader {
   Dataset dataset_;
 };
 
+class MemoryReader final : public ArrayReader {
+ public:
+  MemoryReader(const Path& name, HostArray array) : ArrayReader(name), array_(std::move(array)) {
+    take_shape(array_.shape());
+  }
+
+ private:
+  void read(std::vector<double>& values) override {
+    array_.read(frame_ * std::ssize(values), std::ssize(values), values.data());
+  }
+
+  HostArray array_;
+};
+
 }  // namespace
+
+std::unique_ptr<FrameReader> open_array(const Path& name, const HostArray& array) {
+  return std::make_unique<MemoryReader>(name, array);
+}
 
 std::unique_ptr<FrameReader> open_npy(const Path& path) {
   return std::make_unique<NpyReader>(path);

@@ -11,6 +11,7 @@ std::unique_ptr<FrameReader> open_gro(const Path& path);
 std::unique_ptr<FrameReader> open_lammps(const Path& path);
 std::unique_ptr<FrameReader> open_npy(const Path& path);
 std::unique_ptr<FrameReader> open_hdf5(const Path& path, const std::string& dataset);
+std::unique_ptr<FrameReader> open_array(const Path& name, const HostArray& array);
 
 // An atom's first letter, unless it is a residue of its own, as ions are.
 std::string_view guess_element(std::string_view atom, std::string_view residue);

@@ -14,7 +14,7 @@ struct DumpBox {
   Vector3 corner{};
 };
 
-struct Columns {
+struct AtomColumns {
   std::size_t count = 0;
   std::vector<std::size_t> position;
   bool is_scaled = false;
@@ -99,13 +99,13 @@ class LammpsReader final : public FrameReader {
     return box;
   }
 
-  Columns read_columns() {
+  AtomColumns read_columns() {
     const std::vector<std::string_view>& words = lines_.words();
     const auto find = [&](const std::string& name) -> std::optional<std::size_t> {
       const auto found = std::find(words.begin() + 2, words.end(), name);
       return found == words.end() ? std::nullopt : std::optional(found - words.begin() - 2);
     };
-    Columns columns{
+    AtomColumns columns{
         words.size() - 2, {}, false, find("id"), find("element") ? find("element") : find("type")};
     for (const std::string ending : {"", "u", "s", "su"}) {
       columns.position.clear();
@@ -122,7 +122,7 @@ class LammpsReader final : public FrameReader {
   }
 
   Frame read_atoms(std::int64_t atoms, const DumpBox& box) {
-    const Columns columns = read_columns();
+    const AtomColumns columns = read_columns();
     const auto dimensions = static_cast<int>(columns.position.size());
     Frame frame{{dimensions, {}}, box.cell};
     if (dimensions == 2) frame.cell->periodic[2] = false;

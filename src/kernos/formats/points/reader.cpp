@@ -4,7 +4,9 @@
 
 namespace kernos::io {
 
-FrameFormat frame_format_of(const Path& path) {
+FrameFormat frame_format_of(const Input& input) {
+  if (input.array) return FrameFormat::array;
+  const Path& path = input.path;
   const std::string ending = lower_case(path.extension().string());
   const auto is_one_of = [&](std::initializer_list<const char*> endings) {
     return std::ranges::count(endings, ending) > 0;
@@ -27,7 +29,9 @@ FrameFormat frame_format_of(const Path& path) {
   return is_dump ? FrameFormat::lammps : FrameFormat::table;
 }
 
-std::unique_ptr<FrameReader> open_frames(const Path& path, const std::string& dataset) {
+std::unique_ptr<FrameReader> open_frames(const Input& input, const std::string& dataset) {
+  const Path& path = input.path;
+  if (input.array) return open_array(path, *input.array);
   switch (frame_format_of(path)) {
     case FrameFormat::pdb: return open_pdb(path);
     case FrameFormat::gro: return open_gro(path);

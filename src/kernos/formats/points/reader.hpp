@@ -4,14 +4,14 @@
 #include <memory>
 
 #include "kernos/core/frame.hpp"
-#include "kernos/formats/files.hpp"
+#include "kernos/formats/input.hpp"
 
 namespace kernos::io {
 
-enum class FrameFormat { table, xyz, pdb, gro, lammps, npy, hdf5 };
+enum class FrameFormat { table, xyz, pdb, gro, lammps, npy, hdf5, array };
 
 // By the ending, or for a LAMMPS dump by its first line. Refuses what is known not to be read.
-FrameFormat frame_format_of(const Path& path);
+FrameFormat frame_format_of(const Input& input);
 
 // Whatever is wrong with the file comes as an InputError that names it, and the line.
 class FrameReader {
@@ -21,6 +21,6 @@ class FrameReader {
 };
 
 // Not for tables, which have read_table. `dataset` is for HDF5.
-std::unique_ptr<FrameReader> open_frames(const Path& path, const std::string& dataset = "");
+std::unique_ptr<FrameReader> open_frames(const Input& input, const std::string& dataset = "");
 
 }  // namespace kernos::io

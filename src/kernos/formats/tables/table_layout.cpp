@@ -1,6 +1,6 @@
 #include "kernos/formats/tables/table_layout.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

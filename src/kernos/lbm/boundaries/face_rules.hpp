@@ -78,10 +78,10 @@ struct FaceRules {
   }
 
   // In half precision they are rounded as if stored, so that a checkpoint can hold them.
-  KERNOS_SHARED void take_incoming(Values& f, unsigned touched, const Position& at, Phase phase,
+  KERNOS_INLINE void take_incoming(Values& f, unsigned touched, const Position& at, Phase phase,
                                    bool is_half) const {
     receive(touched, at, phase, [&](int /*face*/, auto i, Real value) {
-      f[i] = is_half ? static_cast<Real>(rounded_to_half(static_cast<float>(value))) : value;
+      f[i] = is_half ? static_cast<Real>(unpacked(packed(value))) : value;
     });
   }
 
@@ -89,7 +89,7 @@ struct FaceRules {
   // to the neighbour. Beyond a pressure face lies a copy of
   // the cell with its density mirrored about the given one (after Guo, Zheng and Shi), so a
   // developed or oblique flow passes undisturbed; anti-bounce-back would bend it.
-  KERNOS_SHARED void set_incoming(unsigned touched, const Position& at, Phase phase,
+  KERNOS_INLINE void set_incoming(unsigned touched, const Position& at, Phase phase,
                                   const Values& sent, const Moments<Real>& state) const {
     for_each_face(touched, [&](auto face) {
       const std::int64_t first = first_entry<face>(at);

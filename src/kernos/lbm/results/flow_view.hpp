@@ -34,19 +34,27 @@ struct FlowView {
   }
 
   // Before the faces have their say.
-  KERNOS_SHARED Distribution<Lattice, Real> streamed(const Site& site) const {
-    if (!sparse.is_used()) return populations.load(site, next_phase);
+  KERNOS_INLINE Distribution<Lattice, Real> streamed(const Site& site) const {
+    return sparse.is_used() ? streamed_sparse(site) : populations.load(site, next_phase);
+  }
+
+  KERNOS_SHARED Distribution<Lattice, Real> streamed_sparse(const Site& site) const {
     if (!sparse.index.holds(site.cell)) return {};
     return sparse.load(sparse.cell(sparse.index.number(site.cell), next_phase));
   }
 
   // What the cell starts its next step with.
-  KERNOS_SHARED Distribution<Lattice, Real> distribution(const Index3& cell) const {
+  KERNOS_INLINE Distribution<Lattice, Real> distribution(const Index3& cell) const {
     const Site site = populations.site_of(cell);
     auto f = streamed(site);
-    faces.take_incoming(f, site.faces, populations.layout().local(cell), next_phase,
-                        populations.slots().template is_half<Width::any>());
+    if ((site.faces & faces.driven) != 0) take_incoming(f, site.faces, cell);
     return f;
+  }
+
+  KERNOS_SHARED void take_incoming(Distribution<Lattice, Real>& f, unsigned touched,
+                                   const Index3& cell) const {
+    faces.take_incoming(f, touched, populations.layout().local(cell), next_phase,
+                        populations.slots().template is_half<Width::any>());
   }
 
   KERNOS_SHARED Moments<Real> moments(const Index3& cell) const {

@@ -41,8 +41,6 @@ KERNOS_INLINE Real unpacked(Real value) {
   return value;
 }
 
-KERNOS_SHARED float rounded_to_half(float value) { return unpacked(packed(value)); }
-
 // 32 bits save registers on a GPU, but would keep a CPU's loop from vectorising.
 using Offset = std::conditional_t<on_gpu, std::uint32_t, std::int64_t>;
 

@@ -1,36 +1,57 @@
-// Enough drawing for a plot. Pixels count from the top left, and what falls outside is dropped.
+// Enough of cairo for a plot. Pixels count from the top left.
 #pragma once
 
-#include "kernos/formats/images/png.hpp"
+#include <array>
+#include <memory>
+#include <vector>
+
+#include "kernos/formats/files.hpp"
 
 namespace kernos::io {
 
-inline constexpr Colour ink{30, 30, 30};
+using Colour = std::array<std::uint8_t, 3>;
+inline constexpr Colour ink{24, 28, 44};
+
+struct Pixel {
+  double x, y;
+};
+
+struct Area {
+  double left, top, width, height;
+
+  double right() const { return left + width; }
+  double bottom() const { return top + height; }
+};
+
+struct Lettering {
+  double anchor = 0;  // its place in the text: 0 at the start, 1 at the end
+  double size = 15;
+  bool is_upright = false;  // reads from the bottom up
+};
 
 class Canvas {
  public:
-  static constexpr int letter_width = 12;
+  Canvas(double width, double height);
+  ~Canvas();
+  Canvas(const Canvas&) = delete;
+  Canvas& operator=(const Canvas&) = delete;
 
-  // Of the anchor within the text.
-  enum class Align { left, centre, right };
+  // With a gap at each point that is not finite, and only within `bounds`.
+  void line(const std::vector<Pixel>& points, Colour colour, double thickness, const Area& bounds);
+  // Along an axis, and one pixel thick.
+  void rule(Pixel from, Pixel to, Colour colour = ink);
+  // Rows from the top, stretched over the area with sharp edges.
+  void image(const Area& area, int columns, const std::vector<Colour>& colours);
 
-  Canvas(int width, int height)
-      : width_(width),
-        height_(height),
-        pixels_(static_cast<std::size_t>(width) * height, {255, 255, 255}) {}
+  // Centred on the anchor's line.
+  void text(Pixel anchor, const std::string& words, Lettering lettering = {});
+  static double text_width(const std::string& words, double size = Lettering{}.size);
 
-  void fill(int left, int top, int width, int height, Colour colour);
-  void line(double x0, double y0, double x1, double y1, Colour colour);
-
-  // Centred on y, in capitals.
-  void text(int x, int y, std::string_view words, Align align, Colour colour = ink);
-
-  void save(const Path& path) const { write_png(path, width_, pixels_); }
+  void save(const Path& path) const;
 
  private:
-  int width_;
-  int height_;
-  std::vector<Colour> pixels_;
+  struct Surface;
+  std::unique_ptr<Surface> surface_;
 };
 
 }  // namespace kernos::io

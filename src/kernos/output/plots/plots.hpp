@@ -8,14 +8,23 @@
 
 namespace kernos::io {
 
-struct PlotAxis {
+struct Quantity {
   std::string name;
+  std::string unit{};  // none for a pure number
+};
+
+// A value for a title. A unit that is only its quantity's name, such as "time", is left out.
+std::string with_unit(double value, const std::string& unit);
+
+struct PlotAxis {
+  Quantity quantity;
   double low = 0;
   double high = 1;
 };
 
 struct Map {
   std::string title;
+  Quantity quantity;
   std::array<PlotAxis, 2> axes;
   int columns = 0;
   std::vector<double> values;  // rows from the bottom; NaN is drawn as a solid
@@ -29,14 +38,17 @@ struct Curve {
   std::vector<double> values;
 };
 
+// That have a colour of their own.
+inline constexpr std::size_t most_curves = 6;
+
 struct Panel {
-  std::string title;
+  Quantity quantity;
   std::vector<Curve> curves;
 };
 
 // One panel below the other. Their scales leave out that first share of the values, where a
 // start-up would dwarf the rest.
-void plot_curves(const Path& path, const Curve& abscissa, const std::vector<Panel>& panels,
-                 double start_up);
+void plot_curves(const Path& path, const Quantity& across, const std::vector<double>& positions,
+                 const std::vector<Panel>& panels, double start_up);
 
 }  // namespace kernos::io

@@ -4,10 +4,9 @@
 
 #include <cmath>
 
-#include "kernos/output/plots/plots.hpp"
 #include "kernos/ranks/ranks.hpp"
 
-namespace kernos::run {
+namespace kernos::io {
 namespace {
 
 template <class Value>
@@ -25,26 +24,29 @@ std::vector<double> read(const FieldAccess& field, const Box& box) {
 
 }  // namespace
 
-void draw_slice(const io::Path& path, const SlicePicture& picture, const Grid& grid,
+void draw_slice(const Path& path, const SlicePicture& picture, const Grid& grid,
                 const FieldAccess& field, const FieldAccess& labels) {
   const int across = picture.normal == 0 ? 1 : 0;
   const int up = picture.normal == 2 ? 1 : 2;
   const auto axis = [&](int k) {
-    return io::PlotAxis{std::string(1, "xyz"[k]), grid.face_position(2 * k),
-                        grid.face_position(2 * k + 1)};
+    return PlotAxis{{std::string(1, "xyz"[k]), picture.length_unit},
+                    grid.face_position(2 * k),
+                    grid.face_position(2 * k + 1)};
   };
   // A picture has no more pixels than this on a side.
   const std::int64_t columns = std::min<std::int64_t>(grid.cells[across], 1100);
   const std::int64_t rows = std::min<std::int64_t>(grid.cells[up], 700);
-  io::Map map{picture.title,
-              {axis(across), axis(up)},
-              static_cast<int>(columns),
-              {},
-              picture.component.has_value()};
+  Map map{picture.title,
+          picture.quantity,
+          {axis(across), axis(up)},
+          static_cast<int>(columns),
+          {},
+          picture.component.has_value()};
 
   if (grid.dimensions == 3) {
-    map.title += fmt::format(", {} = {:.4g}", "xyz"[picture.normal],
-                             grid.centre(picture.normal, picture.layer));
+    map.title +=
+        fmt::format(", {} = {}", "xyz"[picture.normal],
+                    with_unit(grid.centre(picture.normal, picture.layer), picture.length_unit));
   }
 
   // Each rank fills in the pixels of its own cells.
@@ -79,7 +81,7 @@ void draw_slice(const io::Path& path, const SlicePicture& picture, const Grid& g
     }
   }
   ranks::merge(std::as_writable_bytes(std::span(map.values)));
-  ranks::on_first([&] { io::plot_map(path, map); });
+  ranks::on_first([&] { plot_map(path, map); });
 }
 
-}  // namespace kernos::run
+}  // namespace kernos::io

@@ -4,19 +4,21 @@
 
 #include "kernos/core/field_access.hpp"
 #include "kernos/core/grid.hpp"
-#include "kernos/formats/files.hpp"
+#include "kernos/output/plots/plots.hpp"
 
-namespace kernos::run {
+namespace kernos::io {
 
 struct SlicePicture {
   std::string title;
+  Quantity quantity;
+  std::string length_unit;
   int normal = 2;
   std::int64_t layer = 0;        // along the normal
   std::optional<int> component;  // of a vector; its length when absent
 };
 
 // Cells with a label are drawn as solid.
-void draw_slice(const io::Path& path, const SlicePicture& picture, const Grid& grid,
+void draw_slice(const Path& path, const SlicePicture& picture, const Grid& grid,
                 const FieldAccess& field, const FieldAccess& labels);
 
-}  // namespace kernos::run
+}  // namespace kernos::io

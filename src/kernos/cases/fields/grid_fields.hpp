@@ -1,0 +1,19 @@
+// The fields of the solvers on a grid, for one rank. The solver must outlive them.
+#pragma once
+
+#include "kernos/cases/fields/fields.hpp"
+#include "kernos/diffusion/solver.hpp"
+#include "kernos/lbm/solver.hpp"
+
+namespace kernos::cases {
+
+std::unique_ptr<Fields> fields_of(diffusion::Solver& solver, const diffusion::Settings& settings);
+std::unique_ptr<Fields> fields_of(lbm::Solver& solver, const lbm::Settings& settings);
+
+// A byte for each cell that the host works out.
+FieldAccess byte_field(const std::string& name, std::function<int(const Index3&)> value_of);
+
+// Which material each cell is of.
+FieldAccess label_field(const diffusion::Medium& medium);
+
+}  // namespace kernos::cases

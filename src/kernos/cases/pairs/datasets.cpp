@@ -1,0 +1,66 @@
+#include "kernos/cases/pairs/datasets.hpp"
+
+#include "kernos/device/runtime.hpp"
+
+namespace kernos::pairs {
+namespace {
+
+class Datasets final : public cases::Fields {
+ public:
+  explicit Datasets(const Job& job) : file_(job.file.get()) {
+    if (file_ != nullptr && job.folder)
+      file_ = &reopened_.emplace(job.folder->pairs(), io::Hdf5File::Mode::read);
+  }
+
+  std::vector<std::string> names() const override {
+    return file_ != nullptr ? file_->numeric_datasets() : std::vector<std::string>{};
+  }
+
+  Shape shape(const std::string& name) const override { return open(name).shape(); }
+
+  // In bands of rows, through the host.
+  void read(const std::string& name, Element element, void* target) const override {
+    const io::Dataset dataset = open(name);
+    if (element == Element::float32 && dataset.holds_integers())
+      throw InputError("'" + name +
+                       "' holds counts that single precision would round; read doubles");
+    const Shape whole = dataset.shape();
+    if (size_of(whole) == 0) return;
+    const std::int64_t row_size = size_of(whole) / whole[0];
+    const std::int64_t band = std::max<std::int64_t>((1 << 22) / row_size, 1);
+    Shape count = whole;
+    for (Shape start(whole.size()); start[0] < whole[0]; start[0] += band) {
+      count[0] = std::min(band, whole[0] - start[0]);
+      std::vector<double> values(size_of(count));
+      dataset.read_numbers(start, count, values.data());
+      const auto hand_over = [&](const auto& typed) {
+        copy_beside_kernels(
+            typed.data(), std::ssize(typed) * bytes_of(element),
+            static_cast<std::byte*>(target) + start[0] * row_size * bytes_of(element));
+      };
+      element == Element::float32 ? hand_over(std::vector<float>(values.begin(), values.end()))
+                                  : hand_over(values);
+    }
+  }
+
+  void write(const std::string& name, Element /*element*/, const void* /*source*/) override {
+    refuse_writing(name);
+  }
+
+ private:
+  io::Dataset open(const std::string& name) const {
+    if (std::ranges::count(names(), name) == 0) refuse_unknown(name);
+    return file_->open(name);
+  }
+
+  const io::Hdf5File* file_;
+  std::optional<io::Hdf5File> reopened_;
+};
+
+}  // namespace
+
+std::unique_ptr<cases::Fields> datasets_of(const Job& job) {
+  return std::make_unique<Datasets>(job);
+}
+
+}  // namespace kernos::pairs
