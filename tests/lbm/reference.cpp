@@ -1,6 +1,7 @@
 #include "lbm/reference.hpp"
 
 #include "kernos/lbm/units.hpp"
+#include "lbm/reference_cumulant.hpp"
 
 namespace kernos::lbm {
 namespace {
@@ -19,7 +20,8 @@ Index3 upstream(Index3 cell, const Vector3& c) {
 
 }  // namespace
 
-ReferenceFlow::ReferenceFlow(const Settings& settings)
+ReferenceFlow::ReferenceFlow(const Settings& settings,
+                             const std::function<Properties(const Index3&)>& properties_of)
     : settings_(settings),
       domain_(settings.grid.domain()),
       labels_(settings.grid, settings.shapes()),
@@ -35,12 +37,14 @@ ReferenceFlow::ReferenceFlow(const Settings& settings)
     weights_.push_back(weight);
   });
   visit_cells(domain_, [&](const Index3& cell) {
+    Cell& f = cells_.emplace_back(Cell{{}, settings.acceleration, settings.tau});
+    if (properties_of)
+      f = {{}, properties_of(cell).acceleration, 0.5 + 3 * properties_of(cell).viscosity};
     State state{1, 1, {}};
     for (int axis = 0; axis < settings.grid.dimensions; ++axis) {
-      state.velocity[axis] = settings.initial_velocity[axis](settings.grid.centre(cell), 0) -
-                             settings.acceleration[axis] / 2;
+      state.velocity[axis] =
+          settings.initial_velocity[axis](settings.grid.centre(cell), 0) - f.acceleration[axis] / 2;
     }
-    Cell& f = cells_.emplace_back();
     for (std::size_t i = 0; i < weights_.size(); ++i) f.push_back(equilibrium(i, state));
   });
 }
@@ -56,7 +60,7 @@ ReferenceFlow::State ReferenceFlow::state_of(const Cell& f) const {
   }
   state.inertia = settings_.compressible ? state.density : 1;
   for (int axis = 0; axis < 3; ++axis) {
-    state.velocity[axis] = state.velocity[axis] / state.inertia + settings_.acceleration[axis] / 2;
+    state.velocity[axis] = state.velocity[axis] / state.inertia + f.acceleration[axis] / 2;
   }
   return state;
 }
@@ -70,9 +74,9 @@ double ReferenceFlow::equilibrium(std::size_t i, const State& state) const {
 
 // Iterates tau = tau0 + 3 constant^2 |strain rate|.
 double ReferenceFlow::relaxation_time(const Cell& f) const {
-  if (settings_.smagorinsky == 0) return settings_.tau;
+  if (settings_.smagorinsky == 0) return f.tau;
   const State state = state_of(f);
-  const Vector3& g = settings_.acceleration;
+  const Vector3& g = f.acceleration;
   double squares = 0;
   visit_cells({{}, {3, 3, 1}}, [&](const Index3& entry) {
     const auto a = entry[0];
@@ -82,27 +86,42 @@ double ReferenceFlow::relaxation_time(const Cell& f) const {
       stress += directions_[i][a] * directions_[i][b] * (f[i] - equilibrium(i, state));
     squares += stress * stress;
   });
-  double tau = settings_.tau;
+  double tau = f.tau;
   for (int round = 0; round < 50; ++round) {
-    tau =
-        settings_.tau + 3 * std::pow(settings_.smagorinsky, 2) * 1.5 / tau * std::sqrt(2 * squares);
+    tau = f.tau + 3 * std::pow(settings_.smagorinsky, 2) * 1.5 / tau * std::sqrt(2 * squares);
   }
   return tau;
 }
 
+// An incompressible fluid's excess of density only carries the pressure, and stays at rest.
+ReferenceFlow::Cell ReferenceFlow::collide_by_cumulants(const Cell& f) const {
+  const State state = state_of(f);
+  const double resting = state.density - state.inertia;
+  std::vector<double> shares(f.size());
+  for (std::size_t i = 0; i < f.size(); ++i)
+    shares[i] = (f[i] - weights_[i] * resting) / state.inertia;
+  shares = collide_cumulants(directions_, shares,
+                             {settings_.grid.dimensions, 1 / relaxation_time(f), f.acceleration});
+  Cell after = f;
+  for (std::size_t i = 0; i < f.size(); ++i)
+    after[i] = state.inertia * shares[i] + weights_[i] * resting;
+  return after;
+}
+
 ReferenceFlow::Cell ReferenceFlow::collide(const Cell& f) const {
+  if (settings_.collision == CollisionKind::cumulant) return collide_by_cumulants(f);
   const State state = state_of(f);
   const double even_rate = 1 / relaxation_time(f);
   const double odd_rate = settings_.collision == CollisionKind::bgk
                               ? even_rate
-                              : 1 / (settings_.magic / (settings_.tau - 0.5) + 0.5);
+                              : 1 / (settings_.magic / (f.tau - 0.5) + 0.5);
   const auto force = [&](std::size_t i) {
     const Vector3& c = directions_[i];
-    const Vector3& g = settings_.acceleration;
+    const Vector3& g = f.acceleration;
     return weights_[i] * state.inertia *
            (3 * (dot(c, g) - dot(state.velocity, g)) + 9 * dot(c, state.velocity) * dot(c, g));
   };
-  Cell after(f.size());
+  Cell after = f;
   for (std::size_t i = 0; i < f.size(); ++i) {
     const std::size_t k = reversed(i);
     const double off_i = f[i] - equilibrium(i, state) + force(i) / 2;

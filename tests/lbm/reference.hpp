@@ -8,7 +8,14 @@ namespace kernos::lbm {
 
 class ReferenceFlow {
  public:
-  explicit ReferenceFlow(const Settings& settings);
+  struct Properties {
+    Vector3 acceleration;
+    double viscosity;
+  };
+
+  // Without `properties_of`, every cell has those of the settings.
+  explicit ReferenceFlow(const Settings& settings,
+                         const std::function<Properties(const Index3&)>& properties_of = {});
 
   void advance();
 
@@ -20,7 +27,10 @@ class ReferenceFlow {
   const std::array<double, face_count>& inflow() const { return inflow_; }
 
  private:
-  using Cell = std::vector<double>;
+  struct Cell : std::vector<double> {
+    Vector3 acceleration;
+    double tau;
+  };
   struct State {
     double density;
     double inertia;
@@ -30,6 +40,7 @@ class ReferenceFlow {
   State state_of(const Cell& f) const;
   double equilibrium(std::size_t i, const State& state) const;
   Cell collide(const Cell& f) const;
+  Cell collide_by_cumulants(const Cell& f) const;
   double arriving(const Index3& cell, std::size_t i, const std::vector<Cell>& sent);
   double through_face(const Index3& cell, std::size_t i, int face,
                       const std::vector<Cell>& sent) const;
