@@ -1,7 +1,7 @@
 """Runs clang-tidy on all that the named build folders compile: tidy.py FOLDER...
 
-The files of a unit are pasted into one text, since some checks look only at a main file. A text that
-has passed is remembered by its contents and those of its headers, and not checked again.
+The files of a unit are pasted into one text, since some checks look only at a main file. A text
+that has passed is remembered by its contents and those of its headers, and not checked again.
 """
 
 import hashlib

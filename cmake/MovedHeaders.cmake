@@ -24,7 +24,7 @@ kernos_moved(diffusion/linear linear coarse_levels coarsen conjugate_gradients d
 kernos_moved(diffusion diffusion/steps stencil_table step step_rule streamed_steps)
 kernos_moved(lbm lbm/boundaries absorber bodies face_rules faces links)
 kernos_moved(lbm lbm/collisions cumulant smagorinsky trt)
-kernos_moved(lbm lbm/results fields flow_view measure oscillation probes)
+kernos_moved(lbm lbm/readout fields flow_view measure oscillation probes)
 kernos_moved(lbm lbm/storage populations routes sparse_populations sparse_tables)
 kernos_moved(lbm lbm/steps small_steps step stepper stepper_choice vector_run)
 kernos_forward(api/recipe api/short_keys)

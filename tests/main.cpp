@@ -3,8 +3,9 @@
 #include "kernos/device/runtime.hpp"
 
 #ifdef __SANITIZE_ADDRESS__
-// HDF5 1.10 itself leaks each object header that it finds damaged.
-extern "C" const char* __lsan_default_suppressions() { return "leak:libhdf5"; }
+// HDF5 1.10 itself leaks each object header that it finds damaged. fontconfig keeps its settings to
+// the end, behind offsets that the checker cannot follow.
+extern "C" const char* __lsan_default_suppressions() { return "leak:libhdf5\nleak:libfontconfig"; }
 #endif
 
 int main(int argc, char** argv) {

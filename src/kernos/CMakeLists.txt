@@ -20,7 +20,7 @@ endif()
 kernos_library(host USES kernos_ranks Threads::Threads)
 kernos_unit(kernos_host core core/*.cpp ranks/decomposition.cpp ranks/host_threads.cpp geometry/*.cpp)
 kernos_unit(kernos_host solver_hosts
-  linear/dense_inverse.cpp lbm/units.cpp lbm/boundaries/*.cpp lbm/results/*.cpp lbm/storage/routes.cpp
+  linear/dense_inverse.cpp lbm/units.cpp lbm/boundaries/*.cpp lbm/readout/*.cpp lbm/storage/routes.cpp
   diffusion/probes.cpp diffusion/time_step.cpp pairs/cell_grid.cpp pairs/lattice.cpp pairs/radial.cpp)
 
 kernos_library(kernels SOURCES lbm/solver_d3q27.cpp lbm/solver_d3q19.cpp USES kernos_host)

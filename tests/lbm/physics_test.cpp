@@ -1,8 +1,8 @@
 // Flows with exact solutions.
 #include <numbers>
 
-#include "kernos/lbm/results/oscillation.hpp"
-#include "kernos/lbm/results/probes.hpp"
+#include "kernos/lbm/readout/oscillation.hpp"
+#include "kernos/lbm/readout/probes.hpp"
 #include "kernos/lbm/units.hpp"
 #include "lbm/support.hpp"
 

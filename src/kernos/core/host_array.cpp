@@ -36,7 +36,7 @@ HostArray::HostArray(std::shared_ptr<const void> first, SampleType type, Shape s
       shape_(std::move(shape)),
       strides_(std::move(strides)) {
   if (!type_.is_supported()) throw InputError("an array must hold integers, float32 or float64");
-  if (size_of(shape_) > 0 && first_.get() == nullptr) throw InputError("an array has no memory");
+  if (size_of(shape_) > 0 && !first_) throw InputError("an array has no memory");
   if (!strides_.empty() && strides_.size() != shape_.size())
     throw InputError("an array needs a stride for each axis");
   if (!strides_.empty()) return;

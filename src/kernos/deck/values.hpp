@@ -14,7 +14,25 @@ void check_value(const toml::node& node, const Declaration& key);
 template <class Value>
 Value convert(const toml::node& node);
 template <>
+bool convert(const toml::node& node);
+template <>
+double convert(const toml::node& node);
+template <>
+std::int64_t convert(const toml::node& node);
+template <>
 std::string convert(const toml::node& node);
+template <>
+Formula convert(const toml::node& node);
+template <>
+std::vector<bool> convert(const toml::node& node);
+template <>
+std::vector<double> convert(const toml::node& node);
+template <>
+std::vector<std::int64_t> convert(const toml::node& node);
+template <>
+std::vector<Formula> convert(const toml::node& node);
+template <>
+std::vector<std::string> convert(const toml::node& node);
 
 std::string to_text(const toml::node& node);
 

@@ -3,7 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "kernos/cases/scene/grid_text.hpp"
-#include "kernos/lbm/results/probes.hpp"
+#include "kernos/lbm/readout/probes.hpp"
 #include "kernos/lbm/units.hpp"
 #include "kernos/output/history.hpp"
 #include "kernos/output/plots/plots.hpp"

@@ -4,7 +4,7 @@
 #include "kernos/cases/lbm/permeability.hpp"
 #include "kernos/cases/lbm/problem.hpp"
 #include "kernos/cases/simulation.hpp"
-#include "kernos/lbm/results/probes.hpp"
+#include "kernos/lbm/readout/probes.hpp"
 
 namespace kernos::lbm {
 

@@ -1,6 +1,6 @@
 #include "kernos/cases/lbm/window.hpp"
 
-#include "kernos/lbm/results/oscillation.hpp"
+#include "kernos/lbm/readout/oscillation.hpp"
 #include "kernos/lbm/units.hpp"
 
 namespace kernos::lbm {

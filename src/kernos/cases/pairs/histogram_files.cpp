@@ -76,9 +76,9 @@ std::string table_of(const Histogram& histogram) {
 
 void draw(const Histogram& histogram, const io::Path& path) {
   constexpr std::size_t most_panels = 11;
-  std::vector<double> centres;
+  std::vector<double> centres(histogram.bins.count);
   for (int k = 0; k < histogram.bins.count; ++k)
-    centres.push_back((histogram.bins.edge(k) + histogram.bins.edge(k + 1)) / 2);
+    centres[k] = (histogram.bins.edge(k) + histogram.bins.edge(k + 1)) / 2;
   std::vector<io::Panel> panels;
   for (const auto& [name, radial, is_mirrored] : curves_of(histogram)) {
     if (is_mirrored || panels.size() == most_panels) continue;

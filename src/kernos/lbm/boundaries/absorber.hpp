@@ -4,7 +4,7 @@
 #pragma once
 
 #include "kernos/device/transfer.hpp"
-#include "kernos/lbm/results/flow_view.hpp"
+#include "kernos/lbm/readout/flow_view.hpp"
 
 namespace kernos::lbm {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernos/device/reduce.hpp"
-#include "kernos/lbm/results/flow_view.hpp"
+#include "kernos/lbm/readout/flow_view.hpp"
 
 namespace kernos::lbm {
 

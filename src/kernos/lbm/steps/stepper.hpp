@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "kernos/device/loops.hpp"
-#include "kernos/lbm/results/flow_view.hpp"
+#include "kernos/lbm/readout/flow_view.hpp"
 #include "kernos/ranks/decomposition.hpp"
 
 namespace kernos::lbm {

@@ -41,16 +41,21 @@ struct StepperChoice {
         flow.fluid, {settings, flow.fluid}, flow.fluid_fields};
   }
 
+  // A GPU's kernels hold the rule itself.
   template <class Rule>
   static auto callable(const Rule& rule) {
     return std::conditional_t<on_gpu, Rule, CpuRule<Lattice, Real>>(rule);
   }
 
+  // On a GPU, a kernel that knows that no face is driven needs fewer registers.
   template <bool TunesStillFaces, class Rule>
   Stepper any_path(const Rule& rule) const {
     if (settings.is_sparse) return sparse_stepper(flow, tables, callable(rule));
-    Stepper stepper = flow.faces.driven != 0 ? dense(rule) : dense<!TunesStillFaces>(rule);
-    if constexpr (on_gpu) stepper.many = small_steps(settings, flow, bounce_back, rule);
+    Stepper stepper = dense(rule);
+    if constexpr (on_gpu) {
+      if (TunesStillFaces && flow.faces.driven == 0) stepper = dense<!TunesStillFaces>(rule);
+      stepper.many = small_steps(settings, flow, bounce_back, rule);
+    }
     return stepper;
   }
 

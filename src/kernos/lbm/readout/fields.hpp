@@ -3,7 +3,7 @@
 
 #include "kernos/device/device_formula.hpp"
 #include "kernos/device/transfer.hpp"
-#include "kernos/lbm/results/flow_view.hpp"
+#include "kernos/lbm/readout/flow_view.hpp"
 #include "kernos/ranks/decomposition.hpp"
 
 namespace kernos::lbm {

@@ -1,4 +1,4 @@
-#include "kernos/lbm/results/probes.hpp"
+#include "kernos/lbm/readout/probes.hpp"
 
 #include "kernos/lbm/units.hpp"
 

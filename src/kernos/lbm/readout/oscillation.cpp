@@ -1,4 +1,4 @@
-#include "kernos/lbm/results/oscillation.hpp"
+#include "kernos/lbm/readout/oscillation.hpp"
 
 #include <algorithm>
 #include <cmath>
