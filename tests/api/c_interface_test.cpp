@@ -135,6 +135,14 @@ TEST(CInterface, ASlitBetweenSolidCellsHasPoiseuillesProfile) {
   EXPECT_TRUE(all_close({velocity[3], velocity[6], velocity[9]}, {0, 0.00175, 0.00375}, 1e-9));
 }
 
+TEST(CInterface, NothingFlowsThroughSolidRock) {
+  Handle rock("flow", {4, 3});
+  rock.set("solid", std::vector<double>(12, 1));
+  rock.set("acceleration", {0.001, 0});
+  ASSERT_EQ(rock.step(5), KERNOS_OK) << kernos_message();
+  EXPECT_EQ(rock.get("velocity", 36), std::vector<double>(36));
+}
+
 TEST(CInterface, DistancesComeInBandsAndInEitherPrecision) {
   constexpr std::int64_t count = 6000;
   constexpr std::int64_t pairs = count * (count - 1) / 2;

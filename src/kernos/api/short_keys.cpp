@@ -109,6 +109,7 @@ bool ShortKeys::set_flow(const std::string& key, Numbers values) {
     if (std::ranges::max(flags) == 0) return true;
     deck_["geometry.0.name"] = "solid";
     deck_["geometry.0.shape"] = "image";
+    deck_["geometry.0.labels"] = std::vector{1.0};
     deck_["geometry.0.file"] =
         HostArray(std::move(flags), {grid_.cells.rbegin(), grid_.cells.rend()});
   } else {

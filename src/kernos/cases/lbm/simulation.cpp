@@ -149,7 +149,8 @@ class Flow final : public cases::Simulation {
  private:
   void check_geometry(const Obstacles& obstacles) {
     cases::refuse_invisible_bodies(deck_, problem_.bodies, settings_.grid, obstacles.labels);
-    if (obstacles.labels.cells_with(0) == 0)
+    // In a deck this is a slip. A program that cuts up a scan does meet blocks of solid rock.
+    if (obstacles.labels.cells_with(0) == 0 && !deck_.is_implied())
       deck_.refuse("geometry", "leaves no fluid; check the units and any scale");
     fingerprint_ = fingerprint_of(obstacles, settings_);
     if (saved_ != nullptr && saved_->at("geometry") != fingerprint_) {
