@@ -30,6 +30,8 @@ endif()
 function(kernos_optimise target level)
   if(NOT KERNOS_SANITIZE)
     target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O${level}>)
+  elseif(NOT target STREQUAL kernos-tests)
+    target_compile_options(${target} PRIVATE -O0)
   endif()
 endfunction()
 

@@ -53,7 +53,8 @@ if(HDF5_IS_PARALLEL)
   target_compile_definitions(kernos_hdf5 PRIVATE $<$<BOOL:${KERNOS_MPI}>:KERNOS_PARALLEL_HDF5>)
 endif()
 
-kernos_library(files USES kernos_hdf5 OUTSIDE fmt::fmt PNG::PNG TIFF::TIFF PkgConfig::cairo)
+kernos_library(files USES kernos_hdf5 OUTSIDE fmt::fmt nlohmann_json::nlohmann_json PNG::PNG
+               pugixml::pugixml TIFF::TIFF PkgConfig::cairo)
 kernos_unit(kernos_files formats formats/files.cpp formats/input.cpp formats/n*.cpp formats/*/*.cpp)
 kernos_unit(kernos_files output output/*.cpp output/plots/*.cpp)
 kernos_optimise(kernos_files 2)
@@ -75,7 +76,8 @@ endforeach()
 kernos_optimise(kernos_cases 1)
 set(libraries "HDF5 ${HDF5_VERSION}, cairo ${cairo_VERSION}, CLI11 ${CLI11_VERSION}, \
 fmt ${fmt_VERSION}, muParser ${muparser_VERSION}, nlohmann-json ${nlohmann_json_VERSION}, \
-libpng ${PNG_VERSION_STRING}, libtiff ${TIFF_VERSION_STRING}, toml++ ${tomlplusplus_VERSION}")
+libpng ${PNG_VERSION_STRING}, libtiff ${TIFF_VERSION_STRING}, pugixml ${pugixml_VERSION}, \
+toml++ ${tomlplusplus_VERSION}")
 target_compile_definitions(kernos_cases PRIVATE KERNOS_VERSION="${PROJECT_VERSION}"
                            "KERNOS_LIBRARIES=\"${libraries}\"")
 

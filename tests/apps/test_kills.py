@@ -27,7 +27,7 @@ PAIRS = """
 
 def make_case(job, kind, ranks):
     if kind != "pairs":
-        implicit = ["diffusion.method=implicit"] if kind == "implicit" else []
+        implicit = ["diffusion.method=implicit", "time.dt=0.01"] if kind == "implicit" else []
         return job("lbm" if kind == "lbm" else "diffusion", ranks=ranks), FIELDS + implicit
     case = job("pairs", PAIRS, ranks)
     np.save(case.deck.with_name("frames.npy"), np.random.default_rng(1).random((20, 400, 3)))

@@ -7,7 +7,7 @@ import time
 import h5py
 import numpy as np
 import pytest
-from conftest import assert_same_bits, needs_mpi
+from conftest import LAUNCHER, assert_same_bits, needs_mpi
 
 pytestmark = needs_mpi
 
@@ -119,3 +119,18 @@ def test_a_write_that_fails_on_one_rank_spares_earlier_results(job, monkeypatch)
     assert "File too large" in only_line(done)
     assert [file.name for file in case.files("checkpoint*")] == ["checkpoint_00000001.h5"]
     case.run(*keys, "time.steps=2", "--restart")
+
+
+def test_cores_that_the_launcher_leaves_idle_are_mentioned(job):
+    case = job("diffusion")
+    if "OpenMP" not in case.run().stdout or LAUNCHER[0] != "mpirun":
+        pytest.skip("needs a CPU build under mpirun")
+
+    def stderr(*options):
+        command = ["mpirun", "--allow-run-as-root", *options, "-n", "1", *case.command("--force")]
+        return subprocess.run(command, capture_output=True, text=True, check=True).stderr
+
+    threads = subprocess.check_output(["mpirun", "--allow-run-as-root", "-n", "1", "nproc"])
+    is_bound = 2 * int(threads) <= int(subprocess.check_output(["nproc"]))
+    assert ("--bind-to none" in stderr()) == is_bound
+    assert "warning" not in stderr("--bind-to", "none")

@@ -136,7 +136,7 @@ def test_a_damaged_checkpoint_is_skipped_and_the_folder_rewound(job):
     before = case.last(), case.history(), case.contents()["fields.xmf2"]
     older, newest = case.files("checkpoint_*")
     with h5py.File(newest, "r+") as file:
-        assert file.attrs["format_version"] == 1
+        assert file.attrs["format_version"] == 2
         assert b"diffusivity" in file["deck"][()]
         file["value"][1, 2, 3] += 1e-9
     done = case.run(*rhythm, "--restart")

@@ -11,9 +11,10 @@ namespace kernos::test {
 
 // Into a small domain, so that a size that a header merely claims costs nothing.
 inline void read_image(const io::Path& path) {
-  const Box image{{}, io::size_of_image(path, {})};
-  if (image.size() < 1'000'000)
-    io::read_mask(path, {}, {.cells = {9, 8, 7}}, image, [](double value) { return value > 0; });
+  const io::Image image = io::open_image(path, {});
+  const Box voxels{{}, image.header.size};
+  if (voxels.size() < 1'000'000)
+    io::read_mask(image, {.cells = {9, 8, 7}}, voxels, [](double value) { return value > 0; });
 }
 
 // By the file's ending. Returns the coordinates that it holds, if any.

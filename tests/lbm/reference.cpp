@@ -1,5 +1,7 @@
 #include "lbm/reference.hpp"
 
+#include <map>
+
 #include "kernos/lbm/units.hpp"
 #include "lbm/reference_cumulant.hpp"
 
@@ -261,8 +263,19 @@ std::vector<double> ReferenceFlow::velocities() const {
 std::vector<double> ReferenceFlow::pressures() const {
   std::vector<double> values;
   visit_cells(domain_, [&](const Index3& cell) {
+    // By their squared distance: the fluid cells' count and their sum of densities.
+    std::map<std::int64_t, std::array<double, 2>> around;
+    visit_cells({{-1, -1, -1}, {2, 2, 2}}, [&](const Index3& way) {
+      const Index3 other = settings_.grid.wrapped(shifted(cell, way));
+      if ((labels_(cell) == 0 && way != Index3{}) || !domain_.contains(other) ||
+          labels_(other) != 0)
+        return;
+      auto& [count, sum] = around[way[0] * way[0] + way[1] * way[1] + way[2] * way[2]];
+      count += 1;
+      sum += state_of(cells_[domain_.offset_of(other)]).density;
+    });
     const double density =
-        labels_(cell) != 0 ? 1 : state_of(cells_[domain_.offset_of(cell)]).density;
+        around.empty() ? 1 : around.begin()->second[1] / around.begin()->second[0];
     values.push_back(base_pressure_ + (density - 1) / 3);
   });
   return values;

@@ -5,10 +5,10 @@ namespace {
 
 // A power series in three variables, up to the square of each, as far as a lattice has moments.
 constexpr Box powers{{}, {3, 3, 3}};
-using Series = std::array<double, 27>;
+using PowerSeries = std::array<double, 27>;
 
-Series product(const Series& a, const Series& b) {
-  Series result{};
+PowerSeries product(const PowerSeries& a, const PowerSeries& b) {
+  PowerSeries result{};
   visit_cells(powers, [&](const Index3& p) {
     visit_cells({{}, shifted(powers.high, negated(p))}, [&](const Index3& q) {
       result[powers.offset_of(shifted(p, q))] += a[powers.offset_of(p)] * b[powers.offset_of(q)];
@@ -18,9 +18,9 @@ Series product(const Series& a, const Series& b) {
 }
 
 // Of a series without a constant term, whose seventh power is 0 here.
-Series exponential(const Series& x) {
-  Series sum{1};
-  Series term{1};
+PowerSeries exponential(const PowerSeries& x) {
+  PowerSeries sum{1};
+  PowerSeries term{1};
   for (int n = 1; n <= 6; ++n) {
     term = product(term, x);
     for (std::size_t k = 0; k < sum.size(); ++k) sum[k] += term[k] /= n;
@@ -54,7 +54,7 @@ std::vector<double> collide_cumulants(const std::vector<Vector3>& directions,
   for (int a = 0; a < step.dimensions; ++a) isotropic += second(a, a) / step.dimensions;
 
   // Each cumulant over its order's factorials. Those above the second relax to 0.
-  Series logarithm{};
+  PowerSeries logarithm{};
   for (int a = 0; a < step.dimensions; ++a) {
     logarithm[powers.offset_of(step_along({}, a, 1))] = mean[a] + step.acceleration[a];
     logarithm[powers.offset_of(power_of(a, a))] =
@@ -63,7 +63,7 @@ std::vector<double> collide_cumulants(const std::vector<Vector3>& directions,
       logarithm[powers.offset_of(power_of(a, b))] = (1 - step.shear_rate) * second(a, b);
   }
 
-  const Series moments = exponential(logarithm);
+  const PowerSeries moments = exponential(logarithm);
   std::vector<double> after(shares.size());
   for (std::size_t i = 0; i < after.size(); ++i) {
     visit_cells(powers, [&](const Index3& p) {

@@ -1,3 +1,4 @@
+#include "kernos/device/runtime.hpp"
 #include "kernos/pairs/cell_grid.hpp"
 #include "pairs/reference.hpp"
 
@@ -96,6 +97,35 @@ Case clustered(Setting setting, std::int64_t count) {
 TEST(NeighboursOfHardSets, ClustersDuplicatesAndAnOutlier) {
   for (const Setting setting : {Setting::open, Setting::slab, Setting::tilted})
     expect_brute_force(clustered(setting, 900), {0, 0x1p-16, 0x1p-4});
+}
+
+// Enough points that the cells give way to the tree on any device.
+TEST(NeighboursOfHardSets, TwoSetsThatLieApart) {
+  const int size = backend_is_gpu() ? 60'000 : 3000;
+  for (const Setting setting : {Setting::plane, Setting::open, Setting::box, Setting::tilted,
+                                Setting::cityblock_box, Setting::cosine}) {
+    Case given = make_case(setting, 2 * size);
+    Points& points = given.sample.points;
+    for (std::size_t k = 0; k < points.coordinates.size(); ++k) {
+      double& value = points.coordinates[k];
+      value = 0.05 * value +
+              (k % points.dimensions == (2 * k < points.coordinates.size() ? 0U : 1U) ? 0.4 : 0.1);
+    }
+    given.sample.first_set = size;
+    const Band rows{size - 20, size};
+    for (const Precision precision : test::both_precisions) {
+      const NeighbourList nearest = given.solver(precision)->nearest(3, {0, size});
+      const std::vector<double> matrix = matrix_of(given, precision, given.sample.pairs(), rows);
+      for (std::int64_t row = rows.first; row < rows.last; ++row) {
+        std::vector<std::pair<double, int>> partners(size);
+        for (int k = 0; k < size; ++k) partners[k] = {matrix[(row - rows.first) * size + k], k};
+        std::partial_sort(partners.begin(), partners.begin() + 3, partners.end());
+        for (int k = 0; k < 3; ++k)
+          ASSERT_EQ(std::pair(nearest.distances[3 * row + k], nearest.points[3 * row + k]),
+                    partners[k]);
+      }
+    }
+  }
 }
 
 TEST(CellGrids, BucketsFollowThePointsAndNotTheirExtent) {

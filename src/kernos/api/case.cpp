@@ -6,7 +6,7 @@
 #include "kernos/device/runtime.hpp"
 #include "kernos/output/checkpoint.hpp"
 #include "kernos/ranks/ranks.hpp"
-#include "kernos/run/folder_lock.hpp"
+#include "kernos/run/overwrite_guard.hpp"
 #include "kernos/run/run_keys.hpp"
 #include "kernos/run/version.hpp"
 
@@ -36,14 +36,15 @@ class Case::State {
         deck_(keys_.schema(), with_implied_deck(kind, source)),
         folder_(keys_.read_folder(deck_, name_, options_)) {
     const ProfileRegion region("kernos::read");
-    if (folder_ && !options_.is_dry_run) lock_.emplace(*folder_);
+    if (folder_ && !options_.is_dry_run) guard_.emplace(*folder_, options_);
     if (options_.restart) restart_ = run::find_restart(*options_.restart, app_, folder_, console_);
     simulation_ = keys_.builder()(
         deck_, {precision_, folder_, restart_ ? &restart_->state.at("solver") : nullptr,
-                restart_ && restart_->is_in_folder});
+                restart_ && restart_->is_in_folder, restart_ ? restart_->step() : 0,
+                restart_ ? restart_->deck : ""});
     deck_.refuse_unread_keys();
     if (restart_) run::refuse_changed_problem(deck_, *restart_);
-    if (lock_) run::refuse_overwriting(options_, folder_.value(), restart_);
+    if (guard_) guard_->check(deck_, restart_);
   }
 
   const cases::Plan& planned() {
@@ -62,7 +63,8 @@ class Case::State {
     const ProfileRegion region("kernos::set_up");
     simulation_->start(restart_ ? restart_->step() : 0);
     if (restart_) {
-      io::load_checkpoint(restart_->file, simulation_->state_fields(), plan.grid.value_or(Grid{}));
+      io::load_checkpoint(restart_->file, simulation_->restored_fields(),
+                          plan.grid.value_or(Grid{}));
       console_.print(fmt::format("  going on from {}", restart_->file.string()));
     }
     return loop_.emplace(*simulation_, plan, intervals_,
@@ -75,11 +77,7 @@ class Case::State {
     if (const auto& divergence = loop.report().divergence)
       throw InputError(
           fmt::format("{}: the initial state is unusable {}", name_.string(), *divergence));
-    if (lock_) {
-      // Another run may have come and gone during the set-up.
-      lock_->claim();
-      run::refuse_overwriting(options_, folder_.value(), restart_);
-    }
+    if (guard_) guard_->claim(restart_);
     if (options_.heeds_signals) run::heed_signals();
     loop.begin(folder_);
     return loop;
@@ -94,6 +92,7 @@ class Case::State {
           restart_->file.string(), restart_->step(), last_step));
     }
     if (options_.is_dry_run) return true;
+    if (guard_ && !loop_) guard_->check_end(planned(), restart_);
     run::StopRequests requests(folder_ ? std::optional(folder_->stop_file()) : std::nullopt,
                                since_start_, wall_time_);
     return begun().run_to_end(requests);
@@ -120,6 +119,7 @@ class Case::State {
       console_.warn(fmt::format("memory is not checked: {}", error.what()));
       return std::numeric_limits<double>::infinity();
     }
+    count_ranks_on_device();
     return static_cast<double>(device_memory_available());
   }
 
@@ -138,6 +138,8 @@ class Case::State {
                                         io::format_bytes(ranks::maximum_of(plan.memory)),
                                         ranks::count() > 1 ? " on each rank" : ""));
     for (const std::string& line : introduction_) console_.print(line);
+    for (const std::string& warning : deck_.warnings()) console_.warn(warning);
+    if (const auto waste = runtime_ ? idle_cores_warning() : std::nullopt) console_.warn(*waste);
     for (const std::string& warning : plan.warnings) console_.warn(warning);
     if (ranks::count() < launched_ranks_) {
       console_.warn(fmt::format("the grid is too small for {} ranks, so only {} work",
@@ -158,7 +160,7 @@ class Case::State {
   run::Intervals intervals_ = keys_.read_intervals(deck_);
   Precision precision_ = keys_.read_precision(deck_);
   std::optional<double> wall_time_ = keys_.read_wall_time(deck_);
-  std::optional<run::FolderLock> lock_;
+  std::optional<run::OverwriteGuard> guard_;
   std::optional<run::Restart> restart_;
   // Each of these outlives those after it.
   std::shared_ptr<const Runtime> runtime_;

@@ -44,6 +44,10 @@ std::optional<CommandLine> parse_command_line(const std::string& name, const std
     if (ranks::is_first()) app.exit(error);
     return std::nullopt;
   }
+  if (out.starts_with("--")) {
+    throw InputError("--out needs a folder, but the option " + out +
+                     " follows it; for a folder of that name, write ./" + out);
+  }
   // In "--restart deck.toml" the option has taken the deck for its own.
   if (deck.empty() && !checkpoint.ends_with(".h5")) deck.swap(checkpoint);
   if (deck.empty() && !given.lists_keys) {

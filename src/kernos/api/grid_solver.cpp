@@ -21,6 +21,7 @@ GridSolver::GridSolver(const lbm::Settings& settings) {
   const lbm::Obstacles obstacles(settings);
   lbm::Settings chosen = settings;
   chosen.is_sparse = settings.is_sparse || lbm::prefers_sparse(settings, obstacles.labels);
+  chosen.removes_staggered_momentum = true;
   check_memory(lbm::memory_needed(chosen, &obstacles));
   flow_ = lbm::make_solver(chosen, obstacles);
   fields_ = cases::fields_of(*flow_, settings);

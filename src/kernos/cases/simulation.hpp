@@ -1,6 +1,7 @@
 // What a solver's case gives the loop.
 #pragma once
 
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "kernos/cases/fields/fields.hpp"
@@ -18,19 +19,27 @@ using Json = nlohmann::ordered_json;
 
 inline Json or_null(const std::optional<double>& value) { return value ? Json(*value) : Json(); }
 
+// Without the search for the key that would make thousands of entries slow. It must be new.
+inline void append(Json& object, const std::string& key, Json value) {
+  object.get_ref<Json::object_t&>().emplace_back(key, std::move(value));
+}
+
 // What a run is given besides its deck.
 struct Context {
   Precision precision;
   std::optional<io::OutputFolder> folder;  // of the results
   const Json* saved;                       // what Simulation::save gave, when a run goes on
   bool continues_folder;                   // the checkpoint is one of this folder's
+  std::int64_t first_step = 0;
+  std::string saved_deck{};  // of the checkpoint's run, resolved
 };
 
 struct Plan {
   std::int64_t steps = 0;
-  std::optional<double> steady;  // the relative change per report that ends the run early
-  double memory = 0;             // on the device, in bytes
-  double work_per_step = 0;      // in what `rate_unit` counts each second
+  std::optional<double> steady;   // the distance from the steady state that ends the run early
+  std::int64_t driven_until = 0;  // no state before this step is steady, however still it is
+  double memory = 0;              // on the device, in bytes
+  double work_per_step = 0;       // in what `rate_unit` counts each second
   std::string rate_unit;
   std::optional<Grid> grid;  // of the fields, if there are any
   double dt = 0;
@@ -51,12 +60,11 @@ struct Plan {
 
 struct Report {
   std::vector<io::Column> columns;
-  std::optional<std::string> line;       // for the console, in place of the columns
-  std::vector<std::string> conclusions;  // printed if the run ends with this report
-  Json results = Json::object();         // goes into the summary
-  Sketch sketch{};
-  std::optional<std::string> divergence;  // where the run went wrong, and what may help
-  std::optional<std::string> warning;
+  std::optional<std::string> line;              // for the console, in place of the columns
+  std::vector<std::string> conclusions;         // printed if the run ends with this report
+  Json results = Json::object();                // goes into the summary
+  std::optional<std::string> divergence;        // where the run went wrong, and what may help
+  std::map<std::string, std::string> warnings;  // by kind; a run gives only the first of each
 };
 
 class Simulation {
@@ -76,7 +84,9 @@ class Simulation {
   virtual void open_outputs() {}
 
   virtual void advance(std::int64_t steps) = 0;
-  virtual Report report(bool with_sketch) = 0;
+  virtual Report report() = 0;
+  // Of the field that time.steady watches. Its last entry measures the field's own variation.
+  virtual Sketch sketch() { return {}; }
   virtual std::vector<FieldAccess> snapshot_fields() { return {}; }
 
   // For a program, on one rank.
@@ -84,10 +94,14 @@ class Simulation {
 
   // The state: fields, and the rest.
   virtual std::vector<FieldAccess> state_fields() { return {}; }
+  virtual std::vector<FieldAccess> restored_fields() { return state_fields(); }
   virtual Json save() { return Json::object(); }
 
-  // Adds what has been gathered over many steps to a report's results.
-  virtual void add_statistics(Json& /*results*/) const {}
+  // Adds to the latest report's results what only a summary needs.
+  virtual void complete(Json& /*results*/) const {}
+
+  // Adds to the last report what can only be judged at the end.
+  virtual void conclude(Report& /*report*/) {}
 
   // Writes what is due at the end. The history is null on all ranks but the first.
   virtual void finish(const io::History* history) = 0;

@@ -117,16 +117,19 @@ class Formula {
 
   const std::vector<Instruction>& program() const { return program_; }
 
-  bool varies_in_time() const {
-    return std::any_of(program_.begin(), program_.end(),
-                       [](const Instruction& step) { return step.operation == Operation::t; });
-  }
+  bool varies_in_time() const { return uses(Operation::t); }
+  bool varies_along(int axis) const { return uses(static_cast<Operation>(axis + 1)); }
   bool is_constant() const {
     return program_.size() == 1 && program_[0].operation == Operation::constant;
   }
   bool is_zero() const { return is_constant() && program_[0].constant == 0; }
 
  private:
+  bool uses(Operation operation) const {
+    return std::any_of(program_.begin(), program_.end(),
+                       [&](const Instruction& step) { return step.operation == operation; });
+  }
+
   std::vector<Instruction> program_;
 };
 

@@ -1,5 +1,7 @@
 #include "kernos/core/host_array.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <string>
 
 #include "kernos/core/errors.hpp"
@@ -16,7 +18,7 @@ std::int64_t size_of(const Shape& shape) {
 }
 
 bool SampleType::is_supported() const {
-  if (kind == 'f') return bytes == 4 || bytes == 8;
+  if (kind == 'f') return bytes == 2 || bytes == 4 || bytes == 8;
   return (kind == 'u' || kind == 'i') && (bytes == 1 || bytes == 2 || bytes == 4 || bytes == 8);
 }
 
@@ -27,6 +29,15 @@ double SampleType::decode(const unsigned char* sample) const {
   const int unused = 64 - 8 * bytes;
   if (kind == 'i') return static_cast<double>(static_cast<std::int64_t>(bits << unused) >> unused);
   if (bytes == 8) return std::bit_cast<double>(bits);
+  if (bytes == 2) {
+    // A sign, five bits of exponent and ten of fraction.
+    const auto exponent = static_cast<int>(bits >> 10U & 31U);
+    const auto fraction = static_cast<double>(bits & 1023U);
+    const double size = exponent == 31 ? (fraction == 0 ? HUGE_VAL : std::nan(""))
+                                       : std::ldexp(fraction + (exponent > 0 ? 1024 : 0),
+                                                    std::max(exponent, 1) - 25);
+    return bits >> 15U != 0 ? -size : size;
+  }
   return static_cast<double>(std::bit_cast<float>(static_cast<std::uint32_t>(bits)));
 }
 
@@ -35,7 +46,8 @@ HostArray::HostArray(std::shared_ptr<const void> first, SampleType type, Shape s
       type_(type),
       shape_(std::move(shape)),
       strides_(std::move(strides)) {
-  if (!type_.is_supported()) throw InputError("an array must hold integers, float32 or float64");
+  if (!type_.is_supported())
+    throw InputError("an array must hold integers or floats of up to 64 bits");
   if (size_of(shape_) > 0 && !first_) throw InputError("an array has no memory");
   if (!strides_.empty() && strides_.size() != shape_.size())
     throw InputError("an array needs a stride for each axis");

@@ -53,6 +53,21 @@ Interpolation::Interpolation(const Grid& grid, const Vector3& point, Profile pro
   });
 }
 
+void Interpolation::narrow(const std::vector<bool>& is_fluid) {
+  Box inner = block_;
+  for (int axis = 0; axis < grid_.dimensions; ++axis)
+    inner.high[axis] = (inner.low[axis] = spans_[axis].first) + 2;
+  std::vector<Index3> kept;
+  std::size_t k = 0;
+  visit_cells(block_, [&](const Index3& cell) {
+    if (grid_.domain().contains(grid_.wrapped(cell)) && is_fluid[k++] && inner.contains(cell))
+      kept.push_back(cells_[k - 1]);
+  });
+  if (std::ssize(kept) < inner.size()) return;
+  block_ = inner;
+  cells_ = kept;
+}
+
 Vector3 Interpolation::point_on(int face) const {
   Vector3 point = point_;
   point[axis_of(face)] = grid_.face_position(face);

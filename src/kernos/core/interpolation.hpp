@@ -43,6 +43,13 @@ class Interpolation {
 
   const std::vector<Index3>& cells() const { return cells_; }
 
+  // Leaves out the outer cells, which count only beside an edge, unless the point is beside one.
+  // `is_fluid` follows cells().
+  void narrow(const std::vector<bool>& is_fluid);
+
+  // Whether no face cuts off any of the cells around the point.
+  bool is_whole() const { return std::ssize(cells_) == block_.size(); }
+
   const Vector3& point() const { return point_; }
 
   // The point moved onto a face, where a boundary condition is to be evaluated.
@@ -52,19 +59,21 @@ class Interpolation {
   template <class Sample, class Along>
   std::optional<Sample> reduce(std::span<const std::optional<Sample>> samples,
                                const Along& along) const {
-    std::vector<std::optional<Sample>> block;
+    std::array<std::optional<Sample>, 64> block;
+    std::size_t size = 0;
     auto sample = samples.begin();
     visit_cells(block_, [&](const Index3& cell) {
-      block.push_back(grid_.domain().contains(grid_.wrapped(cell)) ? *sample++ : std::nullopt);
+      block[size++] =
+          is_whole() || grid_.domain().contains(grid_.wrapped(cell)) ? *sample++ : std::nullopt;
     });
     for (int axis = 0; axis < grid_.dimensions; ++axis) {
       const auto width = static_cast<std::size_t>(block_.extent(axis));
-      for (std::size_t k = 0; k < block.size() / width; ++k) {
+      for (std::size_t k = 0; k < size / width; ++k) {
         Line<Sample> line{};
         std::copy_n(&block[width * k], width, &line[2 - width / 2]);
         block[k] = along(axis, spans_[axis], line);
       }
-      block.resize(block.size() / width);
+      size /= width;
     }
     return block[0];
   }

@@ -52,6 +52,21 @@ Leaves leaves_of(const toml::table& root) {
   return leaves;
 }
 
+// Both values of each key that differs, with an empty one where it is not set.
+std::map<std::string, std::array<std::string, 2>> differences(const toml::table& root,
+                                                              const std::string& other) {
+  const toml::table other_root = toml::parse(other);
+  std::map<std::string, std::array<std::string, 2>> values;
+  for (const auto& [path, node] : leaves_of(root)) values[path][0] = to_text(*node);
+  for (const auto& [path, node] : leaves_of(other_root)) values[path][1] = to_text(*node);
+  std::erase_if(values, [](const auto& entry) { return entry.second[0] == entry.second[1]; });
+  return values;
+}
+
+bool lies_in(const std::string& table, const std::string& path) {
+  return path == table || path.starts_with(table + ".");
+}
+
 bool is_from_command_line(const toml::node& node) {
   return node.source().path && *node.source().path == command_line_source;
 }
@@ -73,6 +88,8 @@ struct Deck::Contents {
   NamedArrays arrays{};
   toml::table root{};
   std::set<std::string> read{};
+  std::map<std::string, std::filesystem::path> files{};
+  std::vector<std::string> warnings{};
 
   const toml::node* node_at(const std::string& path) const {
     const toml::node* node = &root;
@@ -130,6 +147,7 @@ Deck::Deck(const Schema& schema, const DeckSource& source)
   try {
     contents_->root = toml::parse(text, name);
   } catch (const toml::parse_error& error) {
+    if (!source.text && !source.tree) refuse_other_format(source.file);
     throw InputError(fmt::format("{}:{}: this is not valid TOML at column {}: {}", name,
                                  error.source().begin.line, error.source().begin.column,
                                  error.description()));
@@ -139,7 +157,16 @@ Deck::Deck(const Schema& schema, const DeckSource& source)
     refuse_deep_keys(assignment, command_line_source);
     apply_override(contents_->root, schema, assignment);
   }
-  contents_->validate(contents_->root, "");
+  try {
+    contents_->validate(contents_->root, "");
+  } catch (const InputError&) {
+    // The headers of some images are valid TOML.
+    const auto is_known = [&](const auto& entry) { return schema.is_table(entry.first.str()); };
+    if (!source.text && !source.tree &&
+        std::none_of(contents_->root.cbegin(), contents_->root.cend(), is_known))
+      refuse_other_format(source.file);
+    throw;
+  }
 }
 
 Deck::~Deck() = default;
@@ -173,8 +200,8 @@ std::optional<io::Input> Deck::find(const Key<io::Input>& key) {
   const std::optional<std::string> path = find(Key<std::string>{key.path});
   if (!path) return std::nullopt;
   const auto array = contents_->arrays.find(convert<std::string>(*contents_->node_at(key.path)));
-  return array == contents_->arrays.end() ? io::Input(*path)
-                                          : io::Input(array->first, array->second);
+  if (array != contents_->arrays.end()) return io::Input(array->first, array->second);
+  return contents_->files[key.path] = *path;
 }
 
 template std::optional<bool> Deck::find(const Key<bool>&);
@@ -212,6 +239,14 @@ void Deck::refuse_unused(const std::string& path) const {
                            contents_->schema.find(path)->meaning));
 }
 
+void Deck::warn(std::string doubt) const {
+  if (std::ranges::count(warnings(), doubt) == 0) contents_->warnings.push_back(std::move(doubt));
+}
+
+const std::vector<std::string>& Deck::warnings() const { return contents_->warnings; }
+
+const std::map<std::string, std::filesystem::path>& Deck::files() const { return contents_->files; }
+
 void Deck::refuse_unread_keys() const {
   for (const auto& [path, node] : leaves_of(contents_->root)) {
     if (!contents_->read.contains(path)) refuse_unused(path);
@@ -226,19 +261,18 @@ std::string Deck::resolved() const {
 
 std::optional<std::string> Deck::difference_from(const std::string& other,
                                                  const std::vector<std::string>& ignored) const {
-  const toml::table other_root = toml::parse(other);
-  std::map<std::string, std::array<std::string, 2>> values;
-  for (const auto& [path, node] : leaves_of(contents_->root)) values[path][0] = to_text(*node);
-  for (const auto& [path, node] : leaves_of(other_root)) values[path][1] = to_text(*node);
-  for (const auto& [path, pair] : values) {
-    const auto covers = [&name = path](const std::string& prefix) {
-      return name == prefix || name.starts_with(prefix + ".");
-    };
-    if (pair[0] == pair[1] || std::ranges::any_of(ignored, covers)) continue;
+  for (const auto& [path, pair] : differences(contents_->root, other)) {
+    const auto covers = [&name = path](const std::string& table) { return lies_in(table, name); };
+    if (std::ranges::any_of(ignored, covers)) continue;
     return fmt::format("{}{}, but it was {}", quote(path), pair[0].empty() ? " is not set" : "",
                        pair[1].empty() ? "not set" : pair[1]);
   }
   return std::nullopt;
+}
+
+bool Deck::differs_from(const std::string& other, const std::string& table) const {
+  return std::ranges::any_of(differences(contents_->root, other),
+                             [&](const auto& entry) { return lies_in(table, entry.first); });
 }
 
 }  // namespace kernos::deck

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <memory>
 
 #include "kernos/deck/schema.hpp"
@@ -49,6 +50,13 @@ class Deck {
   // For a key that was read, but that this deck turns out to have no use for.
   [[noreturn]] void refuse_unused(const std::string& path) const;
 
+  // For input that can be used, but may not mean what it is taken to. The case passes these on.
+  void warn(std::string doubt) const;
+  const std::vector<std::string>& warnings() const;
+
+  // The files that have been asked for, each with its key.
+  const std::map<std::string, std::filesystem::path>& files() const;
+
   // A key that nothing asked for would be ignored in silence.
   void refuse_unread_keys() const;
 
@@ -58,6 +66,9 @@ class Deck {
   // Says how the first key that differs from another resolved deck does, of those not ignored.
   std::optional<std::string> difference_from(const std::string& other,
                                              const std::vector<std::string>& ignored) const;
+
+  // Whether any key of that table does.
+  bool differs_from(const std::string& other, const std::string& table) const;
 
  private:
   struct Contents;

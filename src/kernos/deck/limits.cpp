@@ -2,16 +2,31 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <utility>
 
 #include "kernos/core/errors.hpp"
 #include "kernos/formats/files.hpp"
+#include "kernos/formats/numbers.hpp"
 
 namespace kernos::deck {
+
+void refuse_other_format(const std::filesystem::path& file) {
+  const std::string ending = io::lower_case(file.extension().string());
+  constexpr std::array usual{"", ".toml", ".txt", ".in", ".inp", ".deck", ".cfg"};
+  if (std::ranges::count(usual, ending) > 0) return;
+  throw InputError(fmt::format(
+      "{}: is no deck, and this app takes no file of the format {} in place of one. A deck is "
+      "TOML, "
+      "and names its images (TIFF, PNG, .npy, HDF5, raw) and meshes (STL) under [[geometry]]",
+      file.string(), ending));
+}
 
 std::string read_deck_text(const std::filesystem::path& file) {
   constexpr std::uintmax_t most_bytes = 16 << 20;
   if (std::filesystem::is_regular_file(file) && std::filesystem::file_size(file) > most_bytes) {
+    refuse_other_format(file);
     throw InputError(fmt::format("{}: is above the limit of {} for a deck; is it the right file?",
                                  file.string(), io::format_bytes(most_bytes)));
   }

@@ -27,7 +27,7 @@ enum class Type {
   rows,         // numbers, or lists of them, which are run together
   booleans,     // or one without brackets
   formulas,
-  texts
+  texts  // or one without brackets
 };
 
 enum class Range { any, positive, not_negative };
@@ -44,7 +44,7 @@ struct Declaration {
   bool is_text() const { return type == Type::text || type == Type::path || type == Type::file; }
   bool takes_one_value() const {
     return type < Type::integers || type == Type::per_axis || type == Type::one_or_more ||
-           type == Type::booleans;
+           type == Type::booleans || type == Type::texts;
   }
 };
 

@@ -13,7 +13,13 @@ namespace {
 
 bool poison_requested = false;
 
+bool has_thread_count() {
+  return std::getenv("OMP_NUM_THREADS") != nullptr || std::getenv("KOKKOS_NUM_THREADS") != nullptr;
+}
+
 #ifdef KOKKOS_ENABLE_CUDA
+int ranks_on_device = 1;
+
 void check(cudaError_t status, const std::string& what) {
   if (status != cudaSuccess) throw std::runtime_error(what + ": " + cudaGetErrorString(status));
 }
@@ -56,10 +62,8 @@ Runtime::Runtime() : is_owner_(!Kokkos::is_initialized()) {
   if (!is_owner_) return;
   const int gpus = count_gpus();
   const bool shares_node = ranks::count_on_node() > 1;
-  const bool has_thread_count =
-      std::getenv("OMP_NUM_THREADS") != nullptr || std::getenv("KOKKOS_NUM_THREADS") != nullptr;
   initialize_kokkos_quietly(shares_node && gpus > 0 ? ranks::index_on_node() % gpus : -1,
-                            shares_node && !has_thread_count ? ranks::cores() : -1);
+                            shares_node && !has_thread_count() ? ranks::cores() : -1);
   bind_threads();
 }
 
@@ -93,9 +97,15 @@ bool backend_is_gpu() { return on_gpu; }
 #ifdef KOKKOS_ENABLE_CUDA
 std::string device_name() { return Device().cuda_device_prop().name; }
 
-std::int64_t device_memory_available() {
-  return free_and_total_memory()[0] / divide_up(ranks::count_on_node(), count_gpus());
+std::int64_t device_memory_available() { return free_and_total_memory()[0] / ranks_on_device; }
+
+// A scheduler may show each rank only its own card, so the cards' own names tell who shares one.
+void count_ranks_on_device() {
+  const cudaUUID_t card = Device().cuda_device_prop().uuid;
+  ranks_on_device = ranks::count_sharing(std::string(card.bytes, sizeof(card.bytes)));
 }
+
+std::optional<std::string> idle_cores_warning() { return std::nullopt; }
 
 std::int64_t device_memory_in_use() {
   const auto [free, total] = free_and_total_memory();
@@ -124,6 +134,16 @@ std::string device_name() {
 }
 
 std::int64_t device_memory_available() { return host_memory_available() / ranks::count_on_node(); }
+
+void count_ranks_on_device() {}
+
+std::optional<std::string> idle_cores_warning() {
+  const int offered = ranks::cores_of_launcher();
+  const int used = ranks::count_on_node() * Device().concurrency();
+  if (has_thread_count() || 2 * used > offered) return std::nullopt;
+  return "mpirun has bound the ranks to " + std::to_string(used) + " of this node's " +
+         std::to_string(offered) + " cores; add --bind-to none, or start a rank for each core";
+}
 
 std::int64_t device_memory_in_use() { return host_memory_in_use(); }
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 
 namespace kernos {
@@ -45,6 +46,12 @@ std::int64_t device_memory_available();  // to this rank
 std::int64_t device_memory_in_use();
 void check_memory(double needed);  // throws an InputError unless that many bytes are available
 void wait_for_device();
+
+// Collective. From then on, the ranks that share a GPU each count on their part of its memory.
+void count_ranks_on_device();
+
+// If the launcher has left a CPU run with half its node or less.
+std::optional<std::string> idle_cores_warning();
 // Each side may be on the host or the device. It waits for no kernel, and returns when the copy is
 // done.
 void copy_beside_kernels(const void* source, std::int64_t bytes, void* target);

@@ -37,19 +37,40 @@ KERNOS_INLINE Value* take_scratch(const Team& team, int count) {
   return scratch;
 }
 
-// Makes all teams of one launch wait for each other, which is quicker than the next launch. They
-// must be so few that the GPU runs them all at once.
+// What the teams of one launch count together. It must start as zeros.
+struct Attendance {
+  unsigned signed_in;
+  unsigned admitted;
+  unsigned arrivals;
+};
+
+// Makes the teams of one launch wait for each other, which is quicker than the next launch.
 class Lockstep {
  public:
+  // For teams that are known to run all at once.
   KERNOS_INLINE Lockstep(const Team& team, unsigned* arrivals, unsigned before)
       : team_(team), arrivals_(arrivals), awaited_(before) {}
 
+  // A GPU that is shared or partitioned may start a team only when another has ended, and to wait
+  // for that one would hang. So only those that sign in promptly take part, and share all the work
+  // (occupancy discovery; Sorensen and others, 2016).
+  KERNOS_INLINE Lockstep(const Team& team, Attendance* attendance)
+      : Lockstep(team, &attendance->arrivals, 0) {
+    if (team.team_rank() == 0) sign_in(*attendance);
+    team.team_broadcast(index_, 0);
+    team.team_broadcast(count_, 0);
+  }
+
+  KERNOS_INLINE bool takes_part() const { return index_ < count_; }
+  KERNOS_INLINE int index() const { return static_cast<int>(index_); }
+  KERNOS_INLINE int count() const { return static_cast<int>(count_); }
+
   KERNOS_INLINE void wait() {
     team_.team_barrier();
-    if (team_.league_size() == 1) return;
-    awaited_ += team_.league_size();
+    if (count_ == 1) return;
+    awaited_ += count_;
     if (team_.team_rank() == 0) {
-      arrive(arrivals_);
+      arrive(arrivals_, 1);
       while (static_cast<int>(arrived(arrivals_) - awaited_) < 0) {
       }
     }
@@ -57,12 +78,28 @@ class Lockstep {
   }
 
  private:
+  // The first team waits a little for the others, and then says how many it has seen.
+  KERNOS_INLINE void sign_in(Attendance& attendance) {
+    constexpr int patience = 1000;
+    index_ = Kokkos::atomic_fetch_add(&attendance.signed_in, 1U);
+    if (index_ == 0) {
+      unsigned seen = 1;
+      for (int k = 0; k < patience && seen < count_; ++k) seen = arrived(&attendance.signed_in);
+      arrive(&attendance.admitted, seen);
+    }
+    while ((count_ = arrived(&attendance.admitted)) == 0) {
+    }
+  }
+
   // Kokkos 3 has only full fences, which take half as long again.
-  KERNOS_INLINE static void arrive(unsigned* arrivals) {
+  KERNOS_INLINE static void arrive(unsigned* arrivals, unsigned count) {
 #ifdef __CUDA_ARCH__
-    asm volatile("red.release.gpu.global.add.u32 [%0], 1;" : : "l"(arrivals) : "memory");
+    asm volatile("red.release.gpu.global.add.u32 [%0], %1;"
+                 :
+                 : "l"(arrivals), "r"(count)
+                 : "memory");
 #else
-    __atomic_fetch_add(arrivals, 1, __ATOMIC_RELEASE);
+    __atomic_fetch_add(arrivals, count, __ATOMIC_RELEASE);
 #endif
   }
 
@@ -79,6 +116,8 @@ class Lockstep {
   const Team& team_;
   unsigned* arrivals_;
   unsigned awaited_;
+  unsigned index_ = team_.league_rank();
+  unsigned count_ = team_.league_size();
 };
 
 }  // namespace kernos

@@ -7,7 +7,7 @@
 
 namespace kernos::diffusion {
 
-// The field in the user's units: start + scale * (the stored field + the model's ramp).
+// The field in the user's units: start + scale * (the stored field + the model's ramp or datum).
 template <class Real>
 struct FieldView {
   ModelView<Real> model;
@@ -17,7 +17,8 @@ struct FieldView {
 
   KERNOS_INLINE double operator()(const Index3& cell) const {
     auto value = static_cast<double>(stored[model.layout.offset_of(cell)]);
-    if (model.fall[0] + model.fall[1] + model.fall[2] == 0) return value;
+    if (model.fall[0] + model.fall[1] + model.fall[2] == 0)
+      return value + static_cast<double>(model.datum);
     for (int axis = 0; axis < 3; ++axis)
       value -= model.fall[axis] * (static_cast<double>(cell[axis]) + 0.5);
     return start + scale * value;
@@ -29,34 +30,50 @@ struct FieldView {
   }
 };
 
+// The squares are about the mean, so that an offset changes nothing.
+template <class Real>
+Sketch sketch_field(const FieldView<Real>& field, const Grid& grid, double mean) {
+  using Result = Reduction<sketch_size>;
+  const Box domain = grid.domain();
+  return reduce_cells<Result>(
+             "kernos::diffusion::sketch", grid.owned,
+             KOKKOS_LAMBDA(const Index3& cell, Result& partial) {
+               const double value = field(cell);
+               const double squares = partial.sum.back() + (value - mean) * (value - mean);
+               add_to_sketch(partial.sum.data(), domain.offset_of(cell), std::array{value});
+               partial.sum.back() = squares;
+             })
+      .over_ranks()
+      .sum;
+}
+
 template <class Real>
 Measurement measure_field(const FieldView<Real>& field, const Grid& grid, bool with_sketch) {
-  using Result = Reduction<2 + sketch_size, 3>;
+  using Result = Reduction<2, 3>;
   const Box domain = grid.domain();
-  const auto total =
-      reduce_cells<Result>(
-          "kernos::diffusion::measure", grid.owned,
-          KOKKOS_LAMBDA(const Index3& cell, Result& partial) {
-            const MediumView<Real>& medium = field.model.medium;
-            const double value = field(cell);
-            partial.sum[0] += value;
-            partial.sum[1] += value * static_cast<double>(medium.capacity(
-                                          medium.place(field.model.layout.offset_of(cell))));
-            partial.raise(0, -value);
-            partial.raise(1, value);
-            if (!std::isfinite(value))
-              partial.raise(2, -static_cast<double>(domain.offset_of(cell)));
-            if (with_sketch)
-              add_to_sketch(&partial.sum[2], domain.offset_of(cell), std::array{value});
-          })
-          .over_ranks();
+  const auto total = reduce_cells<Result>(
+                         "kernos::diffusion::measure", grid.owned,
+                         KOKKOS_LAMBDA(const Index3& cell, Result& partial) {
+                           const MediumView<Real>& medium = field.model.medium;
+                           const double value = field(cell);
+                           partial.sum[0] += value;
+                           partial.sum[1] +=
+                               value * static_cast<double>(medium.capacity(
+                                           medium.place(field.model.layout.offset_of(cell))));
+                           partial.raise(0, -value);
+                           partial.raise(1, value);
+                           if (!std::isfinite(value))
+                             partial.raise(2, -static_cast<double>(domain.offset_of(cell)));
+                         })
+                         .over_ranks();
 
   Measurement result;
   result.total = total.sum[0] * grid.cell_volume();
   result.stored = total.sum[1] * grid.cell_volume();
   result.min = -total.maximum[0];
   result.max = total.maximum[1];
-  std::copy_n(&total.sum[2], sketch_size, result.sketch.begin());
+  if (with_sketch)
+    result.sketch = sketch_field(field, grid, total.sum[0] / static_cast<double>(domain.size()));
   if (std::isfinite(total.maximum[2])) {
     result.diverged_cell = domain.cell_at(static_cast<std::int64_t>(-total.maximum[2]));
   }

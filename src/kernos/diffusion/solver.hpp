@@ -82,6 +82,16 @@ class Solver {
   // The whole state, value first.
   virtual std::vector<FieldAccess> state() = 0;
   virtual void resume_at(std::int64_t step) = 0;
+
+  // Explicit steps in single precision store the field less a datum. With that, stored_state()
+  // gives the very bits back, where state() rounds to the value's own last digit.
+  virtual double datum() const { return 0; }
+  virtual void set_datum(double /*datum*/) {}
+  virtual std::vector<FieldAccess> stored_state() { return state(); }
+
+  // An estimate of the error from increments that were too small for the precision: so far, or
+  // in the steady state.
+  virtual double rounding_error(bool /*when_steady*/) const { return 0; }
 };
 
 // Throws Unbalanced.

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <iconv.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -102,6 +103,11 @@ void replace_text(const Path& path, std::string_view text) {
 
 void check_written(std::ostream& stream, const Path& path) {
   if (!stream) refuse_writing(path, errno);
+}
+
+std::uintmax_t number_of(const Path& path) {
+  struct stat status {};
+  return stat(path.c_str(), &status) == 0 ? status.st_ino : 0;
 }
 
 double disk_available(Path folder) {

@@ -35,6 +35,9 @@ void replace_text(const Path& path, std::string_view text);
 // Throws, with the system's reason, if the stream has failed.
 void check_written(std::ostream& stream, const Path& path);
 
+// Its number in the file system, which changes when another takes its name; 0 if there is none.
+std::uintmax_t number_of(const Path& path);
+
 // In bytes, for a folder that need not exist yet.
 double disk_available(Path folder);
 

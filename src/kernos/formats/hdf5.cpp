@@ -4,9 +4,11 @@
 #include <hdf5.h>
 
 #include <atomic>
+#include <cmath>
 #include <cstring>
 #include <utility>
 
+#include "kernos/core/host_memory.hpp"
 #include "kernos/ranks/ranks.hpp"
 
 #ifdef KERNOS_PARALLEL_HDF5
@@ -72,9 +74,15 @@ Hdf5Object open_file(const Path& path, Hdf5File::Mode mode) {
   // HDF5's clean-up at exit crashes on a file that a full disk kept it from closing.
   H5dont_atexit();
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
-  // The 1.8 format checksums its metadata, and still opens after a crash.
   const Hdf5Object access(H5Pcreate(H5P_FILE_ACCESS), path);
-  H5Pset_libver_bounds(access.id(), H5F_LIBVER_V18, H5F_LIBVER_V18);
+  if (mode != Hdf5File::Mode::read) {
+    // The 1.8 format checksums its metadata, and still opens after a crash.
+    H5Pset_libver_bounds(access.id(), H5F_LIBVER_V18, H5F_LIBVER_V18);
+  }
+#if H5_VERSION_GE(1, 10, 7) && (H5_VERS_MINOR != 12 || H5_VERS_RELEASE > 0)
+  // The folder's lock keeps writers apart. HDF5's own would let a viewer stop a run.
+  if (mode == Hdf5File::Mode::update) H5Pset_file_locking(access.id(), false, true);
+#endif
   // Unbuffered, a failed write is reported by the call that made it.
   H5Pset_sieve_buf_size(access.id(), 0);
   if (mode == Hdf5File::Mode::update_together) use_mpi(access.id());
@@ -195,14 +203,13 @@ void Dataset::write_together(const Shape& start, const Shape& count, const void*
                  selection(start, count).id(), transfer.id(), values));
 }
 
-void Dataset::write_last_rows(std::int64_t first, std::int64_t count, const void* values) const {
+void Dataset::end_with_row(std::int64_t end) const {
+  std::vector<hsize_t> limits(H5S_MAX_RANK);
+  check(H5Sget_simple_extent_dims(own(H5Dget_space(id())).id(), nullptr, limits.data()));
+  if (limits[0] != H5S_UNLIMITED) return;
   Shape extents = shape();
-  extents[0] = first + count;
+  extents[0] = end;
   check(H5Dset_extent(id(), sizes(extents).data()));
-  Shape start(extents.size());
-  start[0] = first;
-  extents[0] = count;
-  if (count > 0) write(start, extents, values);
 }
 
 void Dataset::read(const Shape& start, const Shape& count, void* values) const {
@@ -215,14 +222,47 @@ void Dataset::read_numbers(const Shape& start, const Shape& count, double* value
                 H5P_DEFAULT, values));
 }
 
-void Dataset::read_numbers(const Box& box, int dimensions, double* values) const {
+void Dataset::read_numbers(const Box& box, std::span<const int> axes, double* values) const {
   Shape count = shape();
   Shape start(count.size());
-  for (int axis = 0; axis < dimensions; ++axis) {
-    start[dimensions - 1 - axis] = box.low[axis];
-    count[dimensions - 1 - axis] = box.extent(axis);
+  for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+    start[axes[axes.size() - 1 - axis]] = box.low[axis];
+    count[axes[axes.size() - 1 - axis]] = box.extent(static_cast<int>(axis));
   }
   read_numbers(start, count, values);
+}
+
+void Dataset::require_filters() const {
+  const Hdf5Object properties = own(H5Dget_create_plist(id()));
+  for (int k = 0; k < H5Pget_nfilters(properties.id()); ++k) {
+    std::array<char, 40> name{};
+    const H5Z_filter_t filter = H5Pget_filter2(properties.id(), k, nullptr, nullptr, nullptr,
+                                               name.size(), name.data(), nullptr);
+    if (H5Zfilter_avail(filter) > 0) continue;
+    const std::string_view label = filter == 32015 ? "zstd" : name.data();
+    throw std::runtime_error(fmt::format(
+        "{}: is compressed with the filter '{}' (number {}), which this HDF5 lacks; point "
+        "HDF5_PLUGIN_PATH at its plugin, or save the file with gzip",
+        file().string(), label, filter));
+  }
+}
+
+std::array<double, 2> Dataset::layer_of_chunks() const {
+  const Hdf5Object properties = own(H5Dget_create_plist(id()));
+  if (H5Pget_layout(properties.id()) != H5D_CHUNKED) return {};
+  const Shape extents = shape();
+  std::vector<hsize_t> chunk(extents.size());
+  check(H5Pget_chunk(properties.id(), static_cast<int>(chunk.size()), chunk.data()));
+  double count = 1;
+  auto bytes = static_cast<double>(element_bytes());
+  bool is_slowest = true;
+  for (std::size_t axis = 0; axis < chunk.size(); ++axis) {
+    const auto side = static_cast<double>(chunk[axis]);
+    if (!is_slowest) count *= std::ceil(static_cast<double>(extents[axis]) / side);
+    is_slowest = is_slowest && extents[axis] == 1;
+    bytes *= side;
+  }
+  return {count, count * bytes};
 }
 
 Hdf5File::Hdf5File(const Path& path, Mode mode) : Hdf5Object(open_file(path, mode)) {}
@@ -290,10 +330,19 @@ Dataset Hdf5File::open_chosen(const DatasetChoice& choice) const {
   const std::vector<std::string> held = names();
   std::string name = choice.named;
   if (name.empty()) name = held.size() == 1 && !has_dataset(choice.usual) ? held[0] : choice.usual;
-  if (has_dataset(name)) return open(name);
-  throw std::runtime_error(
-      fmt::format("{}: holds {}; set the dataset to the path of the one to read", file().string(),
-                  fmt::join(held, ", ")));
+  if (!has_dataset(name)) {
+    throw std::runtime_error(
+        fmt::format("{}: holds {}; set the dataset to the path of the one to read", file().string(),
+                    fmt::join(held, ", ")));
+  }
+  open(name).require_filters();
+  // Slab after slab comes from the same chunks, which the cache must hold to unpack them only once.
+  const auto [chunks, bytes] = open(name).layer_of_chunks();
+  const double room = static_cast<double>(host_memory_available()) / 4 / ranks::count_on_node();
+  const Hdf5Object access = own(H5Pcreate(H5P_DATASET_ACCESS));
+  check(H5Pset_chunk_cache(access.id(), static_cast<std::size_t>(std::min(16 * chunks, 1e7)) + 521,
+                           static_cast<std::size_t>(std::min(2 * bytes, room)) + (1 << 20), 0));
+  return Dataset(own(H5Dopen2(id(), name.c_str(), access.id())));
 }
 
 std::string Hdf5File::read_text(const std::string& name) const {

@@ -60,13 +60,19 @@ class Dataset : public Hdf5Object {
 
   // Collective. A rank with nothing to write gives a count of 0.
   void write_together(const Shape& start, const Shape& count, const void* values) const;
-  // Writes whole rows of a dataset that can grow, and makes it end with them.
-  void write_last_rows(std::int64_t first, std::int64_t count, const void* values) const;
+  // Gives a dataset that many rows, if it can grow.
+  void end_with_row(std::int64_t end) const;
 
   // Converts from any type of number.
   void read_numbers(const Shape& start, const Shape& count, double* values) const;
-  // The same for a box, when the first axes are the last `dimensions` of z, y and x.
-  void read_numbers(const Box& box, int dimensions, double* values) const;
+  // The same for a box. `axes` are those of the dataset that stand for z, y and x, or the last
+  // ones.
+  void read_numbers(const Box& box, std::span<const int> axes, double* values) const;
+
+  // Throws unless this HDF5 can unpack it.
+  void require_filters() const;
+  // The count and the bytes of the chunks that one index along the slowest axis meets.
+  std::array<double, 2> layer_of_chunks() const;
 
  private:
   Hdf5Object selection(const Shape& start, const Shape& count) const;

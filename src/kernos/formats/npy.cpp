@@ -26,7 +26,7 @@ NpyHeader read_npy_header(const Path& path) {
   if (std::string(magic.begin(), magic.begin() + 6) != "\x93NUMPY" || extents.empty() ||
       !type.is_supported()) {
     throw InputError(path.string() +
-                     ": is not a NumPy array of booleans, integers, float32 or float64");
+                     ": is not a NumPy array of booleans, integers or floats of up to 64 bits");
   }
 
   NpyHeader header{{},

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "kernos/core/grid.hpp"
+#include "kernos/geometry/label_view.hpp"
 #include "kernos/geometry/shape.hpp"
 
 namespace kernos::geometry {
@@ -31,6 +32,7 @@ class Labels {
   // In the order of box(); empty when there are no shapes.
   const std::vector<std::uint8_t>& values() const { return values_; }
   const Box& box() const { return box_; }
+  LabelView view() const { return {box_, values_.empty() ? nullptr : values_.data()}; }
 
  private:
   void paint(const Grid& grid, const Shape& shape, std::uint8_t label);

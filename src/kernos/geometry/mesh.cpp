@@ -87,6 +87,21 @@ Mesh::Mesh(std::vector<Triangle> triangles, const Grid& grid)
   tree_ = BlockTree(blocks);
 }
 
+bool Mesh::is_in_reach(const Block& bounds, const Grid& grid) {
+  return std::ranges::all_of(std::array{0, 1, 2}, [&](int axis) {
+    return std::max(bounds.high[axis] - grid.origin[axis], grid.origin[axis] - bounds.low[axis]) <
+           reach * grid.spacing[axis];
+  });
+}
+
+std::vector<Triangle> Mesh::triangles() const {
+  std::vector<Triangle> placed = triangles_;
+  for (Triangle& triangle : placed) {
+    for (Vector3& corner : triangle) corner = from_units(corner);
+  }
+  return placed;
+}
+
 Vector3 Mesh::to_units(const Vector3& point) const {
   Vector3 units = minus(point, grid_.centre(Index3{}));
   for (int axis = 0; axis < 3; ++axis) units[axis] *= units_per_cell / grid_.spacing[axis];

@@ -21,8 +21,11 @@ class Mesh {
   // How many cells from the domain's corner a mesh may reach before those integers overflow.
   static constexpr double reach = 250'000;
 
+  static bool is_in_reach(const Block& bounds, const Grid& grid);
+
   Mesh(std::vector<Triangle> triangles, const Grid& grid);
 
+  std::vector<Triangle> triangles() const;
   const EdgeSurvey& edges() const { return edges_; }
   Block bounds() const { return {from_units(tree_.bounds().low), from_units(tree_.bounds().high)}; }
 

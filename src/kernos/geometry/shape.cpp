@@ -105,6 +105,14 @@ Block bounds_of(const Shape& shape, const Grid& grid) {
       shape.form);
 }
 
+std::optional<Shape> on_other_grid(const Shape& shape, const Grid& grid) {
+  if (std::holds_alternative<Shared<Voxels>>(shape.form)) return std::nullopt;
+  const auto* mesh = std::get_if<Shared<Mesh>>(&shape.form);
+  if (mesh == nullptr) return shape;
+  if (!Mesh::is_in_reach((*mesh)->bounds(), grid)) return std::nullopt;
+  return Shape{std::make_shared<const Mesh>((*mesh)->triangles(), grid), shape.is_inverted};
+}
+
 void visit_covered(const Shape& shape, const Grid& grid, const Box& box, const Visit& visit) {
   const auto visit_form = [&](const Visit& with) {
     std::visit(

@@ -28,6 +28,9 @@ struct Shape {
 // Of the form, whether inverted or not.
 Block bounds_of(const Shape& shape, const Grid& grid);
 
+// The same solid for other cells. An image has none but its own, and a mesh may be out of reach.
+std::optional<Shape> on_other_grid(const Shape& shape, const Grid& grid);
+
 // Visits the cells of a box whose centres the solid holds, some perhaps twice.
 void visit_covered(const Shape& shape, const Grid& grid, const Box& box,
                    const std::function<void(const Index3&)>& visit);

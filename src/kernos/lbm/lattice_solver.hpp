@@ -6,7 +6,10 @@
 #include "kernos/lbm/boundaries/faces.hpp"
 #include "kernos/lbm/readout/fields.hpp"
 #include "kernos/lbm/readout/measure.hpp"
+#include "kernos/lbm/readout/regions.hpp"
+#include "kernos/lbm/readout/wall_pressure.hpp"
 #include "kernos/lbm/solver_variants.hpp"
+#include "kernos/lbm/staggered_momentum.hpp"
 #include "kernos/lbm/steps/stepper_choice.hpp"
 #include "kernos/lbm/storage/routes.hpp"
 
@@ -20,6 +23,7 @@ class LatticeSolver final : public Solver {
         units_(settings),
         acceleration_(settings.acceleration),
         viscosity_(settings.viscosity),
+        removes_staggered_(settings.removes_staggered_momentum),
         value_bytes_(static_cast<int>(bytes_of(settings.precision))),
         layout_(grid_, value_bytes_),
         labels_(to_device("kernos::lbm::labels", obstacles.labels.values())),
@@ -38,7 +42,10 @@ class LatticeSolver final : public Solver {
         halo_(settings.is_sparse ? tables_.routes(settings) : population_routes(settings),
               value_bytes_) {
     start_from_equilibrium(flow(), settings);
+    if (removes_staggered_ && may_start_staggered(settings))
+      find_staggered([&] { start_from_equilibrium(flow(), settings); });
     for (int face = 0; face < face_count; ++face) {
+      if (settings.faces[face].kind == FaceKind::wall) walls_ |= bit_of(face);
       if (settings.faces[face].absorbing_cells > 0) absorbers_.emplace_back(settings, face, flow());
     }
     if (settings.averages_fields) {
@@ -48,6 +55,11 @@ class LatticeSolver final : public Solver {
   }
 
   void advance(std::int64_t steps) override {
+    // Only now, so that a field reads back as it was given.
+    if (staggered_ && steps > 0) {
+      std::exchange(staggered_, std::nullopt)->remove(flow(), grid_.owned);
+      state().front().share();
+    }
     const bool needs_host = !absorbers_.empty() || faces_.varies_in_time();
     for (const std::int64_t end = step_ + steps; step_ < end;) {
       const bool takes_many = stepper_.many && !needs_host;
@@ -72,6 +84,12 @@ class LatticeSolver final : public Solver {
     return result;
   }
 
+  FlowMeans means_in(const Box& box) const override { return measure_means(flow(), grid_, box); }
+
+  FlowPattern pattern_about(const Vector3& direction) const override {
+    return measure_pattern(flow(), grid_, walls_, direction);
+  }
+
   std::vector<Load> loads() const override {
     std::vector<Load> result = bodies_.loads(flow());
     for (Load& load : result) {
@@ -93,10 +111,23 @@ class LatticeSolver final : public Solver {
     const auto reader = [this](auto read) {
       return [this, read](const Box& box, void* target) { read(flow(), box, target); };
     };
-    return with_averages(
+    const auto read_now =
+        [this, ghosts = GhostPressures(grid_, labels(), PressureNow<Lattice, Real>{flow()})](
+            const Box& box, void* target) {
+          read_continued<Real>(grid_, labels(), ghosts, PressureNow<Lattice, Real>{flow()}, box,
+                               target);
+        };
+    std::vector<FieldAccess> list = with_averages(
         {{"velocity", element_of<Real>(), 3, reader(read_velocity<Lattice, Real>), {}},
-         {"pressure", element_of<Real>(), 1, reader(read_pressure<Lattice, Real>), {}},
+         {"pressure", element_of<Real>(), 1, read_now, {}},
          {"label", Element::uint8, 1, reader(read_labels<Lattice, Real>), {}}});
+    if (mean_pressure_.size() == 0) return list;
+    const StoredPressure mean{mean_pressure_.data(), grid_.owned};
+    list.back().read = [this, mean, ghosts = GhostPressures(grid_, labels(), mean)](const Box& box,
+                                                                                    void* target) {
+      read_continued<double>(grid_, labels(), ghosts, mean, box, target);
+    };
+    return list;
   }
 
   FieldAccess vorticity() const override {
@@ -107,18 +138,25 @@ class LatticeSolver final : public Solver {
   }
 
   void set_flow(const double* values) override {
+    const auto write = [&] {
+      visit_slabs(grid_.owned, 1 << 22, [&](const Box& slab) {
+        write_flow(flow(), slab, values + 4 * grid_.owned.offset_of(slab.low));
+      });
+      state().front().share();
+    };
     resume_at(step_);
-    visit_slabs(grid_.owned, 1 << 22, [&](const Box& slab) {
-      write_flow(flow(), slab, values + 4 * grid_.owned.offset_of(slab.low));
-    });
-    state().front().share();
+    write();
+    if (removes_staggered_) find_staggered(write);
   }
 
   std::vector<FieldAccess> state() override {
     std::vector<FieldAccess> result{
         {"populations", element_of<Real>(), Lattice::size,
          [this](const Box& box, void* target) { read_populations(flow(), box, target); },
-         [this](const Box& box, const void* from) { write_populations(flow(), box, from); },
+         [this](const Box& box, const void* from) {
+           staggered_.reset();
+           write_populations(flow(), box, from);
+         },
          [this] { halo_.move(arrays_.data(), value_bytes_, Towards::ghosts); }}};
     for (const auto& absorber : absorbers_) result.push_back(absorber.state());
     if (fluid_fields_.is_used()) {
@@ -142,6 +180,23 @@ class LatticeSolver final : public Solver {
     halo_.move(arrays_.data(), value_bytes_,
                phase == Phase::even ? Towards::ghosts : Towards::owners, meanwhile);
     faces_.share_incoming(phase);
+  }
+
+  // Takes a trial step, and has `start_again` undo it.
+  void find_staggered(const std::function<void()>& start_again) {
+    const std::vector<std::uint8_t> on_host = to_host(labels_);
+    StaggeredMomentum& found = staggered_.emplace(
+        grid_,
+        geometry::LabelView{grid_.with_ghosts(), on_host.empty() ? nullptr : on_host.data()});
+    found.add(flow(), grid_.owned, 1);
+    stream();
+    next_phase_ = after(next_phase_);
+    found.add(flow(), grid_.owned, -1);
+    const double speed = measure_volume(flow(), grid_, false).top_speed / units_.velocity;
+    if (!found.find_amplitudes(static_cast<double>(std::numeric_limits<Real>::epsilon()) * speed))
+      staggered_.reset();
+    resume_at(step_);
+    start_again();
   }
 
   void stream() {
@@ -194,6 +249,8 @@ class LatticeSolver final : public Solver {
   Units units_;
   Vector3 acceleration_;  // of the settings
   double viscosity_;
+  bool removes_staggered_;
+  unsigned walls_ = 0;  // the faces, as bits
   int value_bytes_;
   Layout layout_;
   Phase next_phase_ = Phase::even;
@@ -214,6 +271,7 @@ class LatticeSolver final : public Solver {
   Array<double> mean_velocity_;
   Array<double> mean_pressure_;
   CellSampler<CellState> sampler_;
+  std::optional<StaggeredMomentum> staggered_;  // that the next step must first remove
   std::int64_t step_ = 0;
 };
 

@@ -70,6 +70,8 @@ struct Settings {
   bool is_sparse = false;  // only fluid cells are stored; no result changes
   // Makes fields of the acceleration and the viscosity, which start with the values above.
   bool varies_by_cell = false;
+  // Takes from each start the checkerboard of momentum that the lattice would keep for ever.
+  bool removes_staggered_momentum = false;
 
   bool allows_sparse() const {
     return collision != CollisionKind::cumulant && smagorinsky == 0 &&

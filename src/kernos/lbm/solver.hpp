@@ -27,8 +27,22 @@ struct Measurement {
   double kinetic_energy = 0;  // per unit of mass, likewise
   double top_speed = 0;
   std::array<double, face_count> mass_inflow{};  // net, in the last step that this solver took
-  Sketch sketch{};                               // of velocity and pressure, when asked for
+  Sketch sketch{};                               // of the velocity, when asked for
   std::optional<Index3> diverged_cell;           // the first that is not finite, or supersonic
+};
+
+// Over the fluid cells of a box.
+struct FlowMeans {
+  double cells = 0;
+  Vector3 velocity{};
+  double pressure = 0;
+};
+
+// What tells whether a flow can give a permeability. Narrow is one or two cells between walls.
+struct FlowPattern {
+  double cross_speed = 0;         // the root mean square over the fluid, across a direction
+  double narrow_share = 0;        // of the sum of all speeds
+  double narrow_dissipation = 0;  // per unit of mass, over the whole volume
 };
 
 // With several ranks, all of them make each call.
@@ -41,13 +55,16 @@ class Solver {
   virtual std::int64_t step() const = 0;
 
   virtual Measurement measure(bool with_sketch) const = 0;
-  virtual std::vector<Load> loads() const = 0;  // one for each body
+  virtual FlowMeans means_in(const Box& box) const = 0;
+  virtual FlowPattern pattern_about(const Vector3& direction) const = 0;  // of unit length
+  virtual std::vector<Load> loads() const = 0;                            // one for each body
   virtual std::vector<CellState> sample(const std::vector<Index3>& cells) = 0;
 
   // Needs Settings::averages_fields. `count` includes this sample.
   virtual void add_to_averages(std::int64_t count) = 0;
 
-  // Velocity, pressure and label, then the averages if there are any.
+  // Velocity, pressure and label, then the averages if there are any. Pressures go on into the
+  // bodies' first layer. On several ranks they are good until the next step.
   virtual std::vector<FieldAccess> fields() const = 0;
   virtual FieldAccess vorticity() const = 0;  // good until the next step
 

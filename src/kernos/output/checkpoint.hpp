@@ -8,7 +8,7 @@
 
 namespace kernos::io {
 
-inline constexpr std::int64_t checkpoint_format_version = 1;
+inline constexpr std::int64_t checkpoint_format_version = 2;
 
 struct CheckpointHeader {
   std::string deck;   // resolved, in TOML

@@ -19,11 +19,15 @@ class History {
  public:
   using Table = std::map<std::string, std::vector<double>>;
 
-  // Keeps the rows up to `last_step` of a file that is there. Without a path it stays in memory.
-  History(std::optional<Path> path, const std::vector<Column>& columns, std::int64_t last_step);
+  // Goes on with a file that is there, and keeps its columns. If that lacks some, its rows after
+  // `first_step` will be written again. Without a path it stays in memory.
+  History(std::optional<Path> path, const std::vector<Column>& columns, std::int64_t first_step);
 
   // Does nothing if the step has its row.
   void add(std::int64_t step, const std::vector<Column>& columns);
+
+  // Drops the rows of an earlier run that went further.
+  void end_at(std::int64_t step);
 
   void sync() const;
 
@@ -31,8 +35,12 @@ class History {
   Table read() const;
 
  private:
+  // Of the file, with `padding` added to each row.
+  void rewrite(const std::string& heading, std::int64_t last_step, const std::string& padding);
+
   std::optional<Path> path_;
   std::vector<std::string> names_{"step"};
+  std::vector<std::size_t> places_;  // of a report's columns among those
   std::int64_t heading_size_ = 0;
   std::ofstream file_;
   std::string text_;  // in its place

@@ -59,17 +59,26 @@ void OutputFolder::create() const {
   }
 }
 
-void OutputFolder::remove_results() const {
-  for (const Path& file : results()) fs::remove(file);
+void OutputFolder::set_results_aside() const {
+  const Path moving = partial_name(replaced().path());
+  if (replaced().has_results()) {
+    for (const Path& file : results()) fs::remove(file);
+  } else if (has_results() || fs::exists(moving)) {
+    fs::create_directory(moving);
+    for (const Path& file : results()) fs::rename(file, moving / file.filename());
+    fs::rename(moving, replaced().path());
+  }
 }
 
-void OutputFolder::rewind_to(std::int64_t step) const {
-  for (const Path& file : written_at_the_end()) fs::remove(file);
+void OutputFolder::remove() const {
+  for (const Path& file : results()) fs::remove(file);
+  std::error_code stays_if_not_empty;
+  if (fs::is_directory(path_)) fs::remove(path_, stays_if_not_empty);
+}
+
+void OutputFolder::remove_partial_files() const {
   for (const char* stem : {"fields", "checkpoint"}) {
-    for (const auto& [written_at, file] : numbered_files(stem)) {
-      if (written_at > step) fs::remove(file);
-    }
-    for (const auto& [written_at, file] : numbered_files(stem, ".h5.partial")) fs::remove(file);
+    for (const auto& [step, file] : numbered_files(stem, ".h5.partial")) fs::remove(file);
   }
 }
 

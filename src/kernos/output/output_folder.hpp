@@ -35,20 +35,34 @@ class OutputFolder {
 
   bool has_results() const { return !results().empty(); }
 
+  // Whether a run has begun here, and left neither a summary nor a checkpoint.
+  bool was_cut_short() const {
+    return std::filesystem::exists(lock()) && !std::filesystem::exists(summary()) &&
+           checkpoints().empty();
+  }
+
   // Throws an InputError if the folder cannot be made or written to.
   void create() const;
 
-  void remove_results() const;
+  std::vector<Path> results() const;
+  std::vector<Path> written_at_the_end() const;
 
-  // Removes what a run that goes on from `step` will write again.
-  void rewind_to(std::int64_t step) const;
+  // Where the results of an earlier run wait until the one that replaces them has finished.
+  OutputFolder replaced() const { return OutputFolder(path_ / "replaced_results"); }
+
+  // Moves them there. If some wait already, these are of a run that failed to replace them, and go.
+  void set_results_aside() const;
+
+  // The folder too, if that empties it.
+  void remove() const;
+
+  // The halves of snapshots and checkpoints that a crash has left.
+  void remove_partial_files() const;
 
  private:
   Path numbered(std::string_view stem, std::int64_t step) const;
   std::map<std::int64_t, Path> numbered_files(const std::string& stem,
                                               std::string_view ending = ".h5") const;
-  std::vector<Path> written_at_the_end() const;
-  std::vector<Path> results() const;
 
   Path path_;
 };

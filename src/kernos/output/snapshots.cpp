@@ -55,7 +55,10 @@ void write_index(const Path& path, const std::vector<Snapshot>& snapshots, const
 )",
         snapshot.time, reversed(grid.cells), reversed(grid.centre(Index3{})),
         reversed(grid.spacing));
-    for (const FieldAccess& field : fields) text += attribute_of(field, grid, snapshot.file);
+    for (const FieldAccess& field : fields) {
+      if (std::ranges::count(snapshot.datasets, field.name) > 0)
+        text += attribute_of(field, grid, snapshot.file);
+    }
     text += "      </Grid>\n";
   }
   write_time_series(path, "fields", text);

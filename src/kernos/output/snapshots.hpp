@@ -15,11 +15,13 @@ struct Snapshot {
   std::string file;  // beside the index
   std::int64_t step;
   double time;
+  std::vector<std::string> datasets{};  // that it holds
 };
 
 void write_snapshot(const Path& folder, const Snapshot& snapshot, const Grid& grid,
                     const std::vector<FieldAccess>& fields);
 
+// Of `fields`, each snapshot shows those that it holds.
 void write_index(const Path& path, const std::vector<Snapshot>& snapshots, const Grid& grid,
                  const std::vector<FieldAccess>& fields);
 

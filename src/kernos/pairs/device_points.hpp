@@ -32,6 +32,14 @@ Triple<Real> rounded(const Vector3& vector) {
   return {static_cast<Real>(vector[0]), static_cast<Real>(vector[1]), static_cast<Real>(vector[2])};
 }
 
+template <class Real>
+BoxImages<Real> box_images(const Vector3& lengths) {
+  BoxImages<Real> box{rounded<Real>(lengths)};
+  for (int k = 0; k < 3; ++k)
+    box.inverse_lengths[k] = box.lengths[k] > 0 ? static_cast<Real>(1 / lengths[k]) : 0;
+  return box;
+}
+
 template <class Real, bool Searches>
 TiltedImages<Real, Searches> tilted_images(const Lattice& lattice) {
   TiltedImages<Real, Searches> images;
@@ -67,9 +75,7 @@ auto with_space(const DevicePoints<Real>& points, const Use& use,
     }
     return use_spatial(tilted_images<Real, false>(lattice));
   }
-  BoxImages<Real> box{rounded<Real>(*lengths)};
-  for (int k = 0; k < 3; ++k)
-    box.inverse_lengths[k] = box.lengths[k] > 0 ? static_cast<Real>(1 / (*lengths)[k]) : 0;
+  const BoxImages<Real> box = box_images<Real>(*lengths);
   if (points.dimensions > 3 || points.metric.kind != MetricKind::euclidean)
     return use(General<Real>{coordinates, points.stride(), points.dimensions, points.metric, box});
   return lattice.rank > 0 ? use_spatial(box) : use_spatial(NoImages<Real>{});

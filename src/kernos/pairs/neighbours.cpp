@@ -1,6 +1,7 @@
 // Neighbours within a cutoff, and the nearest ones.
 #include "kernos/device/reduce.hpp"
 #include "kernos/pairs/kernels.hpp"
+#include "kernos/pairs/tree.hpp"
 
 namespace kernos::pairs {
 namespace {
@@ -43,6 +44,17 @@ struct Found {
     for (; place - gap >= begin && is_after(place - gap); place -= gap)
       set(place, points(place - gap), distances(place - gap));
     set(place, point, distance);
+  }
+
+  // Keeps the nearest `count` in order from `begin` on, and equals by number. Returns the new size.
+  KERNOS_INLINE int keep_nearest(std::int64_t begin, int size, int count, int point,
+                                 double distance) const {
+    const auto is_after = [&](std::int64_t k) {
+      return distances(k) > distance || (distances(k) == distance && points(k) > point);
+    };
+    if (size == count && !is_after(begin + count - 1)) return size;
+    insert(begin, begin + std::min(size, count - 1), 1, point, distance, is_after);
+    return std::min(size + 1, count);
   }
 
   // Shell's method, which needs no further memory.
@@ -131,17 +143,10 @@ double search_nearest(const Space& space, const CellView& cells, double cutoff, 
         const int own = chosen[index];
         const std::int64_t row = cells.numbers[own] - chosen.band.first;
         if (!chosen.holds(cells.numbers[own]) || is_done(row)) return;
-        const std::int64_t begin = row * count;
         int size = 0;
         visit_within(space, cells, own, range, [&](int other, double distance) {
-          const int point = other - cells.pairs.column_base();
-          const auto is_after = [&](std::int64_t k) {
-            return found.distances(k) > distance ||
-                   (found.distances(k) == distance && found.points(k) > point);
-          };
-          if (size == count && !is_after(begin + count - 1)) return;
-          size = std::min(size + 1, count);
-          found.insert(begin, begin + size - 1, 1, point, distance, is_after);
+          size = found.keep_nearest(row * count, size, count, other - cells.pairs.column_base(),
+                                    distance);
         });
         is_done(row) = size == count;
       });
@@ -151,6 +156,41 @@ double search_nearest(const Space& space, const CellView& cells, double cutoff, 
         partial.sum[0] += is_done(row) ? 0 : 1;
       });
   return left.sum[0];
+}
+
+// What the next search_nearest would have to measure.
+double count_candidates(const CellView& cells, const int* places, Band rows,
+                        const Array<bool>& is_done) {
+  const auto total = reduce_indices<Reduction<1>>(
+      "kernos::pairs::count_candidates", rows.last - rows.first,
+      KOKKOS_LAMBDA(std::int64_t row, Reduction<1> & partial) {
+        if (is_done(row)) return;
+        cells.visit_candidates(places[rows.first + row], false,
+                               [&](int first, int last) { partial.sum[0] += last - first; });
+      });
+  return total.sum[0];
+}
+
+// Finishes all the rows that are left.
+template <class Space, class Real>
+void search_tree(const Space& space, const TreeView<Real>& tree, int column_base, int count,
+                 Band rows, const Found& found, const Array<bool>& is_done) {
+  for_each_index(
+      "kernos::pairs::search_tree", rows.last - rows.first, KOKKOS_LAMBDA(std::int64_t row) {
+        if (is_done(row)) return;
+        const auto own = static_cast<int>(rows.first + row);
+        int size = 0;
+        const auto farthest = [&] {
+          return size < count ? std::numeric_limits<double>::infinity()
+                              : found.distances((row + 1) * count - 1);
+        };
+        tree.visit_near(own, farthest, [&](int other) {
+          if (other == own) return;
+          const auto distance =
+              static_cast<double>(space.distance(space.load(own), space.load(other)));
+          size = found.keep_nearest(row * count, size, count, other - column_base, distance);
+        });
+      });
 }
 
 // The mean number of points in a point's bucket.
@@ -183,7 +223,8 @@ NeighbourList list_neighbours(const CellList<Real>& cells, Band rows,
   return with_space(cells.sorted, list, cells.range);
 }
 
-// The range starts small enough for the densest cluster, and grows for the rows that are left.
+// The range starts small enough for the densest cluster, and grows for the rows that are left,
+// until it holds so many points that a tree is quicker.
 template <class Real>
 NeighbourList find_nearest(const Sample& sample, const DevicePoints<Real>& points, int count,
                            Band rows) {
@@ -194,7 +235,9 @@ NeighbourList find_nearest(const Sample& sample, const DevicePoints<Real>& point
   const Array<bool> is_done = allocate_zeros<bool>("kernos::pairs::is_done", row_count);
   CellList<Real> cells;
   // Cells in three of many dimensions exclude too little.
-  double range = points.dimensions > 5 ? everything : guess_distance(sample, points.metric, count);
+  double range = points.dimensions > most_tree_dimensions
+                     ? everything
+                     : guess_distance(sample, points.metric, count);
   sort_into_cells(sample, points, range, cells);
   for (int k = 0; k < 16 && range < everything && crowding_of(cells.view()) > 4.0 * count + 16; ++k)
     sort_into_cells(sample, points, range /= 3, cells);
@@ -208,7 +251,15 @@ NeighbourList find_nearest(const Sample& sample, const DevicePoints<Real>& point
     range = left <= few_rows || range == 0 ? everything : range * (left == before ? 4 : 2);
     before = left;
     sort_into_cells(sample, points, range, cells);
+    // As many candidates take about as long as it does to build the tree and to search it.
+    const double tree_work = (on_gpu ? 2e4 : 200) * points.count() + 2000 * left;
+    if (count_candidates(cells.view(), cells.places.data(), rows, is_done) > tree_work) break;
   }
+  const KdTree<Real> tree(points);
+  with_space(points, [&](const auto& space) {
+    search_tree(space, tree.view(), points.pairs.column_base(), count, rows, found, is_done);
+  });
+  return found.list();
 }
 
 template NeighbourCounts count_neighbours(const CellList<float>&, Band);

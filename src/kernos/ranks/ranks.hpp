@@ -32,6 +32,8 @@ int count_on_node();
 int index_on_node();
 // This rank's share of the cores that its node's ranks may use.
 int cores();
+// The cores that mpirun had for this node's ranks, if it bound them without being asked; else 0.
+int cores_of_launcher();
 // Whether messages may lie in a GPU's memory.
 bool reaches_device_memory();
 
@@ -67,6 +69,15 @@ List gathered(List own, To receivers = To::all) {
     return all.data();
   });
   return all;
+}
+
+// The ranks that give the same name, which must be of one length on all.
+inline int count_sharing(const std::string& name) {
+  const std::string all = gathered(name);
+  int same = 0;
+  for (std::size_t at = 0; at < all.size(); at += name.size())
+    same += all.compare(at, name.size(), name) == 0 ? 1 : 0;
+  return same;
 }
 
 struct Message {

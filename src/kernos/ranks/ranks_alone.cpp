@@ -23,6 +23,7 @@ int index() { return 0; }
 int count_on_node() { return 1; }
 int index_on_node() { return 0; }
 int cores() { return usable_cores(); }
+int cores_of_launcher() { return 0; }
 bool reaches_device_memory() { return false; }
 void keep_first(int /*kept*/) {}
 void sum(std::span<double> /*values*/) {}

@@ -1,5 +1,7 @@
 #include "kernos/ranks/ranks_mpi.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <chrono>
 #include <csignal>
@@ -106,6 +108,11 @@ Session::Session() {
   if (!has_launcher()) return;
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  // Only this thread calls MPI, but OpenMP's run beside it.
+  if (provided < MPI_THREAD_FUNNELED) {
+    std::cerr << "error: this MPI allows no threads beside it; use one with MPI_THREAD_FUNNELED\n";
+    MPI_Abort(MPI_COMM_WORLD, 1);
+  }
   form_team(std::numeric_limits<int>::max());
 }
 
@@ -131,6 +138,17 @@ int index() { return team.index; }
 int count_on_node() { return team.count_on_node; }
 int index_on_node() { return team.index_on_node; }
 int cores() { return team.count == 1 ? usable_cores() : team.cores; }
+
+int cores_of_launcher() {
+  const bool was_asked = std::getenv("OMPI_MCA_hwloc_base_binding_policy") != nullptr ||
+                         std::getenv("OMPI_MCA_rmaps_base_mapping_policy") != nullptr;
+  cpu_set_t cores{};
+  if (was_asked || std::getenv("OMPI_COMM_WORLD_SIZE") == nullptr ||
+      sched_getaffinity(getppid(), sizeof(cores), &cores) != 0) {
+    return 0;
+  }
+  return CPU_COUNT(&cores) > usable_cores() ? CPU_COUNT(&cores) : 0;
+}
 
 bool reaches_device_memory() {
   for (const char* name : {"KERNOS_DEVICE_BUFFERS", "MPICH_GPU_SUPPORT_ENABLED"}) {

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <iostream>
 
 #include "kernos/ranks/ranks.hpp"
@@ -19,6 +20,7 @@ void Console::print(std::string_view line) {
 }
 
 void Console::warn(std::string_view problem) {
+  if (std::ranges::count(warnings_, problem) > 0) return;
   warnings_.emplace_back(problem);
   if (printing_ == Printing::nothing) return;
   clear_progress();

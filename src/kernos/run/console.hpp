@@ -17,6 +17,7 @@ class Console {
   Console& operator=(const Console&) = delete;
 
   void print(std::string_view line);
+  // Says nothing twice.
   void warn(std::string_view problem);
   void show_progress(std::string_view line);
 

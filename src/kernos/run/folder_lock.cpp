@@ -4,6 +4,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <utility>
 
@@ -25,6 +26,19 @@ void FolderLock::claim() {
     folder_.create();
     if (descriptor_ < 0) lock(true);
   });
+}
+
+std::string FolderLock::signature() const {
+  std::string text(64, '\0');
+  text.resize(std::max<ssize_t>(pread(descriptor_, text.data(), text.size(), 0), 0));
+  return text;
+}
+
+// A failure here need not stop the run.
+void FolderLock::sign(const std::string& signature) const {
+  if (ftruncate(descriptor_, 0) == 0 &&
+      pwrite(descriptor_, signature.data(), signature.size(), 0) > 0)
+    fsync(descriptor_);
 }
 
 // A file system that has no locks must not keep every run from starting.

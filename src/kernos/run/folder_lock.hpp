@@ -17,6 +17,10 @@ class FolderLock {
   // Makes the folder and locks it. Like the constructor, throws an InputError if it is in use.
   void claim();
 
+  // The lock's file names the run that last began in the folder. Empty if it does not.
+  std::string signature() const;
+  void sign(const std::string& signature) const;
+
  private:
   void lock(bool may_create);
 

@@ -39,17 +39,21 @@ Loop::Loop(Simulation& simulation, const Plan& plan, Intervals intervals, RunIde
       identity_(std::move(identity)),
       restart_(restart),
       console_(console),
-      first_step_(restart ? restart->step() : 0),
-      tested_step_(restart ? first_step_ : -1) {
+      first_step_(restart ? restart->step() : 0) {
   if (plan.steps_are_solves) intervals_.report_every = 1;
-  if (restart) steady_test_.restore(restart->state.at("loop"));
+  if (!restart) return;
+  const Json& saved = restart->state.at("loop");
+  if (plan.steady) steady_test_.restore(saved);
+  if (!saved.contains("warnings")) return;
+  saved.at("warnings").get_to(warnings_);
+  for (const auto& [kind, warning] : warnings_) console_.warn(warning);
 }
 
 const Report& Loop::report() {
   if (report_) return *report_;
   require_sound_state();
   const ProfileRegion region("kernos::report");
-  return report_.emplace(simulation_.report(plan_.steady.has_value()));
+  return report_.emplace(simulation_.report());
 }
 
 void Loop::forget_state() {
@@ -68,7 +72,7 @@ void Loop::begin(const std::optional<io::OutputFolder>& folder) {
   if (folder) recorder_.emplace(*folder, identity_, simulation_, plan_, restart_);
   ranks::on_first([&] {
     history_.emplace(folder ? std::optional(folder->history()) : std::nullopt, columns,
-                     restart_ ? first_step_ : -1);
+                     first_step_);
   });
   simulation_.open_outputs();
   has_begun_ = true;
@@ -77,6 +81,7 @@ void Loop::begin(const std::optional<io::OutputFolder>& folder) {
 void Loop::take_steps(std::int64_t count) {
   const Call call(*this);
   for (const std::int64_t last_step = step_ + count;; advance(last_step)) {
+    watch_steadiness();
     if (is_anything_due()) {
       examine();
       record(false, false);
@@ -93,6 +98,7 @@ bool Loop::run_to_end(StopRequests& stop_requests) {
   for (const std::int64_t start = step_;; advance(plan_.steps)) {
     // Every start gets somewhere, or a chain of restarts might never end.
     const auto stop_reason = step_ > start ? stop_requests.reason() : std::nullopt;
+    watch_steadiness();
     if (stop_reason || has_reached_end() || is_anything_due()) {
       examine();
       const bool finishes = has_reached_end();
@@ -115,6 +121,21 @@ bool Loop::is_anything_due() const {
          is_due(intervals_.checkpoint_every);
 }
 
+bool Loop::is_steady() const {
+  return plan_.steady && step_ >= plan_.driven_until &&
+         step_ % SteadyTest::interval_at(step_) == 0 && steady_test_.distance() < *plan_.steady;
+}
+
+std::string Loop::why_not_steady() const {
+  if (step_ < plan_.driven_until)
+    return "the run ended before it was steady, and while what drives it still changed";
+  const double distance = steady_test_.distance();
+  return fmt::format(
+      "the run ended before it was steady{}; raise time.steps or time.end",
+      distance < 1 ? fmt::format(", with up to {:.2g} of the field's variation to go", distance)
+                   : "");
+}
+
 double Loop::rate() const {
   return plan_.work_per_step * static_cast<double>(step_ - first_step_) / stepping_seconds_;
 }
@@ -125,7 +146,8 @@ void Loop::advance(std::int64_t last_step) {
   require_sound_state();
   std::int64_t count = std::min(batch_, last_step - step_);
   for (const std::int64_t every :
-       {intervals_.report_every, intervals_.snapshot_every, intervals_.checkpoint_every}) {
+       {intervals_.report_every, intervals_.snapshot_every, intervals_.checkpoint_every,
+        plan_.steady ? SteadyTest::interval_at(step_) : 0}) {
     if (every > 0) count = std::min(count, every - step_ % every);
   }
   report_.reset();
@@ -147,6 +169,13 @@ void Loop::advance(std::int64_t last_step) {
   if (taken > 0.2) batch_ = std::max<std::int64_t>(batch_ / 2, 1);
 }
 
+void Loop::watch_steadiness() {
+  if (!plan_.steady || !steady_test_.wants_sketch_at(step_)) return;
+  require_sound_state();
+  const ProfileRegion region("kernos::report");
+  steady_test_.add(step_, simulation_.sketch());
+}
+
 // Nothing is saved before it has been through here.
 void Loop::examine() {
   const Report& measured = report();
@@ -155,8 +184,6 @@ void Loop::examine() {
     if (recorder_) recorder_->write_summary(ending);
     throw std::runtime_error(ending.at("error").get<std::string>());
   }
-  if (plan_.steady && is_due(intervals_.report_every) && std::exchange(tested_step_, step_) < step_)
-    steady_test_.add(measured.sketch, *plan_.steady);
 }
 
 void Loop::record(bool finishes, bool stops) {
@@ -165,13 +192,16 @@ void Loop::record(bool finishes, bool stops) {
   if (!recorder_) return;
   if (is_due(intervals_.snapshot_every) || (finishes && intervals_.final_snapshot))
     recorder_->add_snapshot(step_, finishes || stops);
+  // A restart of the finished run must not find only an older checkpoint.
   const bool saves = finishes
-                         ? intervals_.checkpoint_every > 0
+                         ? intervals_.checkpoint_every > 0 || recorder_->has_checkpoints()
                          : stops || (is_due(intervals_.checkpoint_every) && step_ > saved_step_);
   if (!saves) return;
   // After a power cut, a checkpoint must not be ahead of the history.
   ranks::on_first([this] { history_->sync(); });
-  recorder_->add_checkpoint(saved_step_ = step_, steady_test_.save());
+  Json state = steady_test_.save();
+  state["warnings"] = warnings_;
+  recorder_->add_checkpoint(saved_step_ = step_, state);
 }
 
 void Loop::log_report() {
@@ -186,19 +216,33 @@ void Loop::log_report() {
   ranks::together([&] {
     if (history_) history_->add(step_, measured.columns);
   });
-  if (measured.warning && !std::exchange(has_warned_, true)) console_.warn(*measured.warning);
+  warn_of(measured);
+}
+
+void Loop::warn_of(const Report& report) {
+  for (const auto& [kind, warning] : report.warnings) {
+    if (warnings_.emplace(kind, warning).second) console_.warn(warning);
+  }
 }
 
 void Loop::end(const std::optional<std::string>& stop_reason) {
   const ProfileRegion region("kernos::final_output");
-  Json results = report().results;
+  Report last = report();
+  simulation_.complete(last.results);
   if (!stop_reason) {
-    simulation_.add_statistics(results);
+    simulation_.conclude(last);
+    ranks::on_first([&] {
+      history_->end_at(step_);
+      history_->add(step_, last.columns);
+    });
     simulation_.finish(history_ ? &*history_ : nullptr);
-    for (const std::string& line : report().conclusions) console_.print(line);
+    for (const std::string& line : last.conclusions) console_.print(line);
+    warn_of(last);
+    if (plan_.steady && !is_steady()) console_.warn(why_not_steady());
   }
-  const Json ending = summary_of(stop_reason ? "stopped" : "finished", results);
+  const Json ending = summary_of(stop_reason ? "stopped" : "finished", last.results);
   if (recorder_) recorder_->write_summary(ending);
+  if (recorder_ && !stop_reason) recorder_->remove_replaced(step_);
   last_summary_ = ending;
   announce(stop_reason);
 }
@@ -211,13 +255,10 @@ void Loop::announce(const std::optional<std::string>& stop_reason) {
                                   : "";
     return console_.warn(fmt::format("stopped {} after step {}{}", *stop_reason, step_, saved));
   }
-  if (plan_.steady && !steady_test_.is_steady())
-    console_.warn("the run ended before it was steady; raise time.steps or time.end");
-  console_.print(
-      fmt::format("{} after {} in {:.3g} s{}{}", steady_test_.is_steady() ? "steady" : "finished",
-                  plan_.count_steps(step_), seconds(),
-                  step_ > first_step_ ? fmt::format(" at {:.4g} {}", rate(), plan_.rate_unit) : "",
-                  recorder_ ? "; results are in " + recorder_->folder().path().string() : ""));
+  console_.print(fmt::format(
+      "{} after {} in {:.3g} s{}{}", is_steady() ? "steady" : "finished", plan_.count_steps(step_),
+      seconds(), step_ > first_step_ ? fmt::format(" at {:.4g} {}", rate(), plan_.rate_unit) : "",
+      recorder_ ? "; results are in " + recorder_->folder().path().string() : ""));
 }
 
 void Loop::show_progress() {
@@ -233,7 +274,7 @@ Json Loop::summary() {
   const Report& measured = report();
   if (measured.divergence) return summary_of_divergence(*measured.divergence);
   Json results = measured.results;
-  simulation_.add_statistics(results);
+  simulation_.complete(results);
   return summary_of("running", results);
 }
 
@@ -244,7 +285,9 @@ io::History::Table Loop::history() const {
 Json Loop::summary_of(std::string_view status, const Json& results) const {
   Json all{{"status", status}, {"steps", step_}};
   if (plan_.steps_in_time()) all["time"] = static_cast<double>(step_) * plan_.dt;
-  if (plan_.steady) all["steady"] = steady_test_.is_steady();
+  if (plan_.steady)
+    all.update({{"steady", is_steady()}, {"steady_distance", steady_test_.distance()}});
+  all["warnings"] = console_.warnings();
   all["seconds"] = seconds();
   all["rate"] = rate();
   all["rate_unit"] = plan_.rate_unit;
@@ -266,6 +309,8 @@ Json Loop::summary_of_divergence(const std::string& divergence) const {
     const auto checkpoints = recorder_->folder().checkpoints();
     if (!checkpoints.empty())
       message += ". The last good checkpoint is " + checkpoints.rbegin()->second.string();
+    if (const io::OutputFolder aside = recorder_->folder().replaced(); aside.has_results())
+      message += ". The results that it was to replace are in " + aside.path().string();
   }
   return summary_of("diverged", {{"error", message}});
 }

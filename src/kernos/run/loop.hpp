@@ -49,14 +49,18 @@ class Loop {
 
   bool is_due(std::int64_t every) const;
   bool is_anything_due() const;
-  bool has_reached_end() const { return step_ >= plan_.steps || steady_test_.is_steady(); }
+  bool is_steady() const;
+  bool has_reached_end() const { return step_ >= plan_.steps || is_steady(); }
+  std::string why_not_steady() const;
   double rate() const;
   double seconds() const { return earlier_seconds_ + (call_ ? call_->seconds() : 0); }
 
   void advance(std::int64_t last_step);
+  void watch_steadiness();
   void examine();
   void record(bool finishes, bool stops);
   void log_report();
+  void warn_of(const Report& report);
   void end(const std::optional<std::string>& stop_reason);
   void announce(const std::optional<std::string>& stop_reason);
   void show_progress();
@@ -77,12 +81,12 @@ class Loop {
   std::int64_t first_step_;
   std::int64_t step_ = first_step_;
   // The last steps for which each was done. A call may go on where another has stopped.
-  std::int64_t tested_step_, logged_step_ = -1, saved_step_ = first_step_;
+  std::int64_t logged_step_ = -1, saved_step_ = first_step_;
   SteadyTest steady_test_;
   std::optional<Report> report_;
-  std::optional<Json> last_summary_;  // while the state is that at which the run ended
-  bool has_finished_ = false;         // likewise
-  bool has_warned_ = false;
+  std::optional<Json> last_summary_;             // while the state is that at which the run ended
+  bool has_finished_ = false;                    // likewise
+  std::map<std::string, std::string> warnings_;  // of the reports so far, by kind
   std::exception_ptr failure_;
 
   std::int64_t batch_ = 1;

@@ -24,7 +24,7 @@ std::string to_text(const Json& json);
 
 class Recorder {
  public:
-  // Clears the folder, or rewinds it to the checkpoint that it holds.
+  // The folder holds no results, or those of the run that this one goes on with.
   Recorder(io::OutputFolder folder, const RunIdentity& identity, Simulation& simulation,
            const Plan& plan, const std::optional<Restart>& restart);
 
@@ -37,6 +37,8 @@ class Recorder {
   // run goes on.
   void add_snapshot(std::int64_t step, bool is_last);
 
+  bool has_checkpoints() const;
+
   // Keeps the last two. `loop_state` comes back as the restart's state["loop"].
   void add_checkpoint(std::int64_t step, const Json& loop_state);
 
@@ -46,16 +48,23 @@ class Recorder {
   // Ends the record.
   void write_summary(const Json& summary);
 
+  // Once the run has finished at that step: all of an earlier run that it has not written again.
+  void remove_replaced(std::int64_t step);
+
  private:
-  io::Snapshot snapshot_at(std::int64_t step) const;
+  io::Snapshot snapshot_at(std::int64_t step, std::vector<std::string> datasets) const;
+  void take_stock();
   void write_index(const std::vector<FieldAccess>& fields);
 
   io::OutputFolder folder_;
   const RunIdentity& identity_;
   Simulation& simulation_;
   const Plan& plan_;
-  std::vector<std::int64_t> snapshot_steps_;
-  std::size_t indexed_ = 0;  // of those
+  // These two on the first rank.
+  std::map<std::int64_t, io::Snapshot> snapshots_;
+  std::map<io::Path, std::uintmax_t> earlier_endings_;  // with their numbers in the file system
+  std::int64_t last_snapshot_ = -1;
+  std::size_t written_ = 0, indexed_ = 0;  // snapshots
   Stopwatch since_index_;
   SnapshotWriter writer_;  // last, since it uses the rest
 };

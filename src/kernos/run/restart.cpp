@@ -35,31 +35,19 @@ std::vector<io::Path> newest_first(const io::OutputFolder& folder) {
   return files;
 }
 
-void look_for_results(const RunOptions& options, const io::OutputFolder& folder,
-                      const std::optional<Restart>& restart) {
-  if (options.force || !folder.has_results()) return;
-  if (restart && restart->is_in_folder) {
-    if (options.restart.value_or("").empty() ||
-        folder.checkpoints().rbegin()->first == restart->step())
-      return;
-    throw InputError(fmt::format(
-        "{} holds results from after step {}; add --force to replace them, or choose another --out",
-        folder.path().string(), restart->step()));
-  }
-  throw InputError(fmt::format(
-      "{} holds the results of another run; add --force to replace them, use --restart to go on "
-      "with that run, or choose another --out",
-      folder.path().string()));
-}
-
 }  // namespace
 
-Restart find_restart(const io::Path& named, const std::string& app,
-                     const std::optional<io::OutputFolder>& folder, Console& console) {
+std::optional<Restart> find_restart(const io::Path& named, const std::string& app,
+                                    const std::optional<io::OutputFolder>& folder,
+                                    Console& console) {
   if (named.empty() && !folder)
     throw InputError("a restart needs a checkpoint's name, or a folder");
   const std::vector<io::Path> candidates =
       named.empty() ? newest_first(*folder) : std::vector{named};
+  if (candidates.empty() && ranks::any(ranks::is_first() && folder.value().was_cut_short())) {
+    console.print("the last run was killed before its first checkpoint, so it starts again");
+    return std::nullopt;
+  }
   for (const io::Path& file : candidates) {
     try {
       return read_restart(file, app, folder);
@@ -80,18 +68,14 @@ Restart find_restart(const io::Path& named, const std::string& app,
 
 void refuse_changed_problem(const deck::Deck& deck, const Restart& restart) {
   const auto difference = deck.difference_from(
-      restart.deck, {"time.steps", "time.end", "time.steady", "output", "line", "domain.ranks",
-                     "lbm.layout", "points.file", "other.file"});
+      restart.deck, {"time.steps", "time.end", "time.steady", "output", "line", "probe", "average",
+                     "domain.ranks", "lbm.layout", "points.file", "other.file"});
   if (!difference) return;
-  throw InputError(fmt::format(
-      "{} in {}; a restart may change only the end of the run and [output], so undo that or start "
-      "afresh",
-      *difference, restart.file.string()));
-}
-
-void refuse_overwriting(const RunOptions& options, const io::OutputFolder& folder,
-                        const std::optional<Restart>& restart) {
-  ranks::on_first([&] { look_for_results(options, folder, restart); });
+  throw InputError(
+      fmt::format("{} in {}; a restart may change only the end of the run, [output], [average], "
+                  "probes and lines, so undo that or start "
+                  "afresh",
+                  *difference, restart.file.string()));
 }
 
 }  // namespace kernos::run

@@ -1,4 +1,4 @@
-// Chooses the checkpoint to go on from, and guards the results of earlier runs.
+// Chooses the checkpoint to go on from.
 #pragma once
 
 #include "kernos/cases/simulation.hpp"
@@ -17,14 +17,13 @@ struct Restart {
   std::int64_t step() const { return state.at("step"); }
 };
 
-// The named checkpoint, or if that is empty the newest in the folder that is whole.
-Restart find_restart(const io::Path& named, const std::string& app,
-                     const std::optional<io::OutputFolder>& folder, Console& console);
+// The named checkpoint, or if that is empty the newest in the folder that is whole. None if the
+// folder's run was killed before its first.
+std::optional<Restart> find_restart(const io::Path& named, const std::string& app,
+                                    const std::optional<io::OutputFolder>& folder,
+                                    Console& console);
 
-// Only the end and the rhythm of the output may differ from the checkpoint's run.
+// Only the end of the run and what it puts out may differ from the checkpoint's run.
 void refuse_changed_problem(const deck::Deck& deck, const Restart& restart);
-
-void refuse_overwriting(const RunOptions& options, const io::OutputFolder& folder,
-                        const std::optional<Restart>& restart);
 
 }  // namespace kernos::run

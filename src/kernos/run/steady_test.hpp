@@ -1,29 +1,33 @@
+// Estimates how far a field still is from its steady state, from sketches of it at equal intervals.
+// The intervals grow with the run, and have nothing to do with its reports.
 #pragma once
 
 #include "kernos/cases/simulation.hpp"
 
 namespace kernos::run {
 
-// One quiet report may only straddle the turning point of an oscillation; two cannot.
-struct SteadyTest {
-  std::optional<Sketch> last;
-  int quiet_reports = 0;
+class SteadyTest {
+ public:
+  // A power of two, from a thirty-second to a sixteenth of the steps so far.
+  static std::int64_t interval_at(std::int64_t step);
 
-  void add(const Sketch& sketch, double tolerance) {
-    quiet_reports = last && relative_change(*last, sketch) < tolerance ? quiet_reports + 1 : 0;
-    last = sketch;
+  bool wants_sketch_at(std::int64_t step) const {
+    return step % interval_at(step) == 0 && !sketches_.contains(step);
   }
-  bool is_steady() const { return quiet_reports >= 2; }
+  void add(std::int64_t step, const Sketch& sketch);
 
-  cases::Json save() const {
-    return last ? cases::Json{{"sketch", *last}, {"quiet_reports", quiet_reports}} : cases::Json{};
-  }
-  void restore(const cases::Json& saved) {
-    if (saved.is_null()) return;
-    last = saved.at("sketch").get<Sketch>();
-    // Steadiness is judged anew, in case the tolerance has changed.
-    quiet_reports = std::min(saved.at("quiet_reports").get<int>(), 1);
-  }
+  // Over the field's own variation; infinite while nothing can be said.
+  double distance() const;
+
+  cases::Json save() const;
+  void restore(const cases::Json& saved);
+
+ private:
+  double distance_at(std::int64_t step, std::int64_t interval) const;
+
+  std::optional<Sketch> first_;
+  double most_variation_ = 0;                // so far
+  std::map<std::int64_t, Sketch> sketches_;  // the latest ones, by step
 };
 
 }  // namespace kernos::run

@@ -17,6 +17,7 @@ std::string describe_steps(const Problem& problem) {
   }
   std::string kind = settings.raw_weights ? "raw weights" : "implicit";
   if (problem.stable_limit) kind = fmt::format("stable up to {:.6g}", *problem.stable_limit);
+  if (!problem.step_follows.empty()) kind += "; shortened to follow " + problem.step_follows;
   return fmt::format("dt {:.6g} ({}), ending at t = {:.6g}", settings.dt, kind,
                      static_cast<double>(problem.steps) * settings.dt);
 }
@@ -44,6 +45,12 @@ cases::Plan describe(const Problem& problem) {
   cases::Plan plan;
   plan.steps = problem.steps;
   plan.steady = problem.duration.steady;
+  for (const GivenFormula& given : problem.formulas) {
+    if (!plan.steady) break;
+    plan.driven_until = std::max(
+        plan.driven_until,
+        cases::settling_step(given.formula, given.region, *plan.steady, settings.dt, plan.steps));
+  }
   plan.memory = memory_needed(settings);
   plan.work_per_step = static_cast<double>(settings.grid.domain().size()) / 1e9;
   plan.rate_unit = "GCell/s";

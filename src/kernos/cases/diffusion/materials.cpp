@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "kernos/cases/diffusion/resolution.hpp"
 #include "kernos/cases/scene/geometry_checks.hpp"
 #include "kernos/cases/scene/grid_text.hpp"
 #include "kernos/core/errors.hpp"
@@ -86,7 +87,10 @@ class MaterialReader {
   bool has_conditions() const { return settings_.method != Method::effective; }
 
   Formula checked(const std::string& path, Formula formula, int label = 0) {
-    problem_.formulas.push_back({path, formula, std::nullopt, label});
+    kernos::Region region = cases::region_of(settings_.grid);
+    if (label > 0) region = region_around(problem_.bodies.shapes[label - 1], settings_.grid);
+    const bool is_level = label > 0 && path == keys_.body_value[label - 1].path;
+    problem_.formulas.push_back({path, formula, std::nullopt, label, region, is_level});
     return formula;
   }
 

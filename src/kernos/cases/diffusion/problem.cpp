@@ -4,6 +4,8 @@
 
 #include "kernos/cases/diffusion/advection.hpp"
 #include "kernos/cases/diffusion/materials.hpp"
+#include "kernos/cases/diffusion/pulses.hpp"
+#include "kernos/cases/diffusion/resolution.hpp"
 #include "kernos/cases/scene/geometry_checks.hpp"
 #include "kernos/core/host_memory.hpp"
 #include "kernos/diffusion/solver.hpp"
@@ -42,7 +44,10 @@ void read_faces(deck::Deck& deck, const Keys& keys, Problem& problem) {
                   "remove it, or make it \"periodic\"");
     }
     const auto read = [&](const Key<Formula>& key) {
-      return problem.formulas.emplace_back(GivenFormula{key[name].path, deck.get(key[name]), face})
+      return problem.formulas
+          .emplace_back(GivenFormula{
+              key[name].path, deck.get(key[name]), face, 0, cases::region_of(settings.grid, face),
+              key.path == keys.face_value.path || key.path == keys.face_ambient.path})
           .formula;
     };
     Face& condition = settings.faces[face];
@@ -132,7 +137,10 @@ void read_steps(deck::Deck& deck, const Keys& keys, Problem& problem, const case
   Settings& settings = problem.settings;
   if (settings.is_transient()) {
     settings.dt = read_time_step(deck, keys, problem, saved);
+    const bool is_free = !deck.has(keys.dt.path) && saved == nullptr && !settings.raw_weights;
+    if (is_free) shorten_step_for_pulses(deck, problem);
     problem.steps = problem.duration.step_count(deck, settings.dt);
+    warn_of_missed_pulses(deck, problem);
     return;
   }
   pass_over_time(deck, keys, problem);
@@ -166,6 +174,7 @@ Problem read_problem(deck::Deck& deck, const Keys& keys, const cases::Context& c
                           static_cast<double>(host_memory_available()) / ranks::count_on_node());
   }
   read_materials(deck, keys, problem);
+  warn_of_coarse_cells(deck, keys, problem);
   problem.bodies.shapes.clear();
   read_faces(deck, keys, problem);
   read_advection(deck, keys, problem);

@@ -12,7 +12,9 @@ struct GivenFormula {
   std::string path;
   Formula formula;
   std::optional<int> face;
-  int label = 0;  // of the cells where it is tried, if not on a face
+  int label = 0;          // of the cells where it is tried, if not on a face
+  Region region{};        // around those cells
+  bool is_level = false;  // a value that the field is drawn to, and no rate
 };
 
 struct Problem : cases::Scene {
@@ -21,6 +23,7 @@ struct Problem : cases::Scene {
   std::vector<GivenFormula> formulas;
   std::int64_t steps = 0;
   std::optional<double> stable_limit;  // of explicit steps
+  std::string step_follows;            // the key for which the chosen step was shortened, if any
   bool wants_flux = false;
   std::optional<cases::Pictures> pictures;
   std::vector<std::string> warnings;

@@ -87,7 +87,7 @@ void add_carried(const Settings& settings, const Measurement& measured,
   report.results["advection"] = {{"correction", projection.correction},
                                  {"factor", projection.factor}};
   if (projection.correction < 0.15) return;
-  report.warning = fmt::format(
+  report.warnings["projection"] = fmt::format(
       "keeping the flow out of walls and free of divergence changed it by {:.0f}%; check that "
       "the bodies and the open faces are those of the flow, or refine the grid",
       100 * projection.correction);
@@ -119,13 +119,12 @@ void record_solve(const Problem& problem, const Solver& solver, Json& solves) {
   entry.update(ending);
 }
 
-cases::Report make_report(const Problem& problem, Solver& solver, const Probes& probes,
-                          const Json& solves, bool with_sketch) {
+cases::Report make_report(const Problem& problem, const Solver& solver,
+                          const std::vector<double>& readings, const Json& solves) {
   const Settings& settings = problem.settings;
   if (settings.method == Method::effective) return report_transport(problem, solver, solves);
-  const Measurement measured = solver.measure(with_sketch);
+  const Measurement measured = solver.measure(false);
   cases::Report report;
-  report.sketch = measured.sketch;
   if (settings.is_transient())
     report.columns.push_back({"time", static_cast<double>(solver.step()) * settings.dt});
   report.results = {{"total", measured.total},
@@ -133,12 +132,9 @@ cases::Report make_report(const Problem& problem, Solver& solver, const Probes& 
                     {"max", measured.max},
                     {"probes", Json::object()}};
   add_columns(report, report.results, {"total", "min", "max"});
-  const std::vector<double> readings = probes.read(solver);
-  for (std::size_t k = 0; k < readings.size(); ++k) {
-    const std::string& name = problem.probes.names[k];
-    report.columns.push_back({name + ".value", readings[k]});
-    report.results["probes"][name]["value"] = readings[k];
-  }
+  for (std::size_t k = 0; k < readings.size(); ++k)
+    report.columns.push_back(
+        {problem.probes.names[k] + ".value", readings[k], problem.probes.are_logged()});
   if (!settings.raw_weights) add_flows(problem, measured, report);
   if (settings.advection) add_carried(settings, measured, solver.outcome().projection, report);
   if (settings.method != Method::explicit_steps) {

@@ -9,7 +9,8 @@ namespace kernos::diffusion {
 // Adds the latest step's solve to those of a run, which the summary and checkpoints hold.
 void record_solve(const Problem& problem, const Solver& solver, cases::Json& solves);
 
-cases::Report make_report(const Problem& problem, Solver& solver, const Probes& probes,
-                          const cases::Json& solves, bool with_sketch);
+// The probes' `readings` go into the columns only.
+cases::Report make_report(const Problem& problem, const Solver& solver,
+                          const std::vector<double>& readings, const cases::Json& solves);
 
 }  // namespace kernos::diffusion

@@ -39,7 +39,9 @@ class Diffusion final : public cases::Simulation {
         folder_(context.folder),
         probes_(settings_, problem_.probes.points),
         solves_(context.saved != nullptr ? context.saved->at("solves") : cases::Json::object()) {
-    if (context.saved == nullptr || context.saved->at("medium") == fingerprint()) return;
+    if (context.saved == nullptr) return;
+    saved_datum_ = context.saved->value("datum", 0.0);
+    if (context.saved->at("medium") == fingerprint()) return;
     if (settings_.advection && settings_.advection->field) {
       deck.refuse("advection.file",
                   "or the medium differs from that of the checkpoint's run; restore their files or "
@@ -61,6 +63,7 @@ class Diffusion final : public cases::Simulation {
 
   void start(std::int64_t step) override try {
     solver_ = make_solver(settings_);
+    if (saved_datum_) solver_->set_datum(*saved_datum_);
     solver_->resume_at(step);
   } catch (const Unbalanced& part) {
     deck_.refuse(
@@ -87,17 +90,40 @@ class Diffusion final : public cases::Simulation {
             : "the field is not finite; check the deck's expressions"));
   }
 
-  cases::Report report(bool with_sketch) override {
-    cases::Report report = make_report(problem_, *solver_, probes_, solves_, with_sketch);
+  cases::Report report() override {
+    readings_ = probes_.read(*solver_);
+    cases::Report report = make_report(problem_, *solver_, readings_, solves_);
     const std::optional<Convergence>& ending = solver_->outcome().convergence;
     if (!settings_.is_transient() && ending &&
         ending->imbalance > 100 * settings_.stopping.tolerance) {
-      report.warning = fmt::format(
+      report.warnings["imbalance"] = fmt::format(
           "rounding kept the imbalance at {:.2g}, so the flows are no better than that; the "
           "tolerance, the contrast or the values' offset is extreme",
           ending->imbalance);
     }
     return report;
+  }
+
+  Sketch sketch() override { return solver_->measure(true).sketch; }
+
+  void complete(cases::Json& results) const override {
+    for (std::size_t k = 0; k < readings_.size(); ++k)
+      cases::append(results["probes"], problem_.probes.names[k], {{"value", readings_[k]}});
+  }
+
+  void conclude(cases::Report& report) override {
+    const double error = solver_->rounding_error(solver_->step() < problem_.steps);
+    if (error == 0) return;
+    const double least = report.results.at("min");
+    const double greatest = report.results.at("max");
+    const double share = std::clamp(problem_.duration.steady.value_or(1), 1e-4, 1e-2);
+    // No result in single precision has more digits than that.
+    if (error <= std::max(share * (greatest - least), 1e-6 * std::max(greatest, -least))) return;
+    report.warnings["rounding"] = fmt::format(
+        "the steps are too small for single precision, which has lost about {:.2g} of values that "
+        "span {:.3g}; set precision = \"double\"{}",
+        error, greatest - least,
+        settings_.advection || settings_.raw_weights ? "" : ", or diffusion.method = \"implicit\"");
   }
 
   std::vector<FieldAccess> snapshot_fields() override {
@@ -109,11 +135,14 @@ class Diffusion final : public cases::Simulation {
 
   std::unique_ptr<cases::Fields> fields() override { return cases::fields_of(*solver_, settings_); }
 
-  std::vector<FieldAccess> state_fields() override { return solver_->state(); }
+  std::vector<FieldAccess> state_fields() override { return solver_->stored_state(); }
 
   // A chosen step depends on time.end, which a restart may change.
   cases::Json save() override {
-    return {{"dt", settings_.dt}, {"solves", solves_}, {"medium", fingerprint()}};
+    return {{"dt", settings_.dt},
+            {"datum", solver_->datum()},
+            {"solves", solves_},
+            {"medium", fingerprint()}};
   }
 
   void finish(const io::History* history) override {
@@ -154,7 +183,9 @@ class Diffusion final : public cases::Simulation {
   const Settings& settings_ = problem_.settings;
   std::optional<io::OutputFolder> folder_;
   Probes probes_;
+  std::vector<double> readings_;  // at the latest report
   cases::Json solves_;
+  std::optional<double> saved_datum_;
   std::optional<std::uint64_t> fingerprint_;
   std::unique_ptr<Solver> solver_;
 };

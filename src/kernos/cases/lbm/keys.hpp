@@ -38,6 +38,10 @@ struct Keys {
                       "of drag; when absent, that of the inflow or whatever else drives the flow"},
                      deck::Type::direction);
 
+  Key<std::vector<double>> reference_lift = schema.numbers(
+      {"reference.lift", "the direction of lift; when absent, a quarter turn from drag about z"},
+      deck::Type::direction);
+
   Key<std::string> lattice = schema.text(
       {"lbm.lattice",
        "the velocity set; when absent D2Q9 in 2D and D3Q19 in 3D, or D3Q27 for `cumulant`",

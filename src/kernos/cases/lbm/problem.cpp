@@ -41,10 +41,12 @@ double read_tau(deck::Deck& deck, const Keys& keys, const Settings& settings) {
     if (*tau <= 0.5) deck.refuse(keys.tau.path, "gives no positive viscosity; raise it above 0.5");
     return *tau;
   }
-  const auto velocity = deck.find(keys.reference_velocity);
+  auto velocity = deck.find(keys.reference_velocity);
+  if (!velocity) velocity = read_reference(deck, keys, settings, 0).velocity;
   if (!velocity) {
     deck.refuse(keys.reference_velocity.path,
-                "is missing; the time step follows from it, or from lbm.tau");
+                "is missing, and no speed is given that is constant in time; the time step follows "
+                "from it, or from lbm.tau");
   }
   const double tau = tau_for(deck.get(keys.lattice_velocity), *velocity, settings.viscosity,
                              settings.grid.spacing[0]);
@@ -124,10 +126,7 @@ Problem read_problem(deck::Deck& deck, const Keys& keys, Precision precision) {
   settings.compressible = deck.get(keys.equilibrium) == "compressible";
   settings.density = deck.get(keys.density);
   settings.viscosity = deck.get(keys.viscosity);
-  settings.tau = read_tau(deck, keys, settings);
-  if (settings.collision == CollisionKind::trt) {
-    settings.magic = deck.find(keys.magic).value_or(default_magic(settings.tau));
-  }
+  settings.removes_staggered_momentum = true;
   settings.acceleration = cases::read_vector(deck, keys.acceleration, dimensions);
   settings.initial_velocity = cases::read_vector(deck, keys.initial_velocity, dimensions);
   for (int face = 0; face < face_count; ++face) {
@@ -138,6 +137,10 @@ Problem read_problem(deck::Deck& deck, const Keys& keys, Precision precision) {
                     settings.grid, {}, 0);
   for (const geometry::Shape& shape : problem.bodies.shapes) {
     settings.bodies.push_back(read_body(deck, keys, settings.bodies.size(), shape, settings.grid));
+  }
+  settings.tau = read_tau(deck, keys, settings);
+  if (settings.collision == CollisionKind::trt) {
+    settings.magic = deck.find(keys.magic).value_or(default_magic(settings.tau));
   }
   static_cast<OutputsWanted&>(problem) = read_outputs(deck, keys.outputs, settings);
 

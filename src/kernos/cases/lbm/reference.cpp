@@ -2,16 +2,33 @@
 
 #include <numbers>
 
+#include "kernos/lbm/storage/strides.hpp"
+#include "kernos/ranks/ranks.hpp"
+
 namespace kernos::lbm {
 namespace {
 
-// Each component's value of largest size.
+// Each component's value of largest size in the fluid. A formula may do as it likes in a body.
 Vector3 peak_of(const deck::Deck& deck, const std::string& path, const VectorFormula& velocity,
-                const Grid& grid, std::optional<int> face, double end) {
-  Vector3 peak{};
-  for (int axis = 0; axis < 3; ++axis) {
-    peak[axis] = cases::peak_value(deck, path, velocity[axis], grid, face, end);
+                const Settings& settings, std::optional<int> face, double end) {
+  const Grid& grid = settings.grid;
+  const Box cells = face ? grid.cells_on(*face) : grid.owned;
+  std::vector<bool> is_solid;
+  std::function<bool(const Index3&)> is_fluid;
+  // A grid above that size is refused later, for its memory.
+  if (!settings.bodies.empty() && !std::ranges::all_of(velocity, &Formula::is_constant) &&
+      !ranks::any(cells.size() > most_cells_per_rank)) {
+    is_solid.resize(cells.size());
+    for (const Body& body : settings.bodies) {
+      if (cells.size() == 0) break;
+      geometry::visit_covered(body.shape, grid, cells,
+                              [&](const Index3& cell) { is_solid[cells.offset_of(cell)] = true; });
+    }
+    is_fluid = [&](const Index3& cell) { return !is_solid[cells.offset_of(cell)]; };
   }
+  Vector3 peak{};
+  for (int axis = 0; axis < 3; ++axis)
+    peak[axis] = cases::peak_value(deck, path, velocity[axis], grid, face, end, is_fluid);
   return peak;
 }
 
@@ -50,12 +67,23 @@ std::optional<double> default_area(const Settings& settings, double length) {
   return std::numbers::pi / 4 * length * length;
 }
 
+// As far as it lies across the drag, so that "z" also serves at an angle of attack.
+void read_lift(deck::Deck& deck, const Keys& keys, const Grid& grid, Reference& reference) {
+  reference.is_lift_given = deck.has(keys.reference_lift.path);
+  if (!reference.is_lift_given) return;
+  const Vector3 given = cases::read_vector(deck, keys.reference_lift, grid.dimensions);
+  const Vector3 across = minus(given, times(reference.drag, dot(given, reference.drag)));
+  if (!(norm(across) > 1e-6 * norm(given)))
+    deck.refuse(keys.reference_lift.path, "must point across the drag; see reference.direction");
+  reference.lift = times(across, 1 / norm(across));
+}
+
 }  // namespace
 
 Reference read_reference(deck::Deck& deck, const Keys& keys, const Settings& settings, double end) {
   const Grid& grid = settings.grid;
   Vector3 fastest_wall =
-      peak_of(deck, keys.initial_velocity.path, settings.initial_velocity, grid, {}, 0);
+      peak_of(deck, keys.initial_velocity.path, settings.initial_velocity, settings, {}, 0);
   Vector3 fastest_inlet{};
   Vector3 pressure_drop{};
   for (int face = 0; face < face_count; ++face) {
@@ -68,7 +96,7 @@ Reference read_reference(deck::Deck& deck, const Keys& keys, const Settings& set
       pressure_drop[axis_of(face)] += is_high(face) ? -pressure : pressure;
     }
     const Vector3 peak =
-        peak_of(deck, keys.face_velocity[name].path, given.velocity, grid, face, end);
+        peak_of(deck, keys.face_velocity[name].path, given.velocity, settings, face, end);
     Vector3& fastest = given.kind == FaceKind::wall ? fastest_wall : fastest_inlet;
     if (norm(peak) > norm(fastest)) fastest = peak;
   }
@@ -105,6 +133,8 @@ Reference read_reference(deck::Deck& deck, const Keys& keys, const Settings& set
         across > 0 ? Vector3{0 - drive[1] / across, drive[0] / across, 0} : Vector3{1, 0, 0};
     break;
   }
+  reference.pressure_drop = pressure_drop;
+  read_lift(deck, keys, grid, reference);
   return reference;
 }
 

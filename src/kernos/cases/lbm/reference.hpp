@@ -15,6 +15,8 @@ struct Reference {
   double top_speed = 0;         // that the deck mentions anywhere
   Vector3 drag{1, 0, 0};
   Vector3 lift{0, 1, 0};
+  bool is_lift_given = false;
+  Vector3 pressure_drop{};  // its peak, between opposite faces
 };
 
 // Also tries the deck's formulas at times up to `end`.

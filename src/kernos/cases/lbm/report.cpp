@@ -1,5 +1,7 @@
 #include "kernos/cases/lbm/report.hpp"
 
+#include <numbers>
+
 #include "kernos/cases/lbm/description.hpp"
 #include "kernos/cases/scene/grid_text.hpp"
 
@@ -25,10 +27,8 @@ struct Reporter {
     for (std::size_t k = 0; k < readings.size(); ++k) {
       const std::string& name = problem.probes.names[k];
       const auto& [velocity, pressure] = readings[k];
-      add_vector(name + ".u", velocity, true);
-      report.columns.push_back({name + ".p", pressure});
-      report.results["probes"][name] = {{"velocity", leading(velocity, grid)},
-                                        {"pressure", or_null(pressure)}};
+      add_vector(name + ".u", velocity, problem.probes.are_logged());
+      report.columns.push_back({name + ".p", pressure, problem.probes.are_logged()});
     }
   }
 
@@ -74,33 +74,25 @@ struct Reporter {
     }
   }
 
-  void add_volume(const Measurement& measured, const std::optional<Darcy>& darcy) {
+  void add_volume(const Measurement& measured) {
     add_vector("mean_u", measured.mean_velocity, false);
     report.columns.push_back({"kinetic_energy", measured.kinetic_energy, false});
     report.results["mean_velocity"] = leading(measured.mean_velocity, grid);
     report.results["kinetic_energy"] = measured.kinetic_energy;
     report.results["mach"] = mach_number(problem.settings, measured.top_speed);
-    if (!darcy) return;
-    const double permeability =
-        darcy->permeability(problem.settings.viscosity, measured.mean_velocity);
-    report.columns.push_back({"permeability", permeability});
-    report.results["permeability"] = permeability;
-    report.results["percolates"] = !darcy->blockage;
   }
 };
 
 }  // namespace
 
-cases::Report make_report(const Problem& problem, const std::optional<Darcy>& darcy,
-                          const Observation& seen) {
+cases::Report make_report(const Problem& problem, const Observation& seen) {
   Reporter reporter{problem};
   cases::Report& report = reporter.report;
-  report.sketch = seen.measured.sketch;
   report.columns.push_back({"time", seen.time});
   reporter.add_probes(seen.probes);
   reporter.add_mass_flow(seen.measured);
   reporter.add_bodies(seen.loads);
-  reporter.add_volume(seen.measured, darcy);
+  reporter.add_volume(seen.measured);
   if (const auto& cell = seen.measured.diverged_cell) {
     report.divergence = fmt::format(
         "{}, where the flow is supersonic or not finite; refine the grid, lower the Mach number "
@@ -111,12 +103,40 @@ cases::Report make_report(const Problem& problem, const std::optional<Darcy>& da
             ? ""
             : ", or set lbm.collision = \"cumulant\"");
   }
-  if (!mach_warning(problem.settings, problem.reference.top_speed)) {
-    report.warning = mach_warning(problem.settings, seen.measured.top_speed);
+  const auto fast = mach_warning(problem.settings, seen.measured.top_speed);
+  if (fast && !mach_warning(problem.settings, problem.reference.top_speed))
+    report.warnings["mach"] = *fast;
+  if (const auto slow = half_push_warning(problem.settings, seen.measured.top_speed))
+    report.warnings["half"] = *slow;
+  return std::move(report);
+}
+
+void add_probe_results(const Problem& problem, const Observation& seen, Json& results) {
+  for (std::size_t k = 0; k < seen.probes.size(); ++k) {
+    const auto& [velocity, pressure] = seen.probes[k];
+    cases::append(results["probes"], problem.probes.names[k],
+                  {{"velocity", leading(velocity, problem.grid)}, {"pressure", or_null(pressure)}});
   }
-  if (!report.warning)
-    report.warning = half_push_warning(problem.settings, seen.measured.top_speed);
-  return report;
+}
+
+void warn_of_side_force(const Problem& problem, const Observation& seen, cases::Report& report) {
+  const Reference& reference = problem.reference;
+  const Vector3 sideways = cross(reference.drag, reference.lift);
+  for (std::size_t k = 0; k < seen.loads.size() && reference.force; ++k) {
+    const Vector3 force = times(seen.loads[k].force, 1 / *reference.force);
+    const double side = std::abs(dot(force, sideways));
+    // A lift that was not chosen may just be the wrong axis, even if the drag is larger still.
+    const bool hides_lift = !reference.is_lift_given &&
+                            side > 10 * std::abs(dot(force, reference.lift)) &&
+                            side > 0.25 * norm(force);
+    if (side < 1e-3 || (side < std::numbers::sqrt2 / 2 * norm(force) && !hides_lift)) continue;
+    report.warnings.emplace("side force",
+                            fmt::format("the force on '{}' has a coefficient of {:.3g} along "
+                                        "({:.3g}), which is neither drag nor lift; "
+                                        "if that is up, set reference.lift",
+                                        problem.bodies.names[k], dot(force, sideways),
+                                        fmt::join(plus(sideways, {}), ", ")));
+  }
 }
 
 }  // namespace kernos::lbm

@@ -1,7 +1,6 @@
 // Words a flow's measurements as a report's columns and results.
 #pragma once
 
-#include "kernos/cases/lbm/permeability.hpp"
 #include "kernos/cases/lbm/problem.hpp"
 #include "kernos/cases/simulation.hpp"
 #include "kernos/lbm/readout/probes.hpp"
@@ -15,7 +14,12 @@ struct Observation {
   std::vector<ProbeReading> probes;
 };
 
-cases::Report make_report(const Problem& problem, const std::optional<Darcy>& darcy,
-                          const Observation& seen);
+// The probes go into the columns only.
+cases::Report make_report(const Problem& problem, const Observation& seen);
+
+void add_probe_results(const Problem& problem, const Observation& seen, cases::Json& results);
+
+// Of a force that neither Cd nor Cl shows.
+void warn_of_side_force(const Problem& problem, const Observation& seen, cases::Report& report);
 
 }  // namespace kernos::lbm

@@ -5,6 +5,8 @@
 #include "kernos/cases/kind.hpp"
 #include "kernos/cases/lbm/description.hpp"
 #include "kernos/cases/lbm/final_outputs.hpp"
+#include "kernos/cases/lbm/openings.hpp"
+#include "kernos/cases/lbm/permeability.hpp"
 #include "kernos/cases/lbm/report.hpp"
 #include "kernos/cases/lbm/window.hpp"
 #include "kernos/cases/scene/geometry_checks.hpp"
@@ -40,7 +42,7 @@ class Flow final : public cases::Simulation {
         saved_(context.saved),
         problem_(read_problem(deck, keys, context.precision)),
         probes_(settings_, problem_.probes.points),
-        window_(problem_, saved_ != nullptr ? &saved_->at("window") : nullptr) {
+        window_(deck, problem_, context) {
     if (saved_ == nullptr) return;
     saved_->at("mass_inflow").get_to(mass_inflow_);
     for (const auto& load : saved_->value("loads", Json::array()))
@@ -65,7 +67,7 @@ class Flow final : public cases::Simulation {
     check_geometry(obstacles);
     if (problem_.chooses_layout)
       problem_.settings.is_sparse = prefers_sparse(settings_, obstacles.labels);
-    darcy_ = find_darcy(settings_, obstacles.labels);
+    const Darcy& darcy = darcy_.emplace(problem_, obstacles.labels);
 
     const auto cells = static_cast<double>(grid.domain().size());
     const double porosity = static_cast<double>(obstacles.labels.cells_with(0)) / cells;
@@ -90,7 +92,13 @@ class Flow final : public cases::Simulation {
                       ranks::sum_of(std::uint64_t{obstacles.links.list.size()}),
                       settings_.is_sparse ? "; only the fluid is stored" : ""));
     plan.warnings = warnings_for(deck_, problem_);
-    if (darcy_ && darcy_->blockage) plan.warnings.push_back(*darcy_->blockage);
+    std::ranges::move(find_missing_heads(deck_, problem_), std::back_inserter(plan.warnings));
+    if (const auto& blockage = darcy.blockage()) plan.warnings.push_back(*blockage);
+    if (plan.steady) plan.driven_until = last_driven_step(*plan.steady);
+    if (const auto trapped = find_trapped_inflow(problem_, obstacles.labels)) {
+      plan.warnings.push_back(*trapped);
+      plan.driven_until = std::numeric_limits<std::int64_t>::max();
+    }
     if (problem_.duration.has_end() && problem_.sampling &&
         problem_.sampling->first_step > plan.steps) {
       plan.warnings.push_back(deck_.quote("average.start") +
@@ -110,16 +118,19 @@ class Flow final : public cases::Simulation {
     has_stepped_ = true;
   }
 
-  cases::Report report(bool with_sketch) override {
-    Measurement measured = solver_->measure(with_sketch);
+  cases::Report report() override {
+    Measurement measured = solver_->measure(false);
     // The populations of a checkpoint do not tell what the last step brought in, or to the bodies.
     if (!has_stepped_) measured.mass_inflow = mass_inflow_;
     if (has_stepped_ || saved_ == nullptr || loads_.empty()) loads_ = solver_->loads();
     mass_inflow_ = measured.mass_inflow;
-    return make_report(
-        problem_, darcy_,
-        {static_cast<double>(solver_->step()) * dt_, measured, loads_, probes_.read(*solver_)});
+    seen_ = {static_cast<double>(solver_->step()) * dt_, measured, loads_, probes_.read(*solver_)};
+    cases::Report report = make_report(problem_, seen_);
+    darcy_.value().add_results(*solver_, measured.mean_velocity, report);
+    return report;
   }
+
+  Sketch sketch() override { return solver_->measure(true).sketch; }
 
   std::vector<FieldAccess> snapshot_fields() override {
     std::vector<FieldAccess> list = solver_->fields();
@@ -127,26 +138,62 @@ class Flow final : public cases::Simulation {
     return list;
   }
 
-  std::unique_ptr<cases::Fields> fields() override { return cases::fields_of(*solver_, settings_); }
+  std::unique_ptr<cases::Fields> fields() override {
+    is_open_to_program_ = true;
+    return cases::fields_of(*solver_, settings_);
+  }
 
   std::vector<FieldAccess> state_fields() override { return solver_->state(); }
+
+  std::vector<FieldAccess> restored_fields() override {
+    std::vector<FieldAccess> list = solver_->state();
+    // The solver has made the deck's start again, and knows what the first step must take off it.
+    if (saved_->value("is_at_start", false)) return {};
+    std::erase_if(list, [&](const FieldAccess& field) {
+      return field.name.starts_with("mean_") && !window_.is_restored();
+    });
+    return list;
+  }
 
   Json save() override {
     Json loads = Json::array();
     for (const Load& load : loads_) loads.push_back({load.force, load.torque});
     return {{"geometry", fingerprint_},
             {"mass_inflow", mass_inflow_},
+            {"is_at_start", solver_->step() == 0 && !is_open_to_program_},
             {"loads", loads},
             {"window", window_.save()}};
   }
 
-  void add_statistics(Json& results) const override { window_.add_results(results); }
+  void complete(Json& results) const override {
+    add_probe_results(problem_, seen_, results);
+    window_.add_results(results);
+  }
+
+  void conclude(cases::Report& report) override {
+    if (solver_->step() == 0) return;
+    darcy_.value().add_warnings(*solver_, report);
+    window_.add_warnings(report);
+    warn_of_side_force(problem_, seen_, report);
+  }
 
   void finish(const io::History* history) override {
     if (folder_) write_final_outputs(*folder_, problem_, *solver_, history);
   }
 
  private:
+  std::int64_t last_driven_step(double share) const {
+    std::int64_t last = 0;
+    for (int face = 0; face < face_count; ++face) {
+      const Face& given = settings_.faces[face];
+      for (const Formula& formula :
+           {given.pressure, given.velocity[0], given.velocity[1], given.velocity[2]})
+        last = std::max(last, cases::settling_step(formula, cases::region_of(settings_.grid, face),
+                                                   share, dt_, problem_.steps));
+    }
+    return last;
+  }
+
   void check_geometry(const Obstacles& obstacles) {
     cases::refuse_invisible_bodies(deck_, problem_.bodies, settings_.grid, obstacles.labels);
     // In a deck this is a slip. A program that cuts up a scan does meet blocks of solid rock.
@@ -172,8 +219,10 @@ class Flow final : public cases::Simulation {
   std::uint64_t fingerprint_ = 0;
   std::unique_ptr<Solver> solver_;
   bool has_stepped_ = false;
+  bool is_open_to_program_ = false;  // which may have written a field
   std::array<double, face_count> mass_inflow_{};
   std::vector<Load> loads_;
+  Observation seen_{};  // at the latest report
 };
 
 }  // namespace

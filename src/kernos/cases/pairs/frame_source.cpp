@@ -3,11 +3,12 @@
 #include <fmt/ranges.h>
 
 #include "kernos/core/errors.hpp"
+#include "kernos/formats/numbers.hpp"
 
 namespace kernos::pairs {
 
 FrameSource::FrameSource(deck::Deck& deck, const FileKeys& keys, const Key<std::string>* species)
-    : input_(deck.get(keys.file)), description_("from " + input_.path.string()) {
+    : deck_(deck), input_(deck.get(keys.file)), description_("from " + input_.path.string()) {
   if (input_.array) return;
   try {
     io::open_input(input_.path);
@@ -26,6 +27,8 @@ FrameSource::FrameSource(deck::Deck& deck, const FileKeys& keys, const Key<std::
   table_options_.columns = deck.find(keys.columns).value_or(std::vector<std::string>{});
   table_options_.skip_missing = deck.get(keys.skip_missing);
   table_options_.keys = keys.table;
+  table_options_.has_header = deck.find(keys.header);
+  table_options_.has_comments = deck.find(keys.comments);
   if (const auto mark = deck.find(keys.decimal)) table_options_.decimal_mark = mark->front();
   if (species != nullptr) table_options_.species = deck.find(*species).value_or("");
 }
@@ -42,13 +45,29 @@ void FrameSource::rewind(const Selection& selection) {
   frames_read_ = 0;
 }
 
+// Any ending may be a table's. If it is no usual one, a fault more likely means another format.
+io::Table FrameSource::read_table() const try {
+  return io::read_table(input_.path, table_options_);
+} catch (const InputError&) {
+  const std::string ending = io::lower_case(input_.path.extension().string());
+  constexpr std::array usual{"", ".csv", ".tsv", ".tab", ".txt", ".dat", ".asc", ".pts"};
+  if (std::ranges::count(usual, ending) > 0 || !table_options_.columns.empty()) throw;
+  throw InputError(fmt::format(
+      "{}: the format of {} files is not known; convert it to XYZ, PDB, GRO, a LAMMPS dump, .npy, "
+      "HDF5 or CSV. If it is a table, name it .csv to learn what is wrong with it",
+      input_.path.string(), ending));
+}
+
 std::optional<Frame> FrameSource::read() {
   if (!is_table_) {
     if (!reader_) reader_ = io::open_frames(input_, dataset_);
-    return reader_->next();
+    std::optional<Frame> frame = reader_->next();
+    for (const std::string& doubt : reader_->doubts()) deck_.warn(doubt);
+    return frame;
   }
   if (frames_read_ > 0) return std::nullopt;
-  io::Table table = io::read_table(input_.path, table_options_);
+  io::Table table = read_table();
+  for (const std::string& doubt : table.doubts) deck_.warn(doubt);
   description_ =
       fmt::format("from columns {} of {}", fmt::join(table.columns, ", "), input_.path.string());
   if (table.skipped_rows > 0)

@@ -32,7 +32,9 @@ class FrameSource {
 
  private:
   std::optional<Frame> read();
+  io::Table read_table() const;
 
+  const deck::Deck& deck_;
   io::Input input_;
   bool is_table_ = false;
   std::string dataset_;

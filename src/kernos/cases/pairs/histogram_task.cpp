@@ -15,6 +15,14 @@ using cases::Json;
 
 constexpr std::int64_t most_counters = 1 << 22;
 
+// As a 2D simulation's dump does, with one z for all.
+bool lies_flat(const Points& points) {
+  bool is_flat = points.dimensions == 3 && points.size() > 8;
+  for (std::int64_t k = 1; is_flat && k < points.size(); ++k)
+    is_flat = points.at(k, 2) == points.at(0, 2);
+  return is_flat;
+}
+
 class HistogramTask final : public Task {
  public:
   HistogramTask(deck::Deck& deck, const Keys& keys, Job& job)
@@ -43,6 +51,7 @@ class HistogramTask final : public Task {
     const Sample& sample = job_.source.sample();
     census_.add(sample, job_.source.species());
     is_periodic_ = is_periodic_ && sample.lattice.rank == sample.points.dimensions;
+    is_flat_ = is_flat_ && lies_flat(sample.points);
     has_some_period_ = has_some_period_ || sample.lattice.rank > 0;
     if (sample.lattice.unique_range() < unique_range_) {
       unique_range_ = sample.lattice.unique_range();
@@ -141,12 +150,22 @@ class HistogramTask final : public Task {
     if (has_rdf_ && !is_possible) job_.deck.refuse(keys_.rdf.path, need);
     if (!wants_rdf_ && !is_possible && has_some_period_)
       plan.warnings.push_back("there is no g(r), which " + need);
+    if (is_flat_ && (has_rdf_ || has_some_period_) && wants_rdf_.value_or(true) &&
+        !job_.deck.has(keys_.dimensions.path)) {
+      plan.warnings.emplace_back(
+          "all points have the same z; for the g(r) of a 2D run, set points.dimensions = 2");
+    }
+    if (has_rdf_ && census_.shared() > 0) {
+      plan.description.push_back(fmt::format(
+          "{} points are in both sets, and are not their own partners", census_.shared()));
+    }
     if (has_rdf_ && has_range_ && bins_.high > unique_range_ * (1 + 1e-12)) {
       job_.deck.refuse(
           keys_.range.path,
           fmt::format("is too long for g(r): the cell of {} supports {}, half its shortest "
-                      "period; lower it, or set histogram.rdf = false",
-                      smallest_cell_, unique_range_));
+                      "period; lower it, or set {}",
+                      smallest_cell_, unique_range_,
+                      is_flat_ ? "points.dimensions = 2" : "histogram.rdf = false"));
     }
   }
 
@@ -172,6 +191,9 @@ class HistogramTask final : public Task {
   Counts of_all_species() const {
     Counts slots(bins_.slots());
     for (std::size_t k = 0; k < counts_.size(); ++k) slots[k % slots.size()] += counts_[k];
+    std::int64_t& at_zero = slots[bins_.low > 0 ? 0 : 1];
+    // During the run, not all of those pairs have been counted yet.
+    if (has_rdf_) at_zero -= std::min(at_zero, census_.shared());
     return slots;
   }
 
@@ -185,6 +207,7 @@ class HistogramTask final : public Task {
   Census census_;
   bool is_periodic_ = true;
   bool has_some_period_ = false;
+  bool is_flat_ = true;
   double unique_range_ = std::numeric_limits<double>::infinity();
   std::string smallest_cell_;
   std::vector<int> near_pieces_;  // by frame; 0 for all pairs

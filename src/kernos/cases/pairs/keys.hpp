@@ -24,6 +24,12 @@ struct FileKeys {
                                           "",
                                           Range::any,
                                           {".", ","}});
+  Key<bool> header = schema.boolean(
+      {table + ".header",
+       "whether a table's first row of numbers is its header; detected when absent"});
+  Key<bool> comments = schema.boolean(
+      {table + ".comments",
+       "whether a table's rows that begin with # are comments; they are when absent"});
   Key<std::string> dataset =
       schema.text({table + ".dataset", "the array in an HDF5 file that holds several"});
 };
@@ -32,6 +38,9 @@ struct Keys {
   deck::Schema& schema;
   FileKeys points{schema, "points", "a trajectory, an array or a table; or give `points.random`"};
   Key<std::string> species = schema.text({"points.species", "a table's column of species"});
+  Key<std::int64_t> dimensions =
+      schema.integer({"points.dimensions", "use only the first so many coordinates, of both sets",
+                      "", Range::positive});
   Key<std::int64_t> random = schema.integer(
       {"points.random", "this many points, uniform in the unit cube", "", Range::not_negative});
   Key<std::int64_t> seed = schema.integer({"points.seed", "chooses the random points", "1"});

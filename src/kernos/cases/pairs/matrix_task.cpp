@@ -31,11 +31,13 @@ class MatrixTask final : public Task {
 
   void lay_out() override {
     const PairSet entries = entries_of(job_.survey.frames[0]);
+    const std::int64_t frames = std::ssize(job_.survey.frames);
+    io::Shape shape{entries.rows, entries.columns(0)};
+    // A single frame has no axis of its own.
+    if (frames > 1) shape.insert(shape.begin(), frames);
     job_.file->create("distances", element_of(job_.precision),
-                      is_condensed() ? io::Shape{starts_.back()}
-                                     : in_frames(std::ssize(job_.survey.frames), entries.rows,
-                                                 entries.columns(0)));
-    job_.file->write("frame_start", {std::ssize(starts_)}, starts_);
+                      is_condensed() ? io::Shape{starts_.back()} : shape);
+    job_.file->add_list("frame_start", starts_);
   }
 
   std::int64_t end_of(std::size_t frame) const override { return job_.survey.frames[frame].rows; }
@@ -58,13 +60,12 @@ class MatrixTask final : public Task {
   static constexpr std::int64_t entries_per_band = 1 << 23;
 
   void write_band(std::size_t frame, const PairSet& entries, Band rows) const {
-    const io::Dataset distances = job_.file->open("distances");
     if (is_condensed()) {
-      distances.write({starts_[frame] + entries.row_start(rows.first)}, {entries.size(rows)},
-                      band_.data());
+      job_.file->add_rows("distances", starts_[frame] + entries.row_start(rows.first),
+                          entries.size(rows), band_.data());
     } else {
-      distances.write(in_frames(static_cast<std::int64_t>(frame), rows.first, 0),
-                      in_frames(1, rows.last - rows.first, entries.columns(0)), band_.data());
+      job_.file->add_rows("distances", static_cast<std::int64_t>(frame) * entries.rows + rows.first,
+                          rows.last - rows.first, band_.data());
     }
   }
 
@@ -72,11 +73,6 @@ class MatrixTask final : public Task {
 
   PairSet entries_of(const PairSet& frame) const {
     return is_square_ ? PairSet::square(frame.points) : frame;
-  }
-
-  // A single frame has no axis of its own.
-  io::Shape in_frames(std::int64_t frame, std::int64_t row, std::int64_t column) const {
-    return job_.survey.frames.size() > 1 ? io::Shape{frame, row, column} : io::Shape{row, column};
   }
 
   Job& job_;

@@ -29,6 +29,7 @@ class NeighbourTask : public Task {
 
   void report(cases::Report& report) const override {
     report.results["neighbors"]["closest"] = closest_;
+    if (doubt_) report.warnings["images"] = *doubt_;
   }
 
  protected:
@@ -43,18 +44,14 @@ class NeighbourTask : public Task {
 
   void lay_out_points() const {
     job_.file->create("points", Element::float64, {all_rows(), 3});
-    job_.file->write("point_start", {std::ssize(starts_)}, starts_);
+    job_.file->add_list("point_start", starts_);
   }
 
-  // `values` has `width` entries for each of the frame's rows, or a single one if that is 0.
   template <class Value>
-  void write_rows(const std::string& dataset, std::size_t frame, std::int64_t width,
+  void write_rows(const std::string& dataset, std::size_t frame,
                   const std::vector<Value>& values) const {
-    const std::int64_t rows = starts_[frame + 1] - starts_[frame];
-    if (rows == 0) return;
-    job_.file->open(dataset).write(
-        width > 0 ? io::Shape{starts_[frame], 0} : io::Shape{starts_[frame]},
-        width > 0 ? io::Shape{rows, width} : io::Shape{rows}, values.data());
+    job_.file->add_rows(dataset, starts_[frame], starts_[frame + 1] - starts_[frame],
+                        values.data());
   }
 
   void write_points(std::size_t frame) const {
@@ -63,13 +60,23 @@ class NeighbourTask : public Task {
     for (std::int64_t k = 0; k < std::ssize(shown); ++k) {
       if (k % 3 < points.dimensions) shown[k] = points.at(k / 3, static_cast<int>(k % 3));
     }
-    write_rows("points", frame, 3, shown);
+    write_rows("points", frame, shown);
   }
 
   void write_index(const std::string& dataset, bool holds_integers) const {
     if (!job_.folder) return;
     io::write_point_index(job_.folder->point_index(), job_.folder->pairs().filename(), dataset,
                           holds_integers, starts_);
+  }
+
+  // Of the present frame.
+  std::optional<std::string> images_doubt(const std::string& subject, double distance) const {
+    const double limit = job_.source.sample().lattice.unique_range();
+    if (job_.metric.reach_of(distance) <= limit * (1 + 1e-12)) return std::nullopt;
+    return fmt::format(
+        "{} beyond {:g}, half the shortest period of {}, and only the nearest image of each point "
+        "is counted; repeat the cell to make it larger, or stay within that",
+        subject, limit, job_.source.place());
   }
 
   // row_of(k) is the first point of a list's entry.
@@ -84,6 +91,7 @@ class NeighbourTask : public Task {
 
   Job& job_;
   Json closest_;
+  std::optional<std::string> doubt_;
 
  private:
   std::vector<std::int64_t> starts_;
@@ -94,8 +102,13 @@ class CutoffTask final : public NeighbourTask {
   CutoffTask(Job& job, double cutoff, bool wants_list)
       : NeighbourTask(job), cutoff_(cutoff), wants_list_(wants_list) {}
 
+  void look_at_frame() override {
+    if (!doubt_) doubt_ = images_doubt(job_.deck.quote("neighbors.cutoff") + " reaches", cutoff_);
+  }
+
   double plan(cases::Plan& plan) override {
     plan.description.push_back(fmt::format("neighbours up to {:g}", cutoff_));
+    if (doubt_) plan.warnings.push_back(*doubt_);
     return plan_points(plan);
   }
 
@@ -114,7 +127,7 @@ class CutoffTask final : public NeighbourTask {
     const std::vector<int> in_rows = ranks::gathered(counts.in_rows);
     ranks::on_first([&] {
       write_points(frame);
-      write_rows("neighbors/counts", frame, 0, Counts(of_points.begin(), of_points.end()));
+      write_rows("neighbors/counts", frame, Counts(of_points.begin(), of_points.end()));
     });
     const auto pairs = std::accumulate(in_rows.begin(), in_rows.end(), std::int64_t{0});
     if (wants_list_) write_list(frame, in_rows, pairs);
@@ -179,9 +192,8 @@ class CutoffTask final : public NeighbourTask {
           for (std::int64_t k = starts[row]; k < starts[row + 1]; ++k)
             listed[k] = {rows.first + row, list.points[k]};
         }
-        job_.file->open("neighbors/pairs").write_last_rows(written, starts.back(), listed.data());
-        job_.file->open("neighbors/distances")
-            .write_last_rows(written, starts.back(), list.distances.data());
+        job_.file->add_rows("neighbors/pairs", written, starts.back(), listed.data());
+        job_.file->add_rows("neighbors/distances", written, starts.back(), list.distances.data());
         note_closest(frame, list, [&](std::int64_t k) { return listed[k][0]; });
       });
       written += starts.back();
@@ -235,10 +247,11 @@ class NearestTask final : public NeighbourTask {
     std::vector<double> radii;
     for (std::int64_t k = count_; k <= std::ssize(list.distances); k += count_)
       radii.push_back(list.distances[k - 1]);
+    if (!doubt_) doubt_ = images_doubt("the nearest neighbours reach", std::ranges::max(radii));
     write_points(frame);
-    write_rows("neighbors/indices", frame, count_, Counts(list.points.begin(), list.points.end()));
-    write_rows("neighbors/distances", frame, count_, list.distances);
-    write_rows("neighbors/radius", frame, 0, radii);
+    write_rows("neighbors/indices", frame, Counts(list.points.begin(), list.points.end()));
+    write_rows("neighbors/distances", frame, list.distances);
+    write_rows("neighbors/radius", frame, radii);
     note_closest(frame, list, [&](std::int64_t k) { return k / count_; });
   }
 

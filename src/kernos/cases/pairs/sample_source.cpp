@@ -12,6 +12,7 @@ SampleSource::SampleSource(deck::Deck& deck, const Keys& keys, const Metric& met
     : deck_(deck),
       key_(deck.has(keys.random.path) ? keys.random.path : keys.points.file.path),
       random_count_(deck.find(keys.random)),
+      dimensions_(deck.find(keys.dimensions)),
       cell_(deck, keys, metric) {
   if (random_count_) {
     if (deck.has(keys.points.file.path))
@@ -29,6 +30,7 @@ SampleSource::SampleSource(deck::Deck& deck, const Keys& keys, const Metric& met
     other_.emplace(deck, keys.other, nullptr);
     fixed_other_ = other_->next();
     if (!fixed_other_) deck.refuse(keys.other.file.path, "holds no points");
+    keep_dimensions(*fixed_other_);
     if (other_->next()) fixed_other_.reset();
   }
   rewind();
@@ -64,6 +66,7 @@ bool SampleSource::move_on() {
     return false;
   }
   ++index_;
+  keep_dimensions(*frame);
   const Lattice lattice = cell_.lattice_for(*frame, place());
   sample_ = {std::move(frame->points), lattice};
   species_ = std::move(frame->species);
@@ -72,8 +75,25 @@ bool SampleSource::move_on() {
   return true;
 }
 
+void SampleSource::keep_dimensions(Frame& frame) const {
+  Points& points = frame.points;
+  const std::int64_t kept = dimensions_.value_or(points.dimensions);
+  if (kept == points.dimensions) return;
+  if (kept > points.dimensions)
+    deck_.refuse("points.dimensions",
+                 fmt::format("is more than the points' {}", points.dimensions));
+  Points fewer{static_cast<int>(kept), {}};
+  for (std::int64_t k = 0; k < points.size() * kept; ++k)
+    fewer.coordinates.push_back(points.at(k / kept, static_cast<int>(k % kept)));
+  points = std::move(fewer);
+  if (!frame.cell) return;
+  for (Vector3& vector : frame.cell->vectors)
+    std::fill(vector.begin() + std::min<std::int64_t>(kept, 3), vector.end(), 0);
+}
+
 void SampleSource::add_other_set() {
-  const std::optional<Frame> moving = fixed_other_ || !other_ ? std::nullopt : other_->next();
+  std::optional<Frame> moving = fixed_other_ || !other_ ? std::nullopt : other_->next();
+  if (moving) keep_dimensions(*moving);
   const std::optional<Frame>& other = fixed_other_ ? fixed_other_ : moving;
   if (!other)
     deck_.refuse("other.file", "has fewer frames than the first set; give it as many, or one");

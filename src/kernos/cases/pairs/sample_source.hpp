@@ -37,6 +37,7 @@ class SampleSource {
 
  private:
   std::optional<Frame> next_frame();
+  void keep_dimensions(Frame& frame) const;
   void add_other_set();
   void fill_species();
 
@@ -44,6 +45,7 @@ class SampleSource {
   std::string key_;
   std::string file_name_;
   std::optional<std::int64_t> random_count_;
+  std::optional<std::int64_t> dimensions_;
   std::int64_t seed_ = 0;
   Selection selection_;
   std::optional<FrameSource> first_, other_;

@@ -23,6 +23,9 @@ Job make_job(deck::Deck& deck, const Keys& keys, const cases::Context& context) 
   return {deck, context.precision, metric, context.folder, {deck, keys, metric}};
 }
 
+// Format 1 has none.
+io::Ledger ledger_in(const Json& saved) { return saved.value("written", io::Ledger{}); }
+
 class Pairs final : public cases::Simulation {
  public:
   Pairs(deck::Deck& deck, const Keys& keys, cases::Context context)
@@ -85,7 +88,7 @@ class Pairs final : public cases::Simulation {
     if (!writes_as_it_goes()) return;
     const bool goes_on = context_.saved != nullptr;
     ranks::on_first([&] {
-      job_.open_file(goes_on);
+      job_.open_file(goes_on ? std::optional(ledger_in(*context_.saved)) : std::nullopt);
       for (const auto& task : tasks_) {
         if (!goes_on) task->lay_out();
       }
@@ -107,7 +110,7 @@ class Pairs final : public cases::Simulation {
     }
   }
 
-  cases::Report report(bool /*with_sketch*/) override {
+  cases::Report report() override {
     cases::Report report;
     report.columns = {{"frames", static_cast<double>(place_.frame)},
                       {"pairs", static_cast<double>(pair_starts_[place_.frame])}};
@@ -124,6 +127,7 @@ class Pairs final : public cases::Simulation {
                {"frame", place_.frame},
                {"task", place_.task},
                {"done", place_.done}};
+    if (job_.file) saved["written"] = job_.file->ledger();
     for (const auto& task : tasks_) saved[task->name()] = task->save();
     return saved;
   }
@@ -181,6 +185,14 @@ class Pairs final : public cases::Simulation {
       job_.deck.refuse(job_.source.key(),
                        "can only go on in the folder that holds the checkpoint and pairs.h5 so "
                        "far; check --out");
+    }
+    try {
+      if (writes_as_it_goes())
+        io::GrowingFile::verify(job_.folder.value().pairs(), ledger_in(saved));
+    } catch (const std::runtime_error& error) {
+      throw InputError(
+          fmt::format("--restart: the results so far are damaged: {}; start afresh with --force",
+                      error.what()));
     }
   }
 

@@ -27,9 +27,9 @@ struct Job {
            survey.most_points();
   }
 
-  const io::GrowingFile& open_file(bool goes_on = false) {
+  const io::GrowingFile& open_file(const std::optional<io::Ledger>& so_far = {}) {
     if (!file)
-      file = folder ? std::make_unique<io::GrowingFile>(folder->pairs(), goes_on)
+      file = folder ? std::make_unique<io::GrowingFile>(folder->pairs(), so_far)
                     : std::make_unique<io::GrowingFile>();
     return *file;
   }

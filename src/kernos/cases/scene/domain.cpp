@@ -37,19 +37,18 @@ Index3 read_arrangement(deck::Deck& deck, const Key<std::vector<std::int64_t>>& 
 }  // namespace
 
 Grid read_grid(deck::Deck& deck, const DomainKeys& keys, const Key<std::string>& face_type,
-               const std::vector<Box>& images) {
-  const auto image = std::ranges::find_if(images, &Box::size);
+               const DomainDefaults& defaults) {
   std::vector<std::int64_t> cells;
-  if (image == images.end() || deck.has(keys.cells.path)) {
+  if (!defaults.cells || deck.has(keys.cells.path)) {
     cells = deck.get(keys.cells);
   } else {
-    const Index3 size = image->extents();
+    const Index3 size = *defaults.cells;
     cells.assign(size.begin(), size.end() - (size[2] == 1 ? 1 : 0));
   }
   if (cells.size() > 3) deck.refuse(keys.cells.path, "has more than three entries");
   Grid grid;
   grid.dimensions = static_cast<int>(cells.size());
-  grid.spacing = read_per_axis(deck, keys.spacing, grid.dimensions);
+  grid.spacing = defaults.spacing.value_or(read_per_axis(deck, keys.spacing, grid.dimensions));
   grid.origin = read_per_axis(deck, keys.origin, grid.dimensions);
   double count = 1;
   for (int axis = 0; axis < 3; ++axis) {

@@ -17,10 +17,15 @@ struct DomainKeys {
       {"domain.ranks", "the MPI ranks along each axis; chosen when absent", "", Range::positive});
 };
 
-// `face_type` is the key "boundary.*.type", which tells the periodic axes. The first of the
-// `images` that is not empty may supply the cells. Returns this rank's share, or throws ranks::Idle
-// if the grid is too small to give it one.
+// What an image supplies where the deck is silent.
+struct DomainDefaults {
+  std::optional<Index3> cells;
+  std::optional<Vector3> spacing;
+};
+
+// `face_type` is the key "boundary.*.type", which tells the periodic axes. Returns this rank's
+// share, or throws ranks::Idle if the grid is too small to give it one.
 Grid read_grid(deck::Deck& deck, const DomainKeys& keys, const Key<std::string>& face_type,
-               const std::vector<Box>& images);
+               const DomainDefaults& defaults);
 
 }  // namespace kernos::cases

@@ -2,11 +2,10 @@
 
 #include <fmt/ranges.h>
 
+#include <numeric>
 #include <regex>
 
 #include "kernos/cases/scene/geometry_checks.hpp"
-#include "kernos/core/errors.hpp"
-#include "kernos/formats/images/image.hpp"
 #include "kernos/formats/meshes/stl.hpp"
 #include "kernos/formats/numbers.hpp"
 #include "kernos/formats/points/reader.hpp"
@@ -15,102 +14,122 @@
 namespace kernos::cases {
 namespace {
 
-// Puts the key in front of what a reader has to say.
-template <class Read>
-auto read_file(deck::Deck& deck, const Key<io::Input>& key, const Read& read) {
-  const io::Input input = deck.get(key);
-  try {
-    return read(input);
-  } catch (const InputError& error) {
-    deck.refuse(key.path, fmt::format("is unusable: {}", error.what()));
+enum class Size { unknown, radius, diameter };
+
+// The words and numbers of a column's name, in lower case: "Position.X" has two.
+std::vector<std::string> words_of(const std::string& name) {
+  const std::regex word("[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+");
+  const std::string bare = name.substr(0, name.find_first_of("(["));
+  std::vector<std::string> words;
+  for (std::sregex_iterator found(bare.begin(), bare.end(), word), end; found != end; ++found)
+    words.push_back(io::lower_case(found->str()));
+  return words;
+}
+
+Size size_named(const std::string& name) {
+  for (const std::string& word : words_of(name)) {
+    if (word == "r" || word == "rad" || word.starts_with("radi")) return Size::radius;
+    if (word == "d" || word == "dp" || word == "dia" || word.starts_with("diam"))
+      return Size::diameter;
   }
+  return Size::unknown;
+}
+
+// A table's columns: the centre's, and then perhaps the size's.
+std::vector<int> sphere_columns(const std::vector<std::string>& names, int dimensions) {
+  std::vector<int> sizes;
+  std::vector<int> others;
+  std::array<std::vector<int>, 3> by_axis;
+  for (int column = 0; column < std::ssize(names); ++column) {
+    (size_named(names[column]) != Size::unknown ? sizes : others).push_back(column);
+    for (const std::string& word : words_of(names[column])) {
+      if (word.size() == 1 && word[0] >= 'x') by_axis[word[0] - 'x'].push_back(column);
+    }
+  }
+  if (sizes.size() > 1)
+    std::erase_if(sizes, [&](int column) { return words_of(names[column]).size() > 1; });
+  const auto is_named = [](const std::vector<int>& columns) { return columns.size() == 1; };
+  if (std::ranges::count_if(by_axis, is_named) >= 2) {
+    std::vector<int> named;
+    for (const std::vector<int>& columns : by_axis)
+      named.insert(named.end(), columns.begin(), columns.end());
+    // One more column behind them may be a size with a name of its own.
+    const bool has_one_more = names.size() == named.size() + 1 && sizes.empty() &&
+                              std::ranges::max(named) < others.back();
+    if (has_one_more) named.push_back(others.back());
+    others = named;
+  }
+  if (sizes.empty()) return others;
+  others.push_back(sizes[0]);
+  return sizes.size() == 1 && std::ssize(others) == dimensions + 1 ? others : std::vector<int>{};
 }
 
 // An array's rows hold a centre, and perhaps a radius.
-io::Table read_centres(const io::Input& input, int dimensions) {
+io::Table read_centres(const io::Input& input, int dimensions, const io::TableOptions& options) {
   const io::Path& path = input.path;
   if (input.array) {
     const Shape& shape = input.array->shape();
     const bool fits = shape.size() == 2 && (shape[1] == dimensions || shape[1] == dimensions + 1);
     std::vector<double> values = io::finite_values(
         input, fits, fmt::format("(spheres, {}), or one more column for the radii", dimensions));
-    return {{static_cast<int>(shape[1]), std::move(values)},
-            {shape[1] > dimensions ? "radius" : "centre"}};
+    std::vector<std::string> names{"x", "y", "z"};
+    names.resize(dimensions);
+    names.resize(shape[1], "radius");
+    return {{static_cast<int>(shape[1]), std::move(values)}, names};
   }
-  if (io::lower_case(path.extension().string()) != ".xyz") {
-    return io::read_table(path, {{}, false, {}, {"r", "radius", "d", "diameter"}});
-  }
-  return {io::open_frames(path)->next().value_or(Frame{}).points, {"x", "y", "z"}};
-}
-
-Index3 read_index(deck::Deck& deck, const Key<std::vector<std::int64_t>>& key, std::int64_t third) {
-  const std::vector<std::int64_t> values = deck.get(key);
-  if (values.size() < 2 || values.size() > 3) deck.refuse(key.path, "needs two or three entries");
-  if (std::ranges::any_of(values, [](auto value) {
-        return value > most_cells_per_axis || value < -most_cells_per_axis;
-      })) {
-    deck.refuse(key.path,
-                fmt::format("is beyond the limit of {} cells along an axis", most_cells_per_axis));
-  }
-  return {values[0], values[1], values.size() == 3 ? values[2] : third};
-}
-
-Index3 read_raw_size(deck::Deck& deck, const GeometryKeys& keys, std::size_t k,
-                     const DomainKeys& domain) {
-  if (deck.has(keys.size[k].path)) return read_index(deck, keys.size[k], 1);
-  const std::string name = deck.get(keys.file[k]).path.filename();
-  if (std::smatch found;
-      std::regex_search(name, found, std::regex(R"((\d{1,8})x(\d{1,8})x(\d{1,8}))"))) {
-    return {std::stoll(found[1]), std::stoll(found[2]), std::stoll(found[3])};
-  }
-  if (deck.has(domain.cells.path)) return read_index(deck, domain.cells, 1);
-  deck.refuse(
-      keys.size[k].path,
-      "is missing; a file that is not .tif, .png, .npy or .h5 is read as raw values, and needs it");
-}
-
-io::ImageOptions read_image_options(deck::Deck& deck, const GeometryKeys& keys, std::size_t k,
-                                    const DomainKeys& domain) {
-  io::ImageOptions options;
-  const io::ImageFormat format = io::format_of(deck.get(keys.file[k]));
-  if (format == io::ImageFormat::hdf5) options.dataset = deck.find(keys.dataset[k]).value_or("");
-  if (format != io::ImageFormat::raw) return options;
-  options.raw_size = read_raw_size(deck, keys, k, domain);
-  const std::string type = deck.get(keys.type[k]);
-  options.raw_type = {type[0], std::stoi(type.substr(type.find('t') + 1)) / 8,
-                      deck.get(keys.byte_order[k]) == "big"};
-  return options;
-}
-
-std::string listed(const std::set<double>& values) {
-  if (values.size() <= 20) return fmt::format("{:g}", fmt::join(values, ", "));
-  return fmt::format("many values, from {:g} to {:g}", *values.begin(), *values.rbegin());
+  if (io::lower_case(path.extension().string()) != ".xyz") return io::read_table(path, options);
+  const auto reader = io::open_frames(path);
+  const Points points = reader->next().value_or(Frame{}).points;
+  return {.points = points, .columns = {"x", "y", "z"}, .doubts = reader->doubts()};
 }
 
 }  // namespace
 
 geometry::Packing read_packing(deck::Deck& deck, const GeometryKeys& keys, std::size_t k,
                                const Grid& grid) {
-  const auto [points, columns, skipped, species] =
-      read_file(deck, keys.file[k],
-                [&](const io::Input& input) { return read_centres(input, grid.dimensions); });
-  const std::optional<double> radius = deck.find(keys.radius[k]);
-  const std::string last = io::lower_case(columns.back());
-  const bool has_sizes = points.dimensions == grid.dimensions + 1 && !last.starts_with('z');
-  if (points.size() == 0 || (points.dimensions != grid.dimensions && !has_sizes)) {
-    deck.refuse(keys.file[k].path,
-                fmt::format("has {} rows with the columns {}; it needs a sphere in each row: {} "
-                            "coordinates, and perhaps a radius",
-                            points.size(), fmt::join(columns, ", "), grid.dimensions));
+  const int dimensions = grid.dimensions;
+  io::TableOptions options{
+      .columns = deck.find(keys.columns[k]).value_or(std::vector<std::string>{}),
+      .also = [](const std::string& name) { return size_named(name) != Size::unknown; }};
+  const io::Table table = read_file(deck, keys.file[k], [&](const io::Input& input) {
+    return read_centres(input, dimensions, options);
+  });
+  for (const std::string& doubt : table.doubts) deck.warn(doubt);
+  std::vector<int> columns(table.columns.size());
+  std::iota(columns.begin(), columns.end(), 0);
+  if (options.columns.empty()) columns = sphere_columns(table.columns, dimensions);
+  const std::string last = columns.empty() ? "" : table.columns[columns.back()];
+  const bool has_sizes =
+      std::ssize(columns) == dimensions + 1 && std::ranges::count(words_of(last), "z") == 0;
+  const std::string advice =
+      fmt::format("name the centre's and then the radius's in {}", keys.columns[k].path);
+  if (table.points.size() == 0 || (std::ssize(columns) != dimensions && !has_sizes)) {
+    deck.refuse(
+        keys.file[k].path,
+        fmt::format("has {} rows with the columns {}; it needs a sphere in each row: {} "
+                    "coordinates, and perhaps a radius; {}",
+                    table.points.size(), fmt::join(table.columns, ", "), dimensions, advice));
   }
-  if (!radius && !has_sizes)
-    deck.refuse(keys.radius[k].path, "is missing, and the file has no column of radii; add either");
+  const std::optional<double> radius = deck.find(keys.radius[k]);
+  if (!radius && !has_sizes) {
+    deck.refuse(
+        keys.radius[k].path,
+        fmt::format("is missing, and the file has no column of radii among {}; add it, or {}",
+                    fmt::join(table.columns, ", "), advice));
+  }
+  if (has_sizes && options.columns.empty() && size_named(last) == Size::unknown &&
+      !io::parse_number(last)) {
+    deck.warn(fmt::format("{} has the columns {}, and '{}' is {}; {}",
+                          deck.quote(keys.file[k].path), fmt::join(table.columns, ", "), last,
+                          radius ? "left out" : "taken for the radius", advice));
+  }
 
-  std::vector<geometry::Sphere> spheres(points.size());
-  for (std::int64_t n = 0; n < points.size(); ++n) {
-    for (int axis = 0; axis < grid.dimensions; ++axis) spheres[n].centre[axis] = points.at(n, axis);
-    spheres[n].radius =
-        radius ? *radius : points.at(n, grid.dimensions) / (last.starts_with('d') ? 2 : 1);
+  const double share = size_named(last) == Size::diameter ? 0.5 : 1;
+  std::vector<geometry::Sphere> spheres(table.points.size());
+  for (std::int64_t n = 0; n < table.points.size(); ++n) {
+    for (int axis = 0; axis < dimensions; ++axis)
+      spheres[n].centre[axis] = table.points.at(n, columns[axis]);
+    spheres[n].radius = radius ? *radius : share * table.points.at(n, columns.back());
     if (spheres[n].radius <= 0) {
       deck.refuse(keys.file[k].path,
                   fmt::format("gives sphere {} the radius {:g}; it must be above 0", n + 1,
@@ -137,13 +156,9 @@ geometry::Mesh read_mesh(deck::Deck& deck, const GeometryKeys& keys, std::size_t
                               read_vector(deck, keys.rotate[k], 3), shift});
 
   const geometry::Block bounds = geometry::bounds_of(triangles);
-  for (int axis = 0; axis < 3; ++axis) {
-    const double furthest =
-        std::max(bounds.high[axis] - grid.origin[axis], grid.origin[axis] - bounds.low[axis]);
-    if (!(furthest < geometry::Mesh::reach * grid.spacing[axis])) {
-      deck.refuse(keys.file[k].path,
-                  "reaches far outside the domain: " + placement_advice(bounds, grid, true));
-    }
+  if (!geometry::Mesh::is_in_reach(bounds, grid)) {
+    deck.refuse(keys.file[k].path,
+                "reaches far outside the domain: " + placement_advice(bounds, grid, true));
   }
   geometry::Mesh mesh(std::move(triangles), grid);
   if (const geometry::EdgeSurvey& edges = mesh.edges(); edges.open_edges > 0) {
@@ -155,53 +170,6 @@ geometry::Mesh read_mesh(deck::Deck& deck, const GeometryKeys& keys, std::size_t
             edges.open_edges, fmt::join(edges.open_corner, ", ")));
   }
   return mesh;
-}
-
-Box place_image(deck::Deck& deck, const GeometryKeys& keys, std::size_t k,
-                const DomainKeys& domain) {
-  const io::ImageOptions options = read_image_options(deck, keys, k, domain);
-  const Box image{{}, read_file(deck, keys.file[k], [&](const io::Input& input) {
-                    return io::size_of_image(input, options);
-                  })};
-  return deck.has(keys.offset[k].path) ? shifted(image, read_index(deck, keys.offset[k], 0))
-                                       : image;
-}
-
-geometry::Voxels read_voxels(deck::Deck& deck, const GeometryKeys& keys, std::size_t k,
-                             const DomainKeys& domain, const Grid& grid, const Box& placed) {
-  const std::vector<double> labels = deck.find(keys.labels[k]).value_or(std::vector<double>{});
-  const std::vector<double> range = deck.find(keys.range[k]).value_or(std::vector<double>{});
-  if (!range.empty() && (range.size() != 2 || range[0] > range[1] || !labels.empty())) {
-    deck.refuse(keys.range[k].path, "must be [least, greatest], and come without labels");
-  }
-  const auto choose = [&](double value) {
-    if (!range.empty()) return range[0] <= value && value <= range[1];
-    return labels.empty() ? value != 0 : std::ranges::count(labels, value) > 0;
-  };
-  const io::ImageOptions options = read_image_options(deck, keys, k, domain);
-  io::Mask mask = read_file(deck, keys.file[k], [&](const io::Input& input) {
-    return io::read_mask(input, options, grid, placed, choose);
-  });
-
-  for (const double label : labels) {
-    if (mask.values.contains(label) || !mask.has_all_values) continue;
-    deck.refuse(keys.labels[k].path,
-                fmt::format("names {:g}, but the image holds {}", label, listed(mask.values)));
-  }
-  const bool is_default = labels.empty() && range.empty();
-  if (is_default && deck.is_implied() && mask.values.size() > 2) {
-    deck.refuse(keys.labels[k].path,
-                fmt::format("is missing, and the image holds {}; choose what conducts, as in --set "
-                            "geometry.{}.labels={:g}",
-                            listed(mask.values), k, *mask.values.begin()));
-  }
-  if (!mask.chooses_any || (is_default && mask.chooses_all)) {
-    deck.refuse((range.empty() ? keys.labels : keys.range)[k].path,
-                fmt::format("{}selects {} voxel; the image holds {}",
-                            is_default ? "is missing, and all but 0 " : "",
-                            mask.chooses_any ? "every" : "no", listed(mask.values)));
-  }
-  return {mask.box, std::move(mask.chosen), placed};
 }
 
 }  // namespace kernos::cases

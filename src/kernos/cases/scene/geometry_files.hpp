@@ -1,18 +1,25 @@
-// Geometry entries that come from files. `k` is the entry's number.
+// Sphere lists and meshes from their files. `k` is the entry's number.
 #pragma once
 
 #include "kernos/cases/scene/geometry_keys.hpp"
+#include "kernos/core/errors.hpp"
 
 namespace kernos::cases {
+
+// Puts the key in front of what a reader has to say.
+template <class Read>
+auto read_file(deck::Deck& deck, const Key<io::Input>& key, const Read& read) {
+  const io::Input input = deck.get(key);
+  try {
+    return read(input);
+  } catch (const InputError& error) {
+    deck.refuse(key.path, std::string("is unusable: ") + error.what());
+  }
+}
 
 geometry::Packing read_packing(deck::Deck& deck, const GeometryKeys& keys, std::size_t k,
                                const Grid& grid);
 geometry::Mesh read_mesh(deck::Deck& deck, const GeometryKeys& keys, std::size_t k,
                          const Grid& grid);
-// The image's box of cells, from its header.
-Box place_image(deck::Deck& deck, const GeometryKeys& keys, std::size_t k,
-                const DomainKeys& domain);
-geometry::Voxels read_voxels(deck::Deck& deck, const GeometryKeys& keys, std::size_t k,
-                             const DomainKeys& domain, const Grid& grid, const Box& placed);
 
 }  // namespace kernos::cases

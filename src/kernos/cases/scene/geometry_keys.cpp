@@ -26,6 +26,8 @@ Vector3 read_direction(deck::Deck& deck, const Key<std::vector<double>>& key) {
   return times(direction, 1 / norm(direction));
 }
 
+}  // namespace
+
 geometry::Shape read_shape(deck::Deck& deck, const GeometryKeys& keys, std::size_t k,
                            const Grid& grid) {
   const std::string shape = deck.get(keys.shape[k]);
@@ -42,41 +44,10 @@ geometry::Shape read_shape(deck::Deck& deck, const GeometryKeys& keys, std::size
   return {cylinder};
 }
 
-}  // namespace
-
 std::vector<std::string> read_body_names(deck::Deck& deck, const GeometryKeys& keys) {
   if (deck.entry_count("geometry") > geometry::most_bodies)
     deck.refuse("geometry", fmt::format("has more than {} entries", geometry::most_bodies));
   return read_names(deck, keys.name, "body");
-}
-
-std::vector<Box> place_images(deck::Deck& deck, const GeometryKeys& keys,
-                              const DomainKeys& domain) {
-  std::vector<Box> images(deck.entry_count("geometry"));
-  for (std::size_t k = 0; k < images.size(); ++k) {
-    if (deck.get(keys.shape[k]) == "image") images[k] = place_image(deck, keys, k, domain);
-  }
-  return images;
-}
-
-std::vector<geometry::Shape> read_shapes(deck::Deck& deck, const GeometryKeys& keys,
-                                         const DomainKeys& domain, const Grid& grid,
-                                         const std::vector<Box>& images) {
-  std::vector<geometry::Shape> shapes;
-  for (std::size_t k = 0; k < images.size(); ++k) {
-    const bool is_image = images[k].size() > 0;
-    if (is_image && !deck.has(keys.offset[k].path) && images[k] != grid.domain()) {
-      deck.refuse(keys.file[k].path,
-                  fmt::format("has {} voxels, but the domain has {} cells; remove domain.cells, or "
-                              "place the image with offset",
-                              fmt::join(images[k].high, " x "), fmt::join(grid.cells, " x ")));
-    }
-    shapes.push_back(is_image ? geometry::Shape{std::make_shared<const geometry::Voxels>(
-                                    read_voxels(deck, keys, k, domain, grid, images[k]))}
-                              : read_shape(deck, keys, k, grid));
-    shapes.back().is_inverted = deck.get(keys.invert[k]);
-  }
-  return shapes;
 }
 
 }  // namespace kernos::cases

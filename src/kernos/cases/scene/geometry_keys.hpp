@@ -29,6 +29,10 @@ struct GeometryKeys {
 
   Key<io::Input> file =
       schema.file({"geometry.*.file", "the file of `spheres`, an `stl` or an `image`"});
+  Key<std::vector<std::string>> columns =
+      schema.texts({"geometry.*.columns",
+                    "the centre's and then the radius's columns in a list of `spheres`, by name or "
+                    "number from 1"});
   Key<std::vector<double>> scale = schema.numbers(
       {"geometry.*.scale", "first an `stl` is scaled about its origin", "1", Range::positive},
       deck::Type::per_axis);
@@ -43,6 +47,8 @@ struct GeometryKeys {
       deck::Type::one_or_more);
   Key<std::vector<double>> range =
       schema.numbers({"geometry.*.range", "or the least and the greatest such value"});
+  Key<std::vector<std::string>> colors =
+      schema.texts({"geometry.*.colors", "or its colours, such as `\"#ff0000\"`"});
   Key<std::vector<std::int64_t>> offset = schema.integers(
       {"geometry.*.offset",
        "the cell of an image's first voxel, when it differs from the domain in size"});
@@ -72,11 +78,8 @@ struct BodyList {
 
 std::vector<std::string> read_body_names(deck::Deck& deck, const GeometryKeys& keys);
 
-// Each entry's box of cells, from its header; empty unless it is an image.
-std::vector<Box> place_images(deck::Deck& deck, const GeometryKeys& keys, const DomainKeys& domain);
-
-std::vector<geometry::Shape> read_shapes(deck::Deck& deck, const GeometryKeys& keys,
-                                         const DomainKeys& domain, const Grid& grid,
-                                         const std::vector<Box>& images);
+// Any but an image.
+geometry::Shape read_shape(deck::Deck& deck, const GeometryKeys& keys, std::size_t k,
+                           const Grid& grid);
 
 }  // namespace kernos::cases

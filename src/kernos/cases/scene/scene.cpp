@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "kernos/cases/scene/images.hpp"
+
 namespace kernos::cases {
 
 void Duration::require_end(const deck::Deck& deck) const {
@@ -22,11 +24,27 @@ std::int64_t Duration::step_count(const deck::Deck& deck, double dt) const {
 
 Scene read_scene(deck::Deck& deck, const SceneKeys& keys) {
   Scene scene;
-  // An image may supply the domain's cells.
   scene.bodies.names = read_body_names(deck, keys.geometry);
-  const std::vector<Box> images = place_images(deck, keys.geometry, keys.domain);
-  const Grid& grid = scene.grid = read_grid(deck, keys.domain, keys.face_type, images);
-  scene.bodies.shapes = read_shapes(deck, keys.geometry, keys.domain, grid, images);
+  std::map<std::size_t, PlacedImage> images;
+  for (std::size_t k = 0; k < scene.bodies.names.size(); ++k) {
+    if (deck.get(keys.geometry.shape[k]) == "image")
+      images.emplace(k, place_image(deck, keys.geometry, k, keys.domain));
+  }
+  DomainDefaults defaults;
+  if (!images.empty()) {
+    const PlacedImage& first = images.begin()->second;
+    defaults.cells = first.cells.extents();
+    if (deck.is_implied() && !deck.has(keys.domain.spacing.path))
+      defaults.spacing = spacing_from_header(deck, first);
+  }
+  const Grid& grid = scene.grid = read_grid(deck, keys.domain, keys.face_type, defaults);
+  for (std::size_t k = 0; k < scene.bodies.names.size(); ++k) {
+    scene.bodies.shapes.push_back(
+        images.contains(k) ? geometry::Shape{std::make_shared<const geometry::Voxels>(
+                                 read_voxels(deck, keys.geometry, k, grid, images.at(k)))}
+                           : read_shape(deck, keys.geometry, k, grid));
+    scene.bodies.shapes.back().is_inverted = deck.get(keys.geometry.invert[k]);
+  }
   for (int face = 0; face < 2 * grid.dimensions; ++face)
     scene.face_types[face] = deck.get(keys.face_type[face_names[face]]);
   scene.probes.names = read_names(deck, keys.probes.name, "probe");

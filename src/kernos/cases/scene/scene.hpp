@@ -12,7 +12,8 @@ struct TimeKeys {
   Key<double> end = schema.number(
       {"time.end", "stop at the first step at or after this time", "", Range::not_negative});
   Key<double> steady = schema.number(
-      {"time.steady", "stop early once the field's relative change per report stays below this", "",
+      {"time.steady",
+       "stop early once the field is this close to its steady state, relative to its variation", "",
        Range::positive});
 };
 
@@ -38,6 +39,9 @@ struct SceneKeys {
 struct ProbeList {
   std::vector<std::string> names;
   std::vector<Vector3> points;
+
+  // More would drown the console. The history has them all.
+  bool are_logged() const { return names.size() <= 10; }
 };
 
 struct Duration {

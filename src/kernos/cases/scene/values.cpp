@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <set>
+
 #include "kernos/ranks/ranks.hpp"
 
 namespace kernos::cases {
@@ -50,9 +52,10 @@ std::vector<std::string> read_names(deck::Deck& deck, const Key<std::string>& na
   if (deck.entry_count(list) > most_entries)
     deck.refuse(list, fmt::format("has more than {} entries", most_entries));
   std::vector<std::string> names;
+  std::set<std::string> taken;
   for (std::size_t k = 0; k < deck.entry_count(list); ++k) {
     names.push_back(deck.find(name[k]).value_or(fmt::format("{}{}", stem, k + 1)));
-    if (std::ranges::count(names, names.back()) > 1) {
+    if (!taken.insert(names.back()).second) {
       deck.refuse(name[k].path, "is taken by an earlier entry; give each its own name");
     }
   }
@@ -76,9 +79,7 @@ ValueRange value_range(const deck::Deck& deck, const std::string& path, const Fo
                        const std::function<bool(const Index3&)>& applies_in) {
   if (formula.is_constant()) return {formula({}, 0), formula({}, 0)};
   Box samples;
-  for (int axis = 0; axis < 3; ++axis)
-    samples.high[axis] = std::min<std::int64_t>(grid.cells[axis], 33);
-  if (face) samples.high[axis_of(*face)] = 1;
+  std::uint64_t tried = 0;
   const int moments = formula.varies_in_time() && end > 0 ? 67 : 1;
 
   constexpr double unlimited = std::numeric_limits<double>::infinity();
@@ -87,7 +88,9 @@ ValueRange value_range(const deck::Deck& deck, const std::string& path, const Fo
     for (int axis = 0; axis < 3; ++axis) {
       cell[axis] = (2 * cell[axis] + 1) * grid.cells[axis] / (2 * samples.high[axis]);
     }
+    if (face) cell[axis_of(*face)] = is_high(*face) ? grid.cells[axis_of(*face)] - 1 : 0;
     if (!grid.owned.contains(cell) || (applies_in && !applies_in(cell))) return;
+    ++tried;
     Vector3 at = grid.centre(cell);
     if (face) at[axis_of(*face)] = grid.face_position(*face);
     for (int moment = 0; moment < moments; ++moment) {
@@ -101,14 +104,39 @@ ValueRange value_range(const deck::Deck& deck, const std::string& path, const Fo
       range = {std::min(range.least, value), std::max(range.greatest, value)};
     }
   };
-  ranks::together([&] { visit_cells(samples, try_at); });
+  // Few samples meet a thin pipe or a small body, so for those there is a second, finer round.
+  for (const std::int64_t most : {33, face ? 1025 : 129}) {
+    for (int axis = 0; axis < 3; ++axis) samples.high[axis] = std::min(grid.cells[axis], most);
+    if (face) samples.high[axis_of(*face)] = 1;
+    ranks::together([&] { visit_cells(samples, try_at); });
+    if (!applies_in || ranks::sum_of(tried) >= 100) break;
+  }
   return {ranks::minimum_of(range.least), ranks::maximum_of(range.greatest)};
 }
 
 double peak_value(const deck::Deck& deck, const std::string& path, const Formula& formula,
-                  const Grid& grid, std::optional<int> face, double end) {
-  const ValueRange range = value_range(deck, path, formula, grid, face, end);
+                  const Grid& grid, std::optional<int> face, double end,
+                  const std::function<bool(const Index3&)>& applies_in) {
+  const ValueRange range = value_range(deck, path, formula, grid, face, end, applies_in);
+  if (range.least > range.greatest) return 0;
   return -range.least > range.greatest ? range.least : range.greatest;
+}
+
+Region region_of(const Grid& grid, std::optional<int> face) {
+  Region region;
+  for (int axis = 0; axis < grid.dimensions; ++axis)
+    region[axis] = {grid.face_position(2 * axis), grid.face_position(2 * axis + 1)};
+  if (face) region[axis_of(*face)] = {grid.face_position(*face), grid.face_position(*face)};
+  return region;
+}
+
+std::int64_t settling_step(const Formula& formula, const Region& region, double share, double dt,
+                           std::int64_t steps) {
+  double time = 0;
+  for (const TimeCourse& course :
+       time_courses(formula, region, 0, 1.01 * static_cast<double>(steps) * dt))
+    time = std::max(time, course.settles_at(share));
+  return static_cast<std::int64_t>(std::ceil(time / dt));
 }
 
 }  // namespace kernos::cases

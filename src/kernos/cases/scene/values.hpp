@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "kernos/core/grid.hpp"
+#include "kernos/core/time_course.hpp"
 #include "kernos/deck/deck.hpp"
 
 namespace kernos::cases {
@@ -41,6 +42,15 @@ ValueRange value_range(const deck::Deck& deck, const std::string& path, const Fo
 
 // The same, for the value of largest size.
 double peak_value(const deck::Deck& deck, const std::string& path, const Formula& formula,
-                  const Grid& grid, std::optional<int> face, double end);
+                  const Grid& grid, std::optional<int> face, double end,
+                  const std::function<bool(const Index3&)>& applies_in = {});
+
+// The domain, or one of its faces.
+Region region_of(const Grid& grid, std::optional<int> face = {});
+
+// The first of `steps` from which a formula keeps its value to within that share of its range, or
+// one past them if it goes on changing.
+std::int64_t settling_step(const Formula& formula, const Region& region, double share, double dt,
+                           std::int64_t steps);
 
 }  // namespace kernos::cases

@@ -110,6 +110,15 @@ class AdvectionSolver final : public FieldSolver<Real> {
     return this->flux_of([total] { return total; });
   }
 
+  // A flow also forgets, once it has crossed the domain.
+  double rounding_error(bool when_steady) const override {
+    const double crossing = 4 * static_cast<double>(std::ranges::max(this->settings_.grid.cells)) /
+                            (flow_.fastest * this->settings_.dt);
+    return this->rounding_error_in(upwind_of(this->now_),
+                                   std::min(static_cast<double>(this->step_), crossing),
+                                   when_steady && !std::isfinite(crossing));
+  }
+
  private:
   int take_steps(std::int64_t /*most*/) override {
     const double dt = this->settings_.dt / substeps_;

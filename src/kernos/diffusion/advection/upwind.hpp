@@ -75,7 +75,8 @@ struct UpwindFlux {
 
   // Of the value itself, per volume.
   KERNOS_INLINE double inflow(const Site& site, int face) const {
-    return static_cast<double>(inward(site, face)) * static_cast<double>(field[site.offset]) +
+    return static_cast<double>(inward(site, face)) *
+               (static_cast<double>(field[site.offset]) + static_cast<double>(model.datum)) +
            static_cast<double>(excess(site, face, slope_towards(site, face)));
   }
 };

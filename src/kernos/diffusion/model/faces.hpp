@@ -55,6 +55,16 @@ class Faces {
   bool rates_vary_in_time() const { return rates_vary_; }
   bool varies_in_time() const { return any_varies_; }
 
+  // Values on faces are then stored less that one.
+  void set_datum(double datum, double time) {
+    datum_ = datum;
+    for (int face = 0; face < face_count; ++face) {
+      if ((rules_.driven & bit_of(face)) == 0) continue;
+      fill_table(face, time);
+      copy_to_host(tables_[face].cells, 1, &rules_.even_cells[face]);
+    }
+  }
+
   void set_time(double time) {
     for (int face = 0; face < face_count; ++face) {
       if ((varying_ & bit_of(face)) != 0) fill_table(face, time);
@@ -75,6 +85,7 @@ class Faces {
     const MediumView<Real> medium = medium_;
     const Box layer = grid.layer_on(face);
     const Table table = tables_[face];
+    const double datum = table.kind == FaceKind::flux ? 0 : datum_;
     for_each_cell(
         "kernos::diffusion::fill_face_table", layer, KOKKOS_LAMBDA(const Index3& cell) {
           Vector3 at = grid.centre(cell);
@@ -89,7 +100,7 @@ class Faces {
             rate = film >= 0 ? in_series(rate, film) : std::numeric_limits<double>::quiet_NaN();
           }
           table.cells(layer.offset_of(cell)) = {static_cast<Real>(rate),
-                                                static_cast<Real>(table.given(at, time))};
+                                                static_cast<Real>(table.given(at, time) - datum)};
         });
   }
 
@@ -98,6 +109,7 @@ class Faces {
   Layout layout_;
   MediumView<Real> medium_;
   FaceRules<Real> rules_;
+  double datum_ = 0;
   unsigned varying_ = 0;
   bool rates_vary_ = false;  // these two on any rank
   bool any_varies_ = false;

@@ -24,6 +24,7 @@ struct ModelView {
   const Real* sources = nullptr;  // by cell or by label
   bool has_source_field = false;
   Vector3 fall{};  // from each cell to the next, of a ramp that is added to the stored field
+  Real datum = 0;  // likewise, in all cells
 
   KERNOS_INLINE Real source(const Place& own) const {
     if (sources == nullptr) return 0;
@@ -90,23 +91,34 @@ class Model {
   }
 
   ModelView<Real> view() const {
-    return {layout_, medium_.view(), faces_.rules(), sources_.data(), has_source_field_, fall_};
+    return {layout_,           medium_.view(), faces_.rules(), sources_.data(),
+            has_source_field_, fall_,          datum_};
   }
 
   Array<Real> initial_field(const Settings& settings) const {
     Array<Real> field = allocate_zeros<Real>("kernos::diffusion::value", layout_.size);
+    initialise(field, settings);
+    return field;
+  }
+
+  void initialise(const Array<Real>& field, const Settings& settings) const {
+    const auto datum = static_cast<double>(datum_);
     if (settings.initial_field) {
       upload(field, grid_, layout_,
-             [&](const Index3& cell) { return settings.initial_field->at(cell); });
+             [&](const Index3& cell) { return settings.initial_field->at(cell) - datum; });
     }
     const RegionFormulas formulas(settings.medium, [&](const Material& own) {
       if (own.held_value) return own.held_value;
       return own.initial_value || settings.initial_field ? own.initial_value
                                                          : settings.initial_value;
     });
-    formulas.fill(field, grid_, layout_, medium_.view(), 0);
+    formulas.fill(field, grid_, layout_, medium_.view(), 0, datum);
     wait_for_device();
-    return field;
+  }
+
+  // Fields are then stored less that value. The caller moves those that it has.
+  void set_datum(Real datum, double time) {
+    faces_.set_datum(static_cast<double>(datum_ = datum), time);
   }
 
   // Brings the faces, the sources and the field's held regions up to date.
@@ -118,7 +130,7 @@ class Model {
   }
 
   void hold(double time, const Array<Real>& field) const {
-    held_formulas_.fill(field, grid_, layout_, medium_.view(), time);
+    held_formulas_.fill(field, grid_, layout_, medium_.view(), time, static_cast<double>(datum_));
   }
 
   // Stores the sources cell by cell from now on.
@@ -147,6 +159,7 @@ class Model {
   Array<Real> sources_;
   bool has_source_field_ = false;
   Vector3 fall_{};
+  Real datum_ = 0;
 };
 
 // Compiled once, in field_solver.cpp.

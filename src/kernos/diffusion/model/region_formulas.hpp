@@ -27,7 +27,7 @@ class RegionFormulas {
 
   template <class Real>
   void fill(const Array<Real>& field, const Grid& grid, const Layout& layout,
-            const MediumView<Real>& medium, double time) const {
+            const MediumView<Real>& medium, double time, double datum = 0) const {
     if (programs_.size() == 0) return;
     const Instruction* const programs = programs_.data();
     const int* const starts = starts_.data();
@@ -37,7 +37,8 @@ class RegionFormulas {
           const std::span program(programs + starts[own.label], programs + starts[own.label + 1]);
           if (program.empty()) return;
           const Index3 inside = grid.owned.contains(cell) ? cell : grid.wrapped(cell);
-          field(own.offset) = static_cast<Real>(evaluate(program, grid.centre(inside), time));
+          field(own.offset) =
+              static_cast<Real>(evaluate(program, grid.centre(inside), time) - datum);
         });
   }
 

@@ -47,7 +47,8 @@ struct StepRule {
     });
     if constexpr (WithSources) {
       gain += model.source(model.medium.template place<Known>(offset));
-      const Real rate = multiply_add(stencil.inverse_capacity, gain, -stencil.decay * value);
+      const Real rate =
+          multiply_add(stencil.inverse_capacity, gain, -stencil.decay * (value + model.datum));
       return multiply_add(dt, rate, value);
     } else {
       return multiply_add(dt * stencil.inverse_capacity, gain, value);

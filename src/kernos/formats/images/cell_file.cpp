@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "kernos/core/errors.hpp"
+#include "kernos/formats/images/colours.hpp"
 #include "kernos/formats/images/window.hpp"
 
 namespace kernos::io {
@@ -16,24 +17,26 @@ namespace {
                                grid.cells[0]));
 }
 
-// Leading axes of one cell may be left out.
-bool matches(const Shape& shape, const Grid& grid) {
-  if (shape.empty() || shape.size() > 3) return false;
-  Index3 cells{1, 1, 1};
-  std::copy(shape.rbegin(), shape.rend(), cells.begin());
-  return cells == grid.cells;
-}
+// An array's axes that stand for z, y and x, and its values for each cell.
+struct Arrangement {
+  std::vector<int> axes;
+  int components;
+};
 
-// Takes the axis of components off the shape, if it has one.
-int take_components(Shape& shape, const Grid& grid, const Path& path) {
-  if (matches(shape, grid)) return 1;
-  if (shape.empty() || shape.back() < grid.dimensions || shape.back() > 3 ||
-      !matches({shape.begin(), shape.end() - 1}, grid)) {
-    refuse_shape(path, shape, grid);
+// Leading axes of one cell may be left out.
+Arrangement arrangement_of(const Shape& shape, const Grid& grid, const Path& path) {
+  for (const bool has_components : {false, true}) {
+    if (shape.empty() || (has_components && (shape.back() < grid.dimensions || shape.back() > 3)))
+      break;
+    const std::vector<int> axes =
+        image_axes({shape.begin(), shape.end() - (has_components ? 1 : 0)});
+    if (axes.empty() || axes.size() > 3) continue;
+    Index3 cells{1, 1, 1};
+    std::transform(axes.rbegin(), axes.rend(), cells.begin(),
+                   [&](int axis) { return shape[axis]; });
+    if (cells == grid.cells) return {axes, has_components ? static_cast<int>(shape.back()) : 1};
   }
-  const auto components = static_cast<int>(shape.back());
-  shape.pop_back();
-  return components;
+  refuse_shape(path, shape, grid);
 }
 
 // Makes room in the field, and returns what fills it.
@@ -43,6 +46,9 @@ PatchVisitor keep_in(CellValues& field, int components, const Grid& grid, const 
                window.bounds().extents(), path);
   field = {window.bounds(), components, std::vector<double>(window.bounds().size() * components)};
   const auto take = [&, window, components](const Box& patch, std::span<const double> values) {
+    if (std::ranges::any_of(values, is_colour))
+      throw InputError(path.string() +
+                       ": holds colours, and not one number for each cell; save it as grey");
     const auto bad = std::ranges::find_if(values, [](double v) { return !std::isfinite(v); });
     if (bad == values.end())
       return window.copy(patch, values.data(), field.values.data(), components);
@@ -57,19 +63,17 @@ void read_dataset(CellValues& field, const Path& path, const DatasetChoice& choi
                   const Grid& grid) try {
   const Hdf5File file(path, Hdf5File::Mode::read);
   const Dataset dataset = file.open_chosen(choice);
-  Shape shape = dataset.shape();
-  const int components = take_components(shape, grid, path);
+  const Arrangement stored = arrangement_of(dataset.shape(), grid, path);
   const auto fill = [&](const Box& patch, double* values) {
-    dataset.read_numbers(patch, static_cast<int>(shape.size()), values);
+    dataset.read_numbers(patch, stored.axes, values);
   };
-  keep_in(field, components, grid, path).offer(grid.domain(), fill, components);
+  keep_in(field, stored.components, grid, path).offer(grid.domain(), fill, stored.components);
 } catch (const std::runtime_error& error) {
   throw InputError(error.what());
 }
 
 void read_array(CellValues& field, const Path& name, const HostArray& array, const Grid& grid) {
-  Shape shape = array.shape();
-  const int components = take_components(shape, grid, name);
+  const int components = arrangement_of(array.shape(), grid, name).components;
   const auto fill = [&](const Box& patch, double* values) {
     array.read(grid.domain().offset_of(patch.low) * components, patch.size() * components, values);
   };
@@ -91,9 +95,10 @@ CellValues read_cell_values(const Input& input, const DatasetChoice& dataset, co
     ranks::together([&] { read_dataset(field, path, dataset, grid); });
     return field;
   }
-  const Index3 size = size_of_image(path, {});
+  const Image image = open_image(path, {});
+  const Index3& size = image.header.size;
   if (size != grid.cells) refuse_shape(path, {size[2], size[1], size[0]}, grid);
-  ranks::together([&] { visit_patches(path, {}, keep_in(field, 1, grid, path)); });
+  ranks::together([&] { visit_patches(image, keep_in(field, 1, grid, path)); });
   return field;
 }
 

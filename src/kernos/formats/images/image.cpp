@@ -3,10 +3,9 @@
 #include <fmt/ranges.h>
 
 #include <cmath>
-#include <map>
-#include <regex>
 
 #include "kernos/core/errors.hpp"
+#include "kernos/formats/images/series.hpp"
 #include "kernos/formats/images/window.hpp"
 #include "kernos/formats/numbers.hpp"
 
@@ -14,46 +13,6 @@ namespace kernos::io {
 namespace {
 
 namespace fs = std::filesystem;
-
-// In the order of the last number in their names, which must leave no gap.
-std::vector<Input> series_files(const Path& pattern) {
-  const bool is_folder = fs::is_directory(pattern);
-  const std::string glob = is_folder ? "*" : pattern.filename().string();
-  const std::string prefix = glob.substr(0, glob.find('*'));
-  const std::string suffix = glob.substr(glob.find('*') + 1);
-  std::map<std::int64_t, Path> files;
-  std::error_code missing_is_empty;
-  for (const auto& entry : fs::directory_iterator(is_folder ? pattern : pattern.parent_path() / ".",
-                                                  missing_is_empty)) {
-    const std::string name = entry.path().filename().string();
-    const ImageFormat format = format_of(entry.path());
-    if (name.starts_with('.') || !name.starts_with(prefix) || !name.ends_with(suffix) ||
-        (format != ImageFormat::tiff && format != ImageFormat::png)) {
-      continue;
-    }
-    std::smatch number;
-    if (!std::regex_search(name, number, std::regex(R"((\d{1,18})\D*$)")) ||
-        !files.emplace(std::stoll(number[1]), entry.path().lexically_normal()).second) {
-      throw InputError(
-          fmt::format("{}: has no slice number of its own; name the series more closely, "
-                      "as in slice_*.tif",
-                      entry.path().string()));
-    }
-  }
-  if (files.empty()) throw InputError(pattern.string() + ": no TIFF or PNG slices are there");
-  const std::int64_t first = files.begin()->first;
-  const std::int64_t step = files.size() > 1 ? std::next(files.begin())->first - first : 1;
-  std::vector<Input> ordered;
-  for (const auto& [number, file] : files) {
-    if (number != first + step * std::ssize(ordered)) {
-      throw InputError(fmt::format(
-          "{}: the numbers are uneven between {} and {}; a slice is missing", pattern.string(),
-          ordered.back().path.filename().string(), file.filename().string()));
-    }
-    ordered.emplace_back(file);
-  }
-  return ordered;
-}
 
 Index3 read_raw(const Path& path, const ImageOptions& options, const PatchVisitor& visit) {
   const Index3& size = options.raw_size;
@@ -68,24 +27,26 @@ Index3 read_raw(const Path& path, const ImageOptions& options, const PatchVisito
   return read_raw_patches(path, 0, size, options.raw_type, visit);
 }
 
-Index3 read_file(const Input& input, const ImageOptions& options, const PatchVisitor& visit) {
+ImageHeader read_file(const Input& input, const Image& image, const PatchVisitor& visit) {
   const Path& path = input.path;
-  if (input.array) return read_array_patches(path, *input.array, visit);
+  if (input.array) return {read_array_patches(path, *input.array, visit)};
   open_input(path);
   switch (format_of(path)) {
-    case ImageFormat::tiff: return read_tiff_patches(path, visit);
-    case ImageFormat::png: return read_png_patches(path, visit);
-    case ImageFormat::npy: return read_npy_patches(path, visit);
-    case ImageFormat::hdf5: return read_hdf5_patches(path, options.dataset, visit);
-    default: return read_raw(path, options, visit);
+    case ImageFormat::tiff: return read_tiff_patches(path, image.pixels, visit);
+    case ImageFormat::png: return read_png_patches(path, image.pixels, visit);
+    case ImageFormat::npy: return {read_npy_patches(path, visit)};
+    case ImageFormat::hdf5: return {read_hdf5_patches(path, image.options.dataset, visit)};
+    default: return {read_raw(path, image.options, visit)};
   }
 }
 
-Index3 read_stack(const Input& input, const ImageOptions& options, const PatchVisitor& visit) {
-  Index3 stack{};
+// The first file speaks for a series.
+ImageHeader read_stack(const Image& image, const PatchVisitor& visit) {
+  const Input& input = image.input;
+  ImageHeader stack;
   for (const Input& file :
        format_of(input) == ImageFormat::series ? series_files(input.path) : std::vector{input}) {
-    const Index3 lift{0, 0, stack[2]};
+    const Index3 lift{0, 0, stack.size[2]};
     const auto wants = [&](const Box& patch) { return visit.wants(shifted(patch, lift)); };
     const auto take = [&](const Box& patch, std::span<const double> values) {
       const auto bad = std::ranges::find_if(values, [](double value) { return std::isnan(value); });
@@ -93,10 +54,20 @@ Index3 read_stack(const Input& input, const ImageOptions& options, const PatchVi
       throw InputError(fmt::format("{}: slice {} holds NaN", file.path.string(),
                                    lift[2] + patch.cell_at(bad - values.begin())[2] + 1));
     };
-    add_slices(stack, read_file(file, options, visit.wants ? PatchVisitor{wants, take} : visit),
-               file.path);
+    ImageHeader own = read_file(file, image, visit.wants ? PatchVisitor{wants, take} : visit);
+    if (lift[2] == 0) stack = {{}, own.voxel_size, own.doubts};
+    add_slices(stack.size, own.size, file.path);
+    stack.palettes.merge(own.palettes);
   }
   return stack;
+}
+
+// Programs that shrink files give each slice a palette of just its own colours, in any order.
+bool do_palettes_agree(const std::set<Palette>& palettes) {
+  // They are sorted, so each must begin with the one before.
+  return std::ranges::adjacent_find(palettes, [](const Palette& first, const Palette& second) {
+           return std::ranges::mismatch(first, second).in1 != first.end();
+         }) == palettes.end();
 }
 
 // Decides on each voxel, and notes which values there are.
@@ -161,11 +132,14 @@ ImageFormat format_of(const Input& input) {
   return ending == ".h5" || ending == ".hdf5" ? ImageFormat::hdf5 : ImageFormat::raw;
 }
 
-Index3 size_of_image(const Input& input, const ImageOptions& options) {
+Image open_image(const Input& input, const ImageOptions& options) {
   const Path& path = input.path;
-  Index3 size{};
-  ranks::on_first([&] { size = read_stack(input, options, {}); });
+  Image image{input, options, {}, Pixels::indices};
+  ranks::on_first([&] { image.header = read_stack(image, {}); });
+  Index3& size = image.header.size;
   ranks::merge(std::as_writable_bytes(std::span(size)));
+  ranks::maximum(image.header.voxel_size);
+  if (ranks::any(!do_palettes_agree(image.header.palettes))) image.pixels = Pixels::colours;
   if (std::ranges::min(size) <= 0) throw InputError(path.string() + ": holds no slice");
   if (std::ranges::max(size) > most_cells_per_axis ||
       static_cast<double>(size[0] * size[1]) * static_cast<double>(size[2]) > 1e14) {
@@ -173,14 +147,12 @@ Index3 size_of_image(const Input& input, const ImageOptions& options) {
         fmt::format("{}: claims {} voxels; the limits are {} along an axis and 1e14 in all",
                     path.string(), fmt::join(size, " x "), most_cells_per_axis));
   }
-  return size;
+  return image;
 }
 
-void visit_patches(const Input& input, const ImageOptions& options, const PatchVisitor& visit) {
-  read_stack(input, options, visit);
-}
+void visit_patches(const Image& image, const PatchVisitor& visit) { read_stack(image, visit); }
 
-Mask read_mask(const Input& input, const ImageOptions& options, const Grid& grid, const Box& placed,
+Mask read_mask(const Image& image, const Grid& grid, const Box& placed,
                const std::function<bool(double)>& choose) {
   const Window window(grid, placed);
   Mask mask;
@@ -198,9 +170,9 @@ Mask read_mask(const Input& input, const ImageOptions& options, const Grid& grid
     window.copy(patch, decisions.data(), mask.chosen.data());
   };
   ranks::together([&] {
-    require_room(2 * static_cast<double>(mask.box.size()), mask.box.extents(), input.path);
+    require_room(2 * static_cast<double>(mask.box.size()), mask.box.extents(), image.input.path);
     mask.chosen.resize(mask.box.size());
-    read_stack(input, options, {wants, take});
+    read_stack(image, {wants, take});
   });
   chooser.describe_whole_image(mask);
   return mask;

@@ -30,13 +30,21 @@ enum class ImageFormat { tiff, png, npy, hdf5, raw, series, array };
 // By the ending. A folder, or a name with a * for the number, is a series of slices.
 ImageFormat format_of(const Input& input);
 
-// One rank looks, for all.
-Index3 size_of_image(const Input& input, const ImageOptions& options);
+// An image whose header has been read.
+struct Image {
+  Input input;
+  ImageOptions options;
+  ImageHeader header;  // with its doubts and palettes on the first rank only
+  Pixels pixels;
+};
 
-void visit_patches(const Input& input, const ImageOptions& options, const PatchVisitor& visit);
+// One rank looks, for all.
+Image open_image(const Input& input, const ImageOptions& options);
+
+void visit_patches(const Image& image, const PatchVisitor& visit);
 
 // `placed` is the image's box of cells.
-Mask read_mask(const Input& input, const ImageOptions& options, const Grid& grid, const Box& placed,
+Mask read_mask(const Image& image, const Grid& grid, const Box& placed,
                const std::function<bool(double)>& choose);
 
 }  // namespace kernos::io

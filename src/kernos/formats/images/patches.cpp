@@ -3,6 +3,8 @@
 
 #include <fmt/ranges.h>
 
+#include <numeric>
+
 #include "kernos/core/errors.hpp"
 #include "kernos/core/host_memory.hpp"
 #include "kernos/formats/hdf5.hpp"
@@ -11,13 +13,14 @@
 namespace kernos::io {
 namespace {
 
-// From (z, y, x) or (y, x).
 Index3 voxels_of(const Shape& shape, const Path& path) {
-  if (shape.size() != 2 && shape.size() != 3) {
-    throw InputError(fmt::format("{}: has the shape ({}); an image is (y, x) or (z, y, x)",
-                                 path.string(), fmt::join(shape, ", ")));
+  const std::vector<int> axes = image_axes(shape);
+  if (axes.size() != 2 && axes.size() != 3) {
+    throw InputError(fmt::format(
+        "{}: has the shape ({}); an image is (y, x) or (z, y, x), so save one channel of one time",
+        path.string(), fmt::join(shape, ", ")));
   }
-  return {shape.back(), shape[shape.size() - 2], shape.size() == 3 ? shape[0] : 1};
+  return {shape[axes.back()], shape[axes[axes.size() - 2]], axes.size() == 3 ? shape[axes[0]] : 1};
 }
 
 std::ifstream open_samples(const Path& path, std::int64_t offset, const Index3& size,
@@ -49,6 +52,22 @@ void PatchVisitor::offer(const Box& box, const std::function<void(const Box&, do
     fill(patch, values.data());
     take(patch, values);
   });
+}
+
+Palette grey_palette(int bits) {
+  Palette levels(1 << bits);
+  for (int k = 0; k < 1 << bits; ++k) levels[k] = 255.0 * k / ((1 << bits) - 1);
+  return levels;
+}
+
+std::vector<int> image_axes(const Shape& shape) {
+  std::vector<int> axes(shape.size());
+  std::iota(axes.begin(), axes.end(), 0);
+  // Programs put a channel last, or a time and a channel first.
+  if (axes.size() > 3 && shape.back() == 1) axes.pop_back();
+  for (auto axis = axes.begin(); axes.size() > 3 && axis != axes.end();)
+    axis = shape[*axis] == 1 ? axes.erase(axis) : axis + 1;
+  return axes;
 }
 
 void add_slices(Index3& stack, const Index3& slices, const Path& path) {
@@ -112,7 +131,7 @@ Index3 read_hdf5_patches(const Path& path, const std::string& dataset,
   const Dataset image = file.open_chosen({dataset});
   const Index3 size = voxels_of(image.shape(), path);
   visit.offer({{}, size}, [&](const Box& patch, double* values) {
-    image.read_numbers(patch, static_cast<int>(image.shape().size()), values);
+    image.read_numbers(patch, image_axes(image.shape()), values);
   });
   return size;
 } catch (const std::runtime_error& error) {

@@ -1,9 +1,8 @@
 #include <fmt/format.h>
 #include <png.h>
 
-#include <cmath>
-
 #include "kernos/core/errors.hpp"
+#include "kernos/formats/images/colours.hpp"
 #include "kernos/formats/images/patches.hpp"
 
 namespace kernos::io {
@@ -14,6 +13,7 @@ struct PngReader {
   Path path;
   std::ifstream file = open_input(path);
   std::string error{};
+  Palette palette{};
   png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, this, fail,
                                            [](png_structp, png_const_charp) {});
   png_infop info = png_create_info_struct(png);
@@ -45,6 +45,7 @@ struct PngReader {
     });
     png_set_user_limits(png, 65536, 65536);
     png_read_info(png, info);
+    read_palette();
     png_set_packing(png);
     png_set_strip_alpha(png);
     const int passes = png_set_interlace_handling(png);
@@ -52,27 +53,43 @@ struct PngReader {
     return passes;
   }
 
-  void decode(const unsigned char* row, const Box& patch, double* values) const {
-    const SampleType type{'u', png_get_bit_depth(png, info) == 16 ? 2 : 1, true};
+  void decode(const unsigned char* row, const Box& patch, Pixels pixels, double* values) const {
+    const int bits = png_get_bit_depth(png, info);
+    const SampleType type{'u', bits / 8, true};
     const int channels = png_get_channels(png, info);
     for (std::int64_t x = patch.low[0]; x < patch.high[0]; ++x) {
-      double sum = 0;
-      for (int channel = 0; channel < channels; ++channel)
-        sum += type.decode(row + (x * channels + channel) * type.bytes);
-      *values++ = std::round(sum / channels);
+      const auto part = [&](int k) { return type.decode(row + (x * channels + k) * type.bytes); };
+      if (channels == 3) {
+        *values++ = pixel_value({part(0), part(1), part(2)}, bits);
+      } else {
+        *values++ = pixels == Pixels::colours && bits == 8 && row[x] < palette.size()
+                        ? palette[row[x]]
+                        : part(0);
+      }
     }
+  }
+
+  void read_palette() {
+    png_colorp entries = nullptr;
+    int count = 0;
+    if (png_get_color_type(png, info) == PNG_COLOR_TYPE_PALETTE)
+      png_get_PLTE(png, info, &entries, &count);
+    if (count == 0) palette = grey_palette(std::min<int>(png_get_bit_depth(png, info), 8));
+    for (const png_color& entry : std::span(entries, count))
+      palette.push_back(pixel_value({1.0 * entry.red, 1.0 * entry.green, 1.0 * entry.blue}, 8));
   }
 };
 
 }  // namespace
 
-Index3 read_png_patches(const Path& path, const PatchVisitor& visit) {
+ImageHeader read_png_patches(const Path& path, Pixels pixels, const PatchVisitor& visit) {
   PngReader reader(path);
   int passes = 1;
   reader.attempt([&] { passes = reader.read_header(); });
   const Index3 size{png_get_image_width(reader.png, reader.info),
                     png_get_image_height(reader.png, reader.info), 1};
-  if (!visit.wants || !visit.wants({{}, size})) return size;
+  ImageHeader header{.size = size, .palettes = {reader.palette}};
+  if (!visit.wants || !visit.wants({{}, size})) return header;
   // Each pass of an interlaced image adds to every row.
   const auto row_bytes = static_cast<std::int64_t>(png_get_rowbytes(reader.png, reader.info));
   const std::int64_t kept_rows = passes > 1 ? size[1] : 1;
@@ -83,12 +100,13 @@ Index3 read_png_patches(const Path& path, const PatchVisitor& visit) {
       unsigned char* const row = &rows[y % kept_rows * row_bytes];
       reader.attempt([&] { png_read_row(reader.png, row, nullptr); });
       if (pass < passes) continue;
-      visit.offer({{0, y, 0}, {size[0], y + 1, 1}},
-                  [&](const Box& patch, double* values) { reader.decode(row, patch, values); });
+      visit.offer({{0, y, 0}, {size[0], y + 1, 1}}, [&](const Box& patch, double* values) {
+        reader.decode(row, patch, pixels, values);
+      });
     }
   }
   reader.attempt([&] { png_read_end(reader.png, nullptr); });
-  return size;
+  return header;
 }
 
 }  // namespace kernos::io

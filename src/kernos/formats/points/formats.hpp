@@ -13,7 +13,4 @@ std::unique_ptr<FrameReader> open_npy(const Path& path);
 std::unique_ptr<FrameReader> open_hdf5(const Path& path, const std::string& dataset);
 std::unique_ptr<FrameReader> open_array(const Path& name, const HostArray& array);
 
-// An atom's first letter, unless it is a residue of its own, as ions are.
-std::string_view guess_element(std::string_view atom, std::string_view residue);
-
 }  // namespace kernos::io

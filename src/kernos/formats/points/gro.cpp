@@ -1,14 +1,16 @@
 // GROMACS: a title, the count, atoms in fixed columns, and the box.
+#include "kernos/formats/cut_number.hpp"
 #include "kernos/formats/numbers.hpp"
+#include "kernos/formats/points/elements.hpp"
 #include "kernos/formats/points/formats.hpp"
 #include "kernos/formats/points/lines.hpp"
 
 namespace kernos::io {
 namespace {
 
-class GroReader final : public FrameReader {
+class GroReader final : public TextFrameReader {
  public:
-  explicit GroReader(const Path& path) : lines_(path) {}
+  using TextFrameReader::TextFrameReader;
 
   std::optional<Frame> next() override {
     if (!lines_.next()) return std::nullopt;
@@ -41,18 +43,27 @@ class GroReader final : public FrameReader {
  private:
   std::optional<Cell> read_box() {
     if (!lines_.next()) lines_.refuse("the file ends before the frame's box");
-    const std::vector<std::string_view>& words = lines_.words();
+    std::vector<std::string_view> words = lines_.words();
+    const std::string_view line = lines_.text();
+    // Long lengths fill their columns, and leave no blank between them.
+    if (const auto count = static_cast<std::size_t>(std::ranges::count(line, '.'));
+        count > words.size() && count > 1) {
+      const std::size_t width = line.find('.', line.find('.') + 1) - line.find('.');
+      words.clear();
+      for (std::size_t k = 0; k < count; ++k) words.push_back(lines_.columns(k * width, width));
+    }
     if ((words.size() != 3 && words.size() != 9) || !parse_number(words[0]))
       lines_.refuse("expected a box of three or nine numbers; check the frame's atom count");
     constexpr std::array places{0, 4, 8, 1, 2, 3, 5, 6, 7};
     Cell cell;
     for (std::size_t k = 0; k < words.size(); ++k)
       cell.vectors[places[k] / 3][places[k] % 3] = lines_.finite_number(words[k], "box entry");
+    LastNumber last;
+    for (const std::string_view word : words) last.add(word);
+    if (last.is_short()) lines_.doubt_if_last(words.back());
     for (int k = 0; k < 3; ++k) cell.periodic[k] = cell.vectors[k] != Vector3{};
     return cell.periodic == std::array<bool, 3>{} ? std::nullopt : std::optional(cell);
   }
-
-  Lines lines_;
 };
 
 }  // namespace

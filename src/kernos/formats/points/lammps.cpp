@@ -33,9 +33,9 @@ Frame in_order(const Frame& frame, std::vector<std::pair<double, std::int64_t>> 
   return sorted;
 }
 
-class LammpsReader final : public FrameReader {
+class LammpsReader final : public TextFrameReader {
  public:
-  explicit LammpsReader(const Path& path) : lines_(path) {}
+  using TextFrameReader::TextFrameReader;
 
   std::optional<Frame> next() override {
     std::optional<std::int64_t> atoms;
@@ -135,6 +135,8 @@ class LammpsReader final : public FrameReader {
       Vector3 at = columns.is_scaled ? box.corner : Vector3{};
       for (int k = 0; k < dimensions; ++k) {
         const double value = lines_.finite_number(words[columns.position[k]]);
+        // LAMMPS ends every line.
+        lines_.doubt_if_last(words[columns.position[k]]);
         if (columns.is_scaled) {
           at = plus(at, times(box.cell.vectors[k], value));
         } else {
@@ -149,8 +151,6 @@ class LammpsReader final : public FrameReader {
     if (std::ranges::is_sorted(ids)) return frame;
     return in_order(frame, std::move(ids));
   }
-
-  Lines lines_;
 };
 
 }  // namespace

@@ -4,8 +4,10 @@
 
 #include <cmath>
 #include <cstring>
+#include <utility>
 
 #include "kernos/core/errors.hpp"
+#include "kernos/formats/cut_number.hpp"
 #include "kernos/formats/numbers.hpp"
 
 namespace kernos::io {
@@ -27,12 +29,14 @@ bool Lines::refill() {
 }
 
 bool Lines::next() {
+  if (std::exchange(is_put_back_, false)) return true;
   std::size_t end = rest_.find(line_end_);
   while (end == std::string_view::npos && rest_.size() <= longest_line && refill())
     end = rest_.find(line_end_);
   if (rest_.empty()) return false;
   ++number_;
   line_ = rest_.substr(0, end);
+  has_line_end_ = end != std::string_view::npos;
   if (line_.size() > longest_line)
     refuse(fmt::format("the line is longer than the limit of {} bytes", longest_line));
   rest_.remove_prefix(std::min(line_.size() + 1, rest_.size()));
@@ -84,6 +88,11 @@ void Lines::next_atom(std::int64_t atom) {
 void Lines::refuse_atom(std::int64_t atom, std::string_view expected) const {
   refuse(fmt::format("expected {} as atom {} of {}, not '{:.60}'", expected, atom + 1, announced(),
                      trim(line_)));
+}
+
+void Lines::doubt_if_last(std::string_view number) {
+  if (has_line_end_ || number.data() + number.size() != line_.data() + line_.size()) return;
+  doubts_.push_back(cut_number_doubt(fmt::format("{}:{}", path_.string(), number_), number));
 }
 
 void Lines::refuse(std::string_view problem) const {

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "kernos/formats/files.hpp"
+#include "kernos/formats/points/reader.hpp"
 
 namespace kernos::io {
 
@@ -37,6 +37,13 @@ class Lines {
 
   [[noreturn]] void refuse(std::string_view problem) const;
 
+  // Notes a doubt if that number of the line ends the file, with no line end after it.
+  void doubt_if_last(std::string_view number);
+  const std::vector<std::string>& doubts() const { return doubts_; }
+
+  // Makes the next line this one again.
+  void put_back() { is_put_back_ = true; }
+
  private:
   bool refill();
   std::string announced() const;
@@ -47,10 +54,23 @@ class Lines {
   std::string_view rest_;
   std::string_view line_;
   std::vector<std::string_view> words_;
+  std::vector<std::string> doubts_;
   char line_end_ = '\n';
+  bool has_line_end_ = true;
+  bool is_put_back_ = false;
   std::int64_t number_ = 0;
   std::int64_t atoms_ = 0;
   std::int64_t announced_on_ = 0;
+};
+
+class TextFrameReader : public FrameReader {
+ public:
+  explicit TextFrameReader(const Path& path) : lines_(path) {}
+
+  std::vector<std::string> doubts() const final { return lines_.doubts(); }
+
+ protected:
+  Lines lines_;
 };
 
 }  // namespace kernos::io

@@ -15,8 +15,11 @@ FrameFormat frame_format_of(const Input& input) {
     throw InputError(path.string() + ": is compressed; unpack it first");
   if (is_one_of({".xlsx", ".xls", ".ods"}))
     throw InputError(path.string() + ": is a spreadsheet; save it as CSV");
-  if (is_one_of({".dcd", ".xtc", ".trr", ".nc", ".cif", ".mol2", ".gsd"}))
-    throw InputError(path.string() + ": is in a format that is not read; convert it to XYZ or PDB");
+  if (is_one_of({".dcd", ".xtc", ".trr", ".nc",     ".cif",  ".mol2", ".gsd",     ".mol",
+                 ".sdf", ".psf", ".tpr", ".prmtop", ".cube", ".ply",  ".vtk",     ".vtp",
+                 ".vtu", ".obj", ".stl", ".las",    ".pcd",  ".json", ".parquet", ".mat"}))
+    throw InputError(path.string() +
+                     ": is in a format that is not read; convert it to XYZ, PDB or CSV");
   if (is_one_of({".xyz", ".extxyz"})) return FrameFormat::xyz;
   if (is_one_of({".pdb", ".ent"})) return FrameFormat::pdb;
   if (ending == ".gro") return FrameFormat::gro;
@@ -40,11 +43,6 @@ std::unique_ptr<FrameReader> open_frames(const Input& input, const std::string& 
     case FrameFormat::hdf5: return open_hdf5(path, dataset);
     default: return open_xyz(path);
   }
-}
-
-std::string_view guess_element(std::string_view atom, std::string_view residue) {
-  const std::size_t letter = atom.find_first_not_of("0123456789");
-  return atom == residue || letter == std::string_view::npos ? atom : atom.substr(letter, 1);
 }
 
 }  // namespace kernos::io

@@ -18,6 +18,9 @@ class FrameReader {
  public:
   virtual ~FrameReader() = default;
   virtual std::optional<Frame> next() = 0;
+
+  // Of what has been read so far.
+  virtual std::vector<std::string> doubts() const { return {}; }
 };
 
 // Not for tables, which have read_table. `dataset` is for HDF5.

@@ -1,6 +1,9 @@
 // XYZ, and extended XYZ with its cell and columns in the comment line.
+#include <map>
+#include <span>
 #include <utility>
 
+#include "kernos/formats/cut_number.hpp"
 #include "kernos/formats/numbers.hpp"
 #include "kernos/formats/points/formats.hpp"
 #include "kernos/formats/points/lines.hpp"
@@ -8,34 +11,61 @@
 namespace kernos::io {
 namespace {
 
-// The words of `key=value`, with the value perhaps in quotes or brackets.
-std::optional<std::vector<std::string>> value_of(const std::string& comment, std::string_view key) {
-  for (std::size_t at = comment.find(key); at != std::string::npos;
-       at = comment.find(key, at + 1)) {
-    std::string_view rest = trim(std::string_view(comment).substr(at + key.size()));
-    if ((at > 0 && comment[at - 1] > ' ') || !rest.starts_with('=')) continue;
-    rest = trim(rest.substr(1));
-    std::size_t end = rest.find_first_of(" \t");
-    if (rest.starts_with('"') || rest.starts_with('\'')) end = rest.find(rest[0], 1);
-    if (rest.starts_with('[')) end = rest.find(rest.starts_with("[[") ? "]]" : "]");
-    if (rest.starts_with('{')) end = rest.find('}');
-    std::string value(rest.substr(0, end));
-    std::ranges::replace_if(
-        value,
-        [](char letter) {
-          return std::string_view("\"'[]{},:").find(letter) != std::string_view::npos;
-        },
-        ' ');
-    std::vector<std::string_view> words;
-    split_words(value, words);
-    return std::vector<std::string>(words.begin(), words.end());
+struct CommentValue {
+  std::vector<std::string> words;
+  bool is_enclosed;  // in quotes or brackets
+};
+using Comment = std::map<std::string, CommentValue>;
+
+// Takes a word, or all that quotes or brackets hold, off the front.
+std::string_view take_token(std::string_view& rest) {
+  std::size_t end = std::min(rest.find_first_of(" \t=", 1), rest.size());
+  if (rest.starts_with('"') || rest.starts_with('\'')) {
+    std::size_t close = 1;
+    while (close < rest.size() && rest[close] != rest[0]) close += rest[close] == '\\' ? 2 : 1;
+    if (close < rest.size()) end = close + 1;
+  } else if (rest.starts_with('[') || rest.starts_with('{')) {
+    end = 0;
+    for (int depth = 0; end < rest.size() && (end == 0 || depth > 0); ++end)
+      depth += (rest[end] == '[' || rest[end] == '{' ? 1 : 0) -
+               (rest[end] == ']' || rest[end] == '}' ? 1 : 0);
   }
-  return std::nullopt;
+  const std::string_view token = rest.substr(0, end);
+  rest = trim(rest.substr(end));
+  return token;
 }
 
-class XyzReader final : public FrameReader {
+std::vector<std::string> words_in(std::string_view token) {
+  std::string text(token);
+  std::ranges::replace_if(
+      text,
+      [](char letter) {
+        return std::string_view("\"'[]{},:").find(letter) != std::string_view::npos;
+      },
+      ' ');
+  std::vector<std::string_view> words;
+  split_words(text, words);
+  return {words.begin(), words.end()};
+}
+
+// The `key=value` pairs, in lower case. Free text between them is passed over.
+Comment parse_comment(std::string_view line) {
+  const std::string text = lower_case(trim(line));
+  Comment pairs;
+  for (std::string_view rest = text; !rest.empty();) {
+    const std::vector<std::string> key = words_in(take_token(rest));
+    if (!rest.starts_with('=')) continue;
+    rest = trim(rest.substr(1));
+    const bool is_enclosed = rest.find_first_of("\"'[{") == 0;
+    const std::string_view value = take_token(rest);
+    if (key.size() == 1) pairs.emplace(key[0], CommentValue{words_in(value), is_enclosed});
+  }
+  return pairs;
+}
+
+class XyzReader final : public TextFrameReader {
  public:
-  explicit XyzReader(const Path& path) : lines_(path) {}
+  using TextFrameReader::TextFrameReader;
 
   std::optional<Frame> next() override {
     if (!lines_.next_filled()) return std::nullopt;
@@ -43,7 +73,7 @@ class XyzReader final : public FrameReader {
         lines_.announce(lines_.words().size() > 2 ? "" : lines_.words()[0],
                         std::exchange(is_first_, false) ? "name a bare table of points .txt or .csv"
                                                         : "check the count of the frame before");
-    const std::string comment = lines_.next() ? lower_case(lines_.text()) : "";
+    const Comment comment = parse_comment(lines_.next() ? lines_.text() : "");
     Frame frame{{}, read_cell(comment)};
     const Columns columns = read_columns(comment);
     for (std::int64_t atom = 0; atom < atoms; ++atom) {
@@ -53,7 +83,10 @@ class XyzReader final : public FrameReader {
       for (std::size_t k = columns.position; k < columns.position + 3; ++k)
         frame.points.coordinates.push_back(lines_.finite_number(words[k]));
       if (columns.species) frame.species.add(words[*columns.species]);
+      last_.add(words[columns.position + 2]);
+      if (last_.is_short()) lines_.doubt_if_last(words[columns.position + 2]);
     }
+    read_trailer(frame, columns);
     return frame;
   }
 
@@ -64,44 +97,73 @@ class XyzReader final : public FrameReader {
     std::size_t count;  // up to the last of those
   };
 
+  // Programs add notes after the atoms, and ASE the cell's vectors. A line that could be a count or
+  // an atom is left for the next frame, which then tells if the count was too low.
+  void read_trailer(Frame& frame, const Columns& columns) {
+    while (lines_.next_filled()) {
+      const std::vector<std::string_view>& words = lines_.words();
+      const auto is_number = [](std::string_view word) { return parse_number(word).has_value(); };
+      const bool is_atom =
+          words.size() >= columns.count &&
+          std::ranges::all_of(std::span(words).subspan(columns.position, 3), is_number);
+      if (words.size() == 4 && words[0].size() == 4 && words[0] >= "VEC1" && words[0] <= "VEC3") {
+        Cell& cell = frame.cell ? *frame.cell : frame.cell.emplace(Cell{{}, {}});
+        const int axis = words[0][3] - '1';
+        cell.periodic[axis] = true;
+        for (int k = 0; k < 3; ++k)
+          cell.vectors[axis][k] = lines_.finite_number(words[k + 1], "vector's entry");
+      } else if (is_atom || (words.size() <= 2 && is_number(words[0]))) {
+        return lines_.put_back();
+      }
+    }
+  }
+
   // Properties=name:type:count:...
-  Columns read_columns(const std::string& comment) const {
-    const auto words = value_of(comment, "properties");
-    if (!words) return {0, 1, 4};
+  Columns read_columns(const Comment& comment) const {
+    const auto given = comment.find("properties");
+    if (given == comment.end() || given->second.words.size() < 3) return {0, 1, 4};
+    const std::vector<std::string>& words = given->second.words;
     std::optional<std::size_t> position;
     std::optional<std::size_t> species;
     double column = 0;
-    for (std::size_t k = 0; k + 2 < words->size() && column >= 0 && column < 1e6; k += 3) {
-      const std::string& name = (*words)[k];
+    for (std::size_t k = 0; k + 2 < words.size() && column >= 0 && column < 1e6; k += 3) {
+      const std::string& name = words[k];
       if (name == "pos") position = static_cast<std::size_t>(column);
       if (name == "species" || (!species && (name == "z" || name == "type" || name == "element")))
         species = static_cast<std::size_t>(column);
-      column += parse_number((*words)[k + 2]).value_or(0);
+      column += parse_number(words[k + 2]).value_or(0);
     }
     if (!position) lines_.refuse("Properties has no 'pos'");
     return {species, *position, std::max(*position + 3, species.value_or(0) + 1)};
   }
 
-  std::optional<Cell> read_cell(const std::string& comment) const {
-    const auto numbers = value_of(comment, "lattice");
-    if (!numbers) return std::nullopt;
-    if (numbers->size() != 9) lines_.refuse("Lattice needs nine numbers in quotes");
+  std::optional<Cell> read_cell(const Comment& comment) const {
+    const auto lattice = comment.find("lattice");
+    if (lattice == comment.end()) return std::nullopt;
+    const auto& [numbers, is_enclosed] = lattice->second;
+    // Such as "lattice = 5.43 A" or lattice="fcc", in a plain comment.
+    const bool is_list =
+        is_enclosed && numbers.size() > 1 && parse_number(numbers[0]) && parse_number(numbers[1]);
+    if (numbers.size() != 9 && !is_list && !comment.contains("properties") &&
+        !comment.contains("pbc"))
+      return std::nullopt;
+    if (numbers.size() != 9) lines_.refuse("Lattice needs nine numbers in quotes");
     Cell cell;
     for (int k = 0; k < 9; ++k)
-      cell.vectors[k / 3][k % 3] = lines_.finite_number((*numbers)[k], "Lattice entry");
-    if (const auto flags = value_of(comment, "pbc")) {
-      for (std::size_t k = 0; k < 3; ++k) {
-        const char flag = flags->size() == 3 ? (*flags)[k][0] : '?';
-        if (std::string_view("tf01").find(flag) == std::string_view::npos)
-          lines_.refuse("pbc needs three of T and F in quotes");
-        cell.periodic[k] = flag == 't' || flag == '1';
-      }
+      cell.vectors[k / 3][k % 3] = lines_.finite_number(numbers[k], "Lattice entry");
+    if (!comment.contains("pbc")) return cell;
+    const std::vector<std::string>& flags = comment.at("pbc").words;
+    for (std::size_t k = 0; k < 3; ++k) {
+      const char flag = flags.size() == 3 ? flags[k][0] : '?';
+      if (std::string_view("tf01").find(flag) == std::string_view::npos)
+        lines_.refuse("pbc needs three of T and F in quotes");
+      cell.periodic[k] = flag == 't' || flag == '1';
     }
     return cell;
   }
 
-  Lines lines_;
   bool is_first_ = true;
+  LastNumber last_;
 };
 
 }  // namespace

@@ -22,7 +22,8 @@ bool RecordReader::next(Record& record) {
   while (record.fields.empty() && !rest_.empty()) {
     record.line = line_;
     skip_blanks();
-    record.is_comment = starts_comment(rest_);
+    record.is_comment = has_comments_ && starts_comment(rest_);
+    record.is_quoted = rest_.starts_with('"');
     if (record.is_comment) rest_.remove_prefix(1);
     for (bool more = true; more;) {
       record.fields.push_back(take_field());
@@ -74,11 +75,11 @@ bool is_run_of_numbers(std::string_view field) {
   return words.size() > 1 && std::ranges::all_of(words, looks_like_number);
 }
 
-char detect_delimiter(std::string_view text) {
+char detect_delimiter(std::string_view text, bool has_comments) {
   char best = ',';
   std::size_t best_score = 0;
   for (const char delimiter : {',', ';', '\t', '|', ' '}) {
-    RecordReader reader(text, delimiter);
+    RecordReader reader(text, delimiter, has_comments);
     Record record;
     std::size_t score = 0;
     bool mixes_blanks = false;

@@ -10,6 +10,7 @@ namespace kernos::io {
 struct Record {
   std::int64_t line = 0;
   bool is_comment = false;               // began with #, which is cut off
+  bool is_quoted = false;                // its first field
   std::vector<std::string_view> fields;  // trimmed and unquoted, without empty ones at the end
 };
 
@@ -20,7 +21,8 @@ inline std::string_view field_of(const Record& record, std::size_t column) {
 class RecordReader {
  public:
   // A space as the delimiter stands for any run of blanks.
-  RecordReader(std::string_view text, char delimiter) : rest_(text), delimiter_(delimiter) {}
+  RecordReader(std::string_view text, char delimiter, bool has_comments = true)
+      : rest_(text), delimiter_(delimiter), has_comments_(has_comments) {}
 
   // Skips records with nothing in them. False at the end.
   bool next(Record& record);
@@ -31,11 +33,12 @@ class RecordReader {
 
   std::string_view rest_;
   char delimiter_;
+  bool has_comments_;
   std::int64_t line_ = 1;
 };
 
 // The delimiter that leaves the most text in numbers.
-char detect_delimiter(std::string_view text);
+char detect_delimiter(std::string_view text, bool has_comments);
 
 // With either decimal mark.
 bool looks_like_number(std::string_view field);

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "kernos/core/errors.hpp"
+#include "kernos/formats/cut_number.hpp"
 #include "kernos/formats/numbers.hpp"
 #include "kernos/formats/tables/table_layout.hpp"
 
@@ -25,22 +26,13 @@ bool is_data(const Record& record, const TableLayout& layout) {
   return record.line >= layout.first_line && !record.is_comment;
 }
 
-// Calls visit(record) for each row of data.
-template <class Visit>
-void visit_rows(RecordReader reader, const TableLayout& layout, const Visit& visit) {
-  for (Record record; reader.next(record);) {
-    if (is_data(record, layout)) visit(record);
-  }
-}
-
-char detect_decimal_mark(std::string_view text, char delimiter, const TableLayout& layout,
-                         const std::string& file) {
+char detect_decimal_mark(std::string_view text, char delimiter, RecordReader reader,
+                         const TableLayout& layout, const std::string& file) {
   // A comma in a field needs quotes around it, or another delimiter.
   if (text.find(delimiter == ',' ? '"' : ',') == std::string_view::npos) return '.';
   std::int64_t points = 0;
   std::int64_t commas = 0;
   std::string doubt;
-  RecordReader reader(text, delimiter);
   // A thousand votes settle it. A later field with the other mark is refused when it is read.
   for (Record record; commas + points < 1000 && reader.next(record);) {
     if (!is_data(record, layout)) continue;
@@ -69,6 +61,51 @@ bool is_summary_label(std::string_view field) {
          std::ranges::count(labels, lower_case(field)) > 0;
 }
 
+// A row whose name begins with # cannot be told from one that was put aside.
+bool may_be_named_row(const Record& comment, const TableLayout& layout, char mark) {
+  return comment.fields.size() == layout.width && std::ranges::count(layout.columns, 0) == 0 &&
+         std::ranges::all_of(layout.columns, [&](std::size_t column) {
+           return parse_number(comment.fields[column], mark).has_value();
+         });
+}
+
+[[noreturn]] void refuse_field(const std::string& place, const std::string& column,
+                               std::string_view field, const TableOptions& options, char mark) {
+  std::string advice =
+      fmt::format("write it plainly, with '{}' for decimals and no thousands separators", mark);
+  if (is_missing(field)) {
+    advice = options.keys.empty()
+                 ? "mend the row"
+                 : fmt::format("mend the row, choose {0}.columns, or set {0}.skip_missing = true",
+                               options.keys);
+  }
+  throw InputError(fmt::format("{}: column {} holds '{}', not a finite number; {}", place, column,
+                               field, advice));
+}
+
+// Returns false for one that is left out.
+bool add_row(Table& table, const Record& record, const TableLayout& layout,
+             const TableOptions& options, char mark, const std::string& file) {
+  if (is_summary_label(record.fields[0])) {
+    throw InputError(fmt::format("{}:{}: the row '{}' looks like a summary, not a point; remove it",
+                                 file, record.line, record.fields[0]));
+  }
+  std::vector<double>& coordinates = table.points.coordinates;
+  for (std::size_t k = 0; k < layout.columns.size(); ++k) {
+    const std::string_view field = field_of(record, layout.columns[k]);
+    if (const auto value = parse_number(field, mark); value && std::isfinite(*value)) {
+      coordinates.push_back(*value);
+      continue;
+    }
+    if (!is_missing(field) || !options.skip_missing)
+      refuse_field(fmt::format("{}:{}", file, record.line), layout.names[k], field, options, mark);
+    coordinates.resize(coordinates.size() - k);
+    ++table.skipped_rows;
+    return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 Table read_table(const Path& path, const TableOptions& options) {
@@ -77,57 +114,47 @@ Table read_table(const Path& path, const TableOptions& options) {
   if (text.find('\0') != std::string::npos) {
     throw InputError(file + ": is not a text file; save it as CSV");
   }
-  const char delimiter = detect_delimiter(text);
-  const RecordReader reader(text, delimiter);
-  TableLayout layout = find_layout(reader, file, options.columns, options.also);
+  const char delimiter = detect_delimiter(text, options.has_comments.value_or(true));
+  RecordReader reader(text, delimiter, options.has_comments.value_or(true));
+  TableLayout layout = find_layout(reader, file, options);
   std::optional<std::size_t> species;
   if (!options.species.empty()) {
-    species = find_layout(reader, file, {options.species}, {}).columns[0];
+    TableOptions of_species = options;
+    of_species.columns = {options.species};
+    species = find_layout(reader, file, of_species).columns[0];
     layout.leave_out(*species);
   }
-  const char mark = options.decimal_mark ? *options.decimal_mark
-                                         : detect_decimal_mark(text, delimiter, layout, file);
+  const char mark = options.decimal_mark
+                        ? *options.decimal_mark
+                        : detect_decimal_mark(text, delimiter, reader, layout, file);
 
-  Table table{{static_cast<int>(layout.columns.size()), {}}, layout.names};
-  std::vector<double>& coordinates = table.points.coordinates;
-  visit_rows(reader, layout, [&](const Record& record) {
+  Table table{.points = {static_cast<int>(layout.columns.size()), {}},
+              .columns = layout.names,
+              .doubts = layout.doubts};
+  bool minds_comments = !options.has_comments;
+  LastNumber last;
+  for (Record record; reader.next(record);) {
+    if (record.is_comment && minds_comments && may_be_named_row(record, layout, mark)) {
+      minds_comments = false;
+      table.doubts.push_back(fmt::format(
+          "{}:{}: the row '#{}' is left out as a comment, but may be a point; {}", file,
+          record.line, record.fields[0],
+          options.keys.empty() ? "put its name in quotes, or remove it"
+                               : "set " + options.key("comments") + " to true or false"));
+    }
+    if (!is_data(record, layout)) continue;
     if (record.fields.size() > layout.width) {
       throw InputError(
           fmt::format("{}:{}: has {} fields where the table has {}; look for a stray '{}'", file,
                       record.line, record.fields.size(), layout.width, delimiter));
     }
-    if (is_summary_label(record.fields[0])) {
-      throw InputError(
-          fmt::format("{}:{}: the row '{}' looks like a summary, not a point; remove it", file,
-                      record.line, record.fields[0]));
-    }
-    const std::size_t size_before = coordinates.size();
-    for (std::size_t k = 0; k < layout.columns.size(); ++k) {
-      const std::size_t column = layout.columns[k];
-      const std::string_view field = field_of(record, column);
-      if (const auto value = parse_number(field, mark); value && std::isfinite(*value)) {
-        coordinates.push_back(*value);
-        continue;
-      }
-      if (is_missing(field) && options.skip_missing) {
-        coordinates.resize(size_before);
-        ++table.skipped_rows;
-        return;
-      }
-      throw InputError(fmt::format(
-          "{}:{}: column {} holds '{}', not a finite number; {}", file, record.line,
-          layout.names[k], field,
-          is_missing(field)
-              ? (options.keys.empty()
-                     ? "mend the row"
-                     : fmt::format(
-                           "mend the row, choose {0}.columns, or set {0}.skip_missing = true",
-                           options.keys))
-              : fmt::format("write it plainly, with '{}' for decimals and no thousands separators",
-                            mark)));
-    }
+    if (!add_row(table, record, layout, options, mark, file)) continue;
     if (species) table.species.add(field_of(record, *species));
-  });
+    const std::string_view ending = field_of(record, std::ranges::max(layout.columns));
+    last.add(ending);
+    if (ending.data() + ending.size() == text.data() + text.size() && last.is_short())
+      table.doubts.push_back(cut_number_doubt(fmt::format("{}:{}", file, record.line), ending));
+  }
   return table;
 }
 

@@ -1,6 +1,7 @@
 // Points from a table of text, as programs, spreadsheets and people write it.
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "kernos/core/frame.hpp"
@@ -11,10 +12,18 @@ namespace kernos::io {
 struct TableOptions {
   std::vector<std::string> columns;  // names, or numbers from 1; chosen from the file when empty
   bool skip_missing = false;
-  std::optional<char> decimal_mark;
-  std::vector<std::string> also{};  // taken after x, y and z when those are chosen by default
+  std::optional<char> decimal_mark{};
+  // The columns to take after x, y and z, when those are chosen by default.
+  std::function<bool(const std::string&)> also{};
   std::string keys{};     // the deck's table of these options, for messages; empty if it has none
   std::string species{};  // a column, by name or number
+  std::optional<bool> has_header{};    // decides on a first row of 0, 1, 2 ...
+  std::optional<bool> has_comments{};  // decides on rows that begin with #
+
+  // Such as "points.columns".
+  std::string key(const std::string& name) const {
+    return (keys.empty() ? "geometry.N" : keys) + "." + name;
+  }
 };
 
 struct Table {
@@ -22,6 +31,7 @@ struct Table {
   std::vector<std::string> columns;
   std::int64_t skipped_rows = 0;
   Species species{};
+  std::vector<std::string> doubts{};
 };
 
 Table read_table(const Path& path, const TableOptions& options);

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "kernos/formats/tables/records.hpp"
+#include "kernos/formats/tables/table.hpp"
 
 namespace kernos::io {
 
@@ -12,15 +13,14 @@ struct TableLayout {
   std::size_t width = 0;        // no row may have more fields
   std::vector<std::size_t> columns;
   std::vector<std::string> names;
+  std::vector<std::string> doubts{};
 
   // Unless it is the only one.
   void leave_out(std::size_t column);
 };
 
-// `file` is for messages. `wanted` and `also` are as in TableOptions.
-TableLayout find_layout(RecordReader reader, const std::string& file,
-                        const std::vector<std::string>& wanted,
-                        const std::vector<std::string>& also);
+// `file` is for messages.
+TableLayout find_layout(RecordReader reader, const std::string& file, const TableOptions& options);
 
 // Empty, or a word such as NA.
 bool is_missing(std::string_view field);

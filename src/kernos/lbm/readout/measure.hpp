@@ -6,8 +6,8 @@
 
 namespace kernos::lbm {
 
-// Sound trades velocity for pressure, so with both a standing wave never looks still. The mean
-// pressure is left out, as interpolated walls let it creep, and the scale is the velocity's.
+// Of the velocity alone. Interpolated walls let the pressure creep, in each closed pore
+// differently.
 template <class Lattice, class Real>
 Sketch sketch_flow(const FlowView<Lattice, Real>& flow, const Grid& grid, double mean_excess) {
   using Result = Reduction<sketch_size>;
@@ -22,9 +22,9 @@ Sketch sketch_flow(const FlowView<Lattice, Real>& flow, const Grid& grid, double
                add_to_sketch(partial.sum.data(), domain.offset_of(cell),
                              std::array{static_cast<double>(state.velocity[0]),
                                         static_cast<double>(state.velocity[1]),
-                                        static_cast<double>(state.velocity[2]), pressure});
-               // The remainder gives a fluid at rest under gravity a scale.
-               partial.sum.back() -= (1 - 1e-8) * pressure * pressure;
+                                        static_cast<double>(state.velocity[2])});
+               // This gives a fluid at rest under gravity a scale.
+               partial.sum.back() += 1e-8 * pressure * pressure;
              })
       .over_ranks()
       .sum;

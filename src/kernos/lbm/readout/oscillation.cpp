@@ -49,4 +49,41 @@ Oscillation analyse(std::span<const double> samples, double noise) {
   return result;
 }
 
+void Series::add(double sample) {
+  if (recent.size() == most_recent) {
+    // The pieces overlap, so that each peak has its neighbours in one of them.
+    constexpr int dropped = 128;
+    const Oscillation old = analyse(std::span(recent).first(dropped + 2), HUGE_VAL);
+    peaks = {std::min(old.min, peaks.empty() ? old.min : peaks[0]),
+             std::max(old.max, peaks.empty() ? old.max : peaks[1])};
+    recent.erase(recent.begin(), recent.begin() + dropped);
+  }
+  recent.push_back(sample);
+  if (count % block_size == 0 && blocks.size() == most_blocks) {
+    for (std::size_t k = 0; k < most_blocks / 2; ++k)
+      blocks[k] = (blocks[2 * k] + blocks[2 * k + 1]) / 2;
+    blocks.resize(most_blocks / 2);
+    block_size *= 2;
+  }
+  if (count % block_size == 0) blocks.push_back(0);
+  blocks.back() += (sample - blocks.back()) / static_cast<double>(count++ % block_size + 1);
+}
+
+Oscillation Series::analysis(double noise) const {
+  Oscillation result = analyse(recent, noise);
+  if (peaks.empty()) return result;
+  result.min = std::min(result.min, peaks[0]);
+  result.max = std::max(result.max, peaks[1]);
+  const std::span whole = std::span(blocks).first(count / block_size);
+  const auto size = static_cast<double>(block_size);
+  const auto rest = static_cast<double>(count % block_size);
+  result.mean = std::lerp(mean_of(whole), blocks.back(), rest / static_cast<double>(count));
+  // Blocks blur a short period. The window then has so many that a part of one does not matter.
+  constexpr double fewest_blocks = 8;
+  if (result.period && *result.period < fewest_blocks * size) return result;
+  const Oscillation slow = analyse(whole, noise);
+  if (!slow.period || *slow.period < fewest_blocks / 2) return result;
+  return {slow.mean, result.min, result.max, *slow.period * size};
+}
+
 }  // namespace kernos::lbm

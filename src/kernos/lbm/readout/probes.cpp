@@ -1,5 +1,7 @@
 #include "kernos/lbm/readout/probes.hpp"
 
+#include <utility>
+
 #include "kernos/lbm/units.hpp"
 
 namespace kernos::lbm {
@@ -22,6 +24,7 @@ std::vector<ProbeReading> Probes::read(Solver& solver) const {
   const std::vector<CellState> states = solver.sample(probes_.cells);
   std::span<const CellState> unread = states;
   std::vector<ProbeReading> readings(probes_.points.size());
+  std::vector<std::optional<double>> values;
   for (std::size_t k = 0; k < probes_.points.size(); ++k) {
     const Interpolation& probe = probes_.points[k];
     const std::span<const CellState> around = unread.first(probe.cells().size());
@@ -29,21 +32,34 @@ std::vector<ProbeReading> Probes::read(Solver& solver) const {
     const std::int64_t label = std::ranges::max(around, {}, &CellState::label).label;
     const Vector3 wall =
         label == 0 ? Vector3{} : settings_.bodies[label - 1].velocity_at(probe.point());
+    const bool is_inside = label == 0 && probe.is_whole();
     const auto interpolate = [&](int quantity) {
-      std::vector<std::optional<double>> values;
+      values.clear();
       for (const CellState& state : around) {
         const double value =
             quantity == pressure_quantity ? state.pressure : state.velocity[quantity];
         values.push_back(state.label != 0 ? std::nullopt : std::optional(value));
       }
-      return probe(values, edges_for(probe, quantity, time, wall));
+      return probe(values, is_inside ? EdgeValues{} : edges_for(probe, quantity, time, wall));
     };
     for (int axis = 0; axis < settings_.grid.dimensions; ++axis) {
       readings[k].velocity[axis] = interpolate(axis).value_or(wall[axis]);
     }
     readings[k] = {on_body_[k].value_or(readings[k].velocity), interpolate(pressure_quantity)};
   }
+  if (!std::exchange(is_narrowed_, true)) narrow(states);
   return readings;
+}
+
+void Probes::narrow(std::span<const CellState> states) const {
+  probes_.cells.clear();
+  auto state = states.begin();
+  for (Interpolation& probe : probes_.points) {
+    std::vector<bool> is_fluid;
+    while (is_fluid.size() < probe.cells().size()) is_fluid.push_back(state++->label == 0);
+    probe.narrow(is_fluid);
+    probes_.cells.insert(probes_.cells.end(), probe.cells().begin(), probe.cells().end());
+  }
 }
 
 EdgeValues Probes::edges_for(const Interpolation& probe, int quantity, double time,

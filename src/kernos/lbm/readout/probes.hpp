@@ -22,8 +22,11 @@ class Probes {
   EdgeValues edges_for(const Interpolation& probe, int quantity, double time,
                        const Vector3& wall_velocity) const;
 
+  void narrow(std::span<const CellState> states) const;
+
   Settings settings_;
-  ProbeSet probes_;
+  mutable ProbeSet probes_;  // the first reading tells which cells the others need
+  mutable bool is_narrowed_ = false;
   std::vector<std::optional<Vector3>> on_body_;  // the body's velocity there
 };
 

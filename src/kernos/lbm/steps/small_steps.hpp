@@ -12,8 +12,8 @@ struct SmallSteps {
   StepKernel<Lattice, Real, Rule, Width::full, Phase::even, true> even;
   StepKernel<Lattice, Real, Rule, Width::full, Phase::odd, true> odd;
   BounceBack<Lattice, Real> bounce_back;
-  unsigned* arrivals;
-  unsigned arrived = 0;
+  Attendance* attendances;  // two: each launch clears the next one's
+  int turn = 0;
   Phase first_phase = Phase::even;
   int steps = 0;
 
@@ -30,26 +30,31 @@ struct SmallSteps {
     first_phase = phase;
     steps = count;
     for_each_team<Threads>(label, teams, 0, *this);
-    arrived += static_cast<unsigned>(teams * count * (bounce_back.count > 0 ? 2 : 1));
+    turn = 1 - turn;
   }
 
   KERNOS_INLINE void operator()(const Team& team) const {
     const Extents cells = even.populations.layout().extents();
-    const int thread = team.league_rank() * Threads + team.team_rank();
-    const int x = thread % cells[0];
-    const int y = thread / cells[0] % cells[1];
-    const int z = thread / cells[0] / cells[1];
-    Lockstep all(team, arrivals, arrived);
+    Lockstep all(team, &attendances[turn]);
+    if (!all.takes_part()) return;
+    const int thread = all.index() * Threads + team.team_rank();
+    const int threads = all.count() * Threads;
+    if (thread == 0) attendances[1 - turn] = {};
+    const auto cell_at = [&](int k) {
+      return Extents{k % cells[0], k / cells[0] % cells[1], k / cells[0] / cells[1]};
+    };
+    const Extents own = cell_at(thread);
     Phase phase = first_phase;
     for (int step = 0; step < steps; ++step, phase = after(phase)) {
-      if (z < cells[2]) {
+      // More than one cell only if some teams are missing.
+      for (int k = thread; k < cells[0] * cells[1] * cells[2]; k += threads) {
+        const auto [x, y, z] = k == thread ? own : cell_at(k);
         phase == Phase::even ? even.update(even.row(y, z), x, Anywhere{})
                              : odd.update(odd.row(y, z), x, Anywhere{});
       }
       all.wait();
       if (bounce_back.count == 0) continue;
-      for (std::int64_t k = thread; k < bounce_back.count; k += team.league_size() * Threads)
-        bounce_back(k, phase);
+      for (std::int64_t k = thread; k < bounce_back.count; k += threads) bounce_back(k, phase);
       all.wait();
     }
   }
@@ -61,12 +66,13 @@ Stepper::Many small_steps(const Settings& settings, const FlowView<Lattice, Real
                           const BounceBack<Lattice, Real>& bounce_back, const Rule& rule) {
   using Steps = SmallSteps<Lattice, Real, Rule>;
   if (!Steps::suits(settings.grid) || settings.precision == Precision::float16) return {};
-  const Array<unsigned> arrivals = allocate_zeros<unsigned>("kernos::lbm::arrivals", 1);
+  const Array<Attendance> attendances =
+      to_device("kernos::lbm::attendances", std::vector<Attendance>(2));
   Steps steps{{flow.populations, rule, flow.faces},
               {flow.populations, rule, flow.faces},
               bounce_back,
-              arrivals.data()};
-  return [arrivals, steps](Phase first, int count, const Stepper::Share& /*alone*/) mutable {
+              attendances.data()};
+  return [attendances, steps](Phase first, int count, const Stepper::Share& /*alone*/) mutable {
     steps.run(first, count);
   };
 }

@@ -1,0 +1,16 @@
+// Open faces that cannot do what a deck asks of them.
+#pragma once
+
+#include "kernos/cases/lbm/problem.hpp"
+#include "kernos/geometry/labels.hpp"
+
+namespace kernos::lbm {
+
+// A warning, if fluid is pumped into or out of a space that has no pressure face.
+std::optional<std::string> find_trapped_inflow(const Problem& problem,
+                                               const geometry::Labels& labels);
+
+// Of a face with one pressure from top to bottom, under gravity. Refuses one that must diverge.
+std::vector<std::string> find_missing_heads(const deck::Deck& deck, const Problem& problem);
+
+}  // namespace kernos::lbm

@@ -1,0 +1,33 @@
+// Keeps a run from replacing results that it was not told to, and from ever replacing its inputs.
+#pragma once
+
+#include "kernos/run/folder_lock.hpp"
+#include "kernos/run/restart.hpp"
+
+namespace kernos::run {
+
+class OverwriteGuard {
+ public:
+  // Locks the folder, if a run has used it before.
+  OverwriteGuard(const io::OutputFolder& folder, RunOptions options)
+      : folder_(folder), options_(std::move(options)), lock_(folder) {}
+
+  // Once the deck has been read. All of these throw an InputError.
+  void check(const deck::Deck& deck, const std::optional<Restart>& restart);
+  // Once the end of the run is known.
+  void check_end(const cases::Plan& plan, const std::optional<Restart>& restart) const;
+
+  // Makes the folder, locks it, and sets aside the results that the run does not go on with.
+  void claim(const std::optional<Restart>& restart);
+
+ private:
+  void refuse_replacing_inputs(const deck::Deck& deck) const;
+  void look_for_results(const std::optional<Restart>& restart) const;
+
+  io::OutputFolder folder_;
+  RunOptions options_;
+  FolderLock lock_;
+  std::string signature_;  // of the deck
+};
+
+}  // namespace kernos::run
