@@ -133,19 +133,23 @@ def test_a_given_step_that_misses_a_pulse_is_warned_of(job):
         ("{shape='box', min=[-9,-9,-9], max=[3,3,1], source=1}", ""),
         ("{shape='sphere', center=[0,0,0], radius=0.8, source=1}", "of its power"),
         (
-            "{shape='box', min=[0,0,0], max=[3,3,2], source=1}, {shape='box', min=[0,0,1.2], max=[3,3,3]}",
+            "{shape='box', min=[0,0,0], max=[3,3,2], source=1},"
+            "{shape='box', min=[0,0,1.2], max=[3,3,3]}",
             "puts in 83",
         ),
         (
-            "{shape='box', min=[0,0,0], max=[6,6,2], conductivity=1}, {shape='box', min=[0,0,2.1], max=[6,6,4], conductivity=2}",
+            "{shape='box', min=[0,0,0], max=[6,6,2], conductivity=1},"
+            "{shape='box', min=[0,0,2.1], max=[6,6,4], conductivity=2}",
             "the layer of the background between",
         ),
         (
-            "{shape='box', min=[0,0,0], max=[6,6,2], conductivity=1}, {shape='box', min=[0,0,2], max=[6,6,4], conductivity=2}",
+            "{shape='box', min=[0,0,0], max=[6,6,2], conductivity=1},"
+            "{shape='box', min=[0,0,2], max=[6,6,4], conductivity=2}",
             "",
         ),
         (
-            "{name='coat', shape='sphere', center=[3,3,2.5], radius=2.1, conductivity=1}, {shape='sphere', center=[3,3,2.5], radius=1.9, conductivity=2}",
+            "{name='coat', shape='sphere', center=[3,3,2.5], radius=2.1, conductivity=1},"
+            "{shape='sphere', center=[3,3,2.5], radius=1.9, conductivity=2}",
             "the layer of 'coat'",
         ),
     ],

@@ -36,7 +36,8 @@ def flicker(case):
         ["geometry=[{shape='box', min=[10, 5], max=[15, 12]}]"],
         ["geometry=[{shape='box', min=[10, 5], max=[15, 12]}]", "lbm.layout=sparse"],
         [
-            "geometry=[{shape='box', min=[3, 0], max=[4, 16]}, {shape='box', min=[9, 0], max=[12, 16]}]"
+            "geometry=[{shape='box', min=[3, 0], max=[4, 16]},"
+            "{shape='box', min=[9, 0], max=[12, 16]}]"
         ],
         ["domain.cells=[23, 16]", "geometry=[{shape='box', min=[9, 0], max=[13, 16]}]"],
         [
@@ -164,7 +165,8 @@ def test_an_inlet_needs_a_way_out(job, key, is_trapped, ranks):
 def test_lift_may_point_along_z(job):
     def rotor(cells, axis, centre, spin, *keys):
         case = job("lbm", CHANNEL)
-        body = f"geometry=[{{name='rotor', shape='cylinder', axis='{axis}', center={centre}, radius=3, angular_velocity={spin}}}]"
+        shape = f"shape='cylinder', axis='{axis}', center={centre}, radius=3"
+        body = f"geometry=[{{name='rotor', {shape}, angular_velocity={spin}}}]"
         ends = [f"boundary.{axis}{end}.type=periodic" for end in ("min", "max")]
         scales = [
             "reference={velocity=0.01, area=12}",
@@ -227,9 +229,9 @@ def test_gravity_across_an_outlet_names_its_cause_and_the_advice_works(job):
 @pytest.mark.parametrize("ranks", [1, pytest.param(4, marks=needs_mpi)])
 def test_the_pressure_goes_on_into_a_body(job, ranks):
     case = job("lbm", PERIODIC, ranks)
-    bodies = "geometry=[{shape='sphere', center=[14, 10], radius=3}, {shape='box', min=[0, 2], max=[3, 6]}]"
+    disc = "{shape='sphere', center=[14, 10], radius=3}"
     case.run(
-        bodies,
+        f"geometry=[{disc}, {{shape='box', min=[0, 2], max=[3, 6]}}]",
         "fluid.initial_pressure=0.01",
         "time={steps=40}",
         "average.start=0",

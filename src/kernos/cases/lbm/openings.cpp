@@ -82,8 +82,7 @@ std::optional<std::string> find_trapped_inflow(const Problem& problem,
   if (!(trapped_and_all[0] > 1e-3 * trapped_and_all[1])) return std::nullopt;
   return fmt::format(
       "{:.3g}% of the flow through the velocity faces has no path to or from an outlet, so the "
-      "fluid "
-      "is compressed or drained without end and is never steady; {}",
+      "fluid is compressed or drained without end and is never steady; {}",
       100 * trapped_and_all[0] / trapped_and_all[1],
       std::ranges::count(settings.faces, FaceKind::pressure, &Face::kind) == 0
           ? "make a face \"pressure\" or \"outflow\""

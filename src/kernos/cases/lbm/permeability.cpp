@@ -211,8 +211,7 @@ void Darcy::add_warnings(const Solver& solver, cases::Report& report) const {
   if (pattern.cross_speed * pore / settings_.viscosity > 0.7) {
     report.warnings["inertia"] = fmt::format(
         "at a Reynolds number of {:.3g} in the pores, inertia lowers the permeability, which is "
-        "that "
-        "of creeping flow; weaken the drive until it no longer changes",
+        "that of creeping flow; weaken the drive until it no longer changes",
         norm(whole.velocity) * pore / settings_.viscosity);
   }
   const double dissipation = settings_.viscosity * std::pow(porosity * norm(whole.velocity), 2) /
@@ -222,8 +221,7 @@ void Darcy::add_warnings(const Solver& solver, cases::Report& report) const {
   if (share > 0.15) {
     report.warnings["throats"] = fmt::format(
         "about {:.0f}% of the flow or its resistance lies in throats one or two cells wide, too "
-        "narrow "
-        "to resolve, so the permeability is rough; refine the grid or the image",
+        "narrow to resolve, so the permeability is rough; refine the grid or the image",
         100 * share);
   }
 }

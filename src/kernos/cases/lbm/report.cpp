@@ -96,8 +96,7 @@ cases::Report make_report(const Problem& problem, const Observation& seen) {
   if (const auto& cell = seen.measured.diverged_cell) {
     report.divergence = fmt::format(
         "{}, where the flow is supersonic or not finite; refine the grid, lower the Mach number "
-        "through "
-        "lbm.lattice_velocity or lbm.tau{}",
+        "through lbm.lattice_velocity or lbm.tau{}",
         cases::describe(*cell, reporter.grid),
         problem.settings.collision == CollisionKind::cumulant
             ? ""
