@@ -75,10 +75,10 @@ class FieldSolver : public Solver {
 
   double datum() const final { return static_cast<double>(model_.view().datum); }
 
-  void set_datum(double datum) final {
-    if (datum == this->datum()) return;
-    add_to_all(now_, this->datum() - datum);
-    model_.set_datum(static_cast<Real>(datum), time_at(step_));
+  void set_datum(double wanted) final {
+    if (wanted == datum()) return;
+    add_to_all(now_, datum() - wanted);
+    model_.set_datum(static_cast<Real>(wanted), time_at(step_));
     model_.hold(time_at(step_), now_);
   }
 

@@ -125,7 +125,7 @@ inline bool may_start_staggered(const Settings& settings) {
   bool has_outlet = false;
   bool has_moving_face = false;
   const auto moves = [](const VectorFormula& velocity) {
-    return !std::ranges::all_of(velocity, &Formula::is_zero);
+    return std::ranges::any_of(velocity, [](const Formula& part) { return !part.is_zero(); });
   };
   for (int face = 0; face < face_count; ++face) {
     if (!settings.is_boundary(face)) continue;
