@@ -7,6 +7,7 @@ option(KERNOS_MPI "Run on several ranks" OFF)
 option(KERNOS_TESTS "Build the tests" OFF)
 option(KERNOS_WERROR "Treat compiler warnings as errors" OFF)
 option(KERNOS_SANITIZE "Check addresses and undefined behaviour while running" OFF)
+option(KERNOS_SLOW_KERNELS "Leave a GPU's kernels unoptimised, to check the source sooner" OFF)
 option(KERNOS_UNITS "Compile several files at a time, which is quicker for a whole build" ON)
 option(KERNOS_NATIVE "Tune a CPU build for this machine's processor" ON)
 

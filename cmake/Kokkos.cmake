@@ -30,12 +30,24 @@ if(kokkos_backend STREQUAL CUDA AND Kokkos_CXX_COMPILER_ID STREQUAL NVIDIA)
   set(kernel_launcher ${redirect} ${CMAKE_CXX_COMPILER_LAUNCHER} ${KERNOS_NVCC_WRAPPER} --)
   set(CMAKE_CXX_LINKER_LAUNCHER ${redirect} ${KERNOS_NVCC_WRAPPER} --)
   set(kernel_options --fmad=false --expt-relaxed-constexpr)
+  if(KERNOS_SLOW_KERNELS)
+    # The wrapper would take nvcc's own flag for a level. ccache tells the builds apart by -O0.
+    list(PREPEND kernel_launcher env NVCC_APPEND_FLAGS=--Ofast-compile=max)
+    list(APPEND kernel_options -O0)
+  endif()
 elseif(KERNOS_NATIVE AND NOT kokkos_backend STREQUAL CUDA)
   include(CheckCXXCompilerFlag)
   check_cxx_compiler_flag(-march=native KERNOS_HAS_MARCH_NATIVE)
   if(KERNOS_HAS_MARCH_NATIVE)
     set(kernel_options -march=native)
   endif()
+endif()
+
+# ASan checks a kernel's pointers where it uses them. These further checks would keep each of its
+# small arrays out of the registers, and triple the time to compile it.
+if(KERNOS_SANITIZE)
+  list(APPEND kernel_options -fno-sanitize-address-use-after-scope
+                             -fno-sanitize=null,alignment,object-size,pointer-overflow)
 endif()
 
 # Only position-independent code can go into a shared library.

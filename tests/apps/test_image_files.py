@@ -1,5 +1,8 @@
 """Images as programs really save them give the voxels that were meant, or a message."""
 
+import os
+import re
+
 import h5py
 import numpy as np
 import pytest
@@ -81,7 +84,7 @@ WHOLE = {
         np.moveaxis(channels(3), -1, 1), photometric="rgb", planarconfig="separate", metadata=None
     ),
     "channel.tif": tiff(ROCK[None, ..., None]),
-    "latest.h5": hdf5(ROCK, "latest", chunks=(4, 5, 6), compression="gzip"),
+    "latest.h5": hdf5(ROCK, ("v110", "v110"), chunks=(4, 5, 6), compression="gzip"),
     "channel.h5": hdf5(ROCK[..., None]),
     "time_and_channel.h5": hdf5(ROCK[None, :, None]),
     "channel.npy": lambda path: np.save(path, np.asfortranarray(ROCK[None, ..., None])),
@@ -141,7 +144,19 @@ def test_a_missing_filter_is_named(job, tmp_path):
     hdf5(ROCK, compression="lzf")(tmp_path / "rock.h5")
     case = job("diffusion", "")
     case.deck = tmp_path / "rock.h5"
-    assert "'lzf'" in case.run(status=2, env={"HDF5_PLUGIN_PATH": str(tmp_path)}).stderr
+    without_plugins = os.environ | {"HDF5_PLUGIN_PATH": str(tmp_path)}
+    assert "'lzf'" in case.run(status=2, env=without_plugins).stderr
+
+
+def test_a_format_from_a_newer_hdf5_is_named(job, tmp_path):
+    case = job("diffusion", "")
+    case.deck = tmp_path / "rock.h5"
+    hdf5(ROCK, "earliest")(case.deck)
+    data = bytearray(case.deck.read_bytes())
+    layout_version = re.search(rb"\x08\0\x18\0.\0\0\0\x03\x01", data).start() + 8
+    data[layout_version] = 99
+    case.deck.write_bytes(data)
+    assert "newer format than HDF5" in case.run(status=2).stderr
 
 
 def test_colours_of_one_brightness_stay_apart(scan):

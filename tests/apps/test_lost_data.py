@@ -98,14 +98,14 @@ def test_no_run_replaces_its_own_input(job):
 @pytest.mark.parametrize("again", [[], ["--restart"]], ids=["plain", "restart"])
 def test_a_run_killed_before_its_first_checkpoint_starts_again(job, again):
     case = job("diffusion")
-    keys = ["time.steps=1e12", "output={wall_time=2, report_every=1e6}"]
+    keys = ["time.steps=1e12", "output.report_every=1e6"]
     with subprocess.Popen(case.command(*keys), stdout=subprocess.DEVNULL) as running:
         while not case.files("history.csv") and running.poll() is None:
             time.sleep(0.01)
         running.kill()
     assert not case.files("checkpoint_*")
     assert "another run" in case.run("material.diffusivity=0.1", *again, status=2).stderr
-    case.run(*keys, *again, status=3)
+    case.run(*keys, "output.wall_time=1e-9", *again, status=3)
 
 
 MATRIX = "points.random = 6000\npairs = { matrix = true, statistics = false }\nprecision = 'single'"

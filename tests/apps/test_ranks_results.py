@@ -34,7 +34,7 @@ def reported(case):
 
 def run_both(make, ranks, *arguments, tolerance=1e-12):
     one, several = make(1), make(ranks)
-    warnings = one.run(*arguments).stderr
+    warnings = one.run(*arguments).stderr.replace(str(one.deck), str(several.deck))
     assert several.run(*arguments).stderr == warnings
     assert several.summary()["ranks"] == ranks
     assert reported(several) == pytest.approx(reported(one), rel=tolerance, abs=tolerance)

@@ -18,3 +18,4 @@ def test_coarse_validation(case):
     )
     assert done.returncode == 0, done.stdout + done.stderr
     assert done.stdout.count("\n") > 2
+    assert done.stderr == ""

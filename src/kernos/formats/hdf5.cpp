@@ -331,6 +331,12 @@ Dataset Hdf5File::open_chosen(const DatasetChoice& choice) const {
   std::string name = choice.named;
   if (name.empty()) name = held.size() == 1 && !has_dataset(choice.usual) ? held[0] : choice.usual;
   if (!has_dataset(name)) {
+    if (last_error().starts_with("bad version number")) {
+      throw std::runtime_error(fmt::format(
+          "{}: '{}' is in a newer format than HDF5 {}.{} reads; save it without libver='latest', "
+          "or build Kernos with a newer HDF5",
+          file().string(), name, H5_VERS_MAJOR, H5_VERS_MINOR));
+    }
     throw std::runtime_error(
         fmt::format("{}: holds {}; set the dataset to the path of the one to read", file().string(),
                     fmt::join(held, ", ")));
