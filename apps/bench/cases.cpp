@@ -169,6 +169,34 @@ Case diffusion_case(const Grid& grid, Precision precision, const std::string& ki
           }};
 }
 
+// From an inlet to an outlet, in a flow that swirls; perhaps between grains that insulate.
+Case advection_case(const Grid& grid, Precision precision, const std::string& kind) {
+  const bool has_grains = kind == "porous";
+  // Each of a step's two stages reads three rates; the second reads the first one's start again.
+  return {fmt::format("advection {} {}", kind, name_of(precision)),
+          size_of(grid),
+          static_cast<double>(grid.owned.size()),
+          static_cast<double>(11 * bytes_of(precision) + (has_grains ? 4 : 0)),
+          "GCell/s",
+          1e9,
+          [=] {
+            diffusion::Settings settings;
+            settings.grid = grid;
+            settings.precision = precision;
+            settings.initial_value = ripple(2, 1);
+            settings.faces[0] = {diffusion::FaceKind::inflow, 1};
+            settings.faces[1] = {diffusion::FaceKind::outflow};
+            settings.advection.emplace().velocity = {1, ripple(0, 0.1), ripple(0, 0.1)};
+            if (has_grains) {
+              settings.medium.materials.push_back({.conductivity = {}});
+              settings.medium.labels = std::make_shared<const geometry::Labels>(grid, grains(grid));
+            }
+            // Short enough to be taken whole, however the grains speed the flow up.
+            settings.dt = diffusion::step_limits(settings).default_step() / 4;
+            return stepping(diffusion::make_solver(settings));
+          }};
+}
+
 // Calls work(solver, sample) on points that are loaded once.
 template <class Use>
 Work with_points(std::int64_t count, Precision precision, bool is_periodic, Use work) {
@@ -258,6 +286,8 @@ std::vector<Case> solver_cases(bool small) {
     cases.push_back(diffusion_case(amid_others(diffusion_grid), precision, "rank"));
     for (const char* kind : {"closed", "held", "labelled"})
       cases.push_back(diffusion_case(diffusion_grid, precision, kind));
+    for (const char* kind : {"open", "porous"})
+      cases.push_back(advection_case(flow_grid, precision, kind));
     for (const char* kind : {"matrix", "statistics"})
       cases.push_back(pairs_case(points, precision, kind));
     for (const char* kind : {"histogram", "periodic"})

@@ -105,7 +105,12 @@ def test_a_run_killed_before_its_first_checkpoint_starts_again(job, again):
         running.kill()
     assert not case.files("checkpoint_*")
     assert "another run" in case.run("material.diffusivity=0.1", *again, status=2).stderr
-    case.run(*keys, "output.wall_time=1e-9", *again, status=3)
+    with subprocess.Popen(
+        case.command(*keys, *again), stdout=subprocess.PIPE, text=True
+    ) as running:
+        started = any(line.startswith("step 0 ") for line in running.stdout)
+        running.kill()
+    assert started
 
 
 MATRIX = "points.random = 6000\npairs = { matrix = true, statistics = false }\nprecision = 'single'"

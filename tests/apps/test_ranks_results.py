@@ -16,7 +16,17 @@ pytestmark = needs_mpi
 
 ARRANGEMENTS = [(2, 2, 1), (1, 1, 2), (3, 1, 1), (1, 2, 2), (1, 3, 1), (2, 2, 2), (4, 1, 1)]
 SEEDS = range(int(os.environ.get("KERNOS_SEEDS", len(ARRANGEMENTS) * 2)))
-OF_THE_RUN = ("seconds", "rate", "ranks", "device", "iterations", "residual", "imbalance")
+# Warnings name the deck, so run_both compares them.
+OF_THE_RUN = (
+    "warnings",
+    "seconds",
+    "rate",
+    "ranks",
+    "device",
+    "iterations",
+    "residual",
+    "imbalance",
+)
 
 
 def flat(value, path=""):

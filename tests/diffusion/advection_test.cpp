@@ -84,6 +84,26 @@ TEST_P(RoughFlow, LeavesAUniformFieldUniform) {
   EXPECT_NEAR(measured.carried[0].discharge, -measured.carried[1].discharge, 1e-9);
 }
 
+// A source that is a formula takes the kernel for any medium, which must round like the others.
+TEST_P(RoughFlow, HasTheSameBitsInAnyMedium) {
+  settings_.grid.periodic[1] = false;
+  settings_.faces[2] = {FaceKind::value, 3};
+  settings_.medium.materials[0].decay = 0.1;
+  for (const bool has_grains : {true, false}) {
+    if (!has_grains) {
+      settings_.medium.materials.pop_back();
+      settings_.medium.labels = nullptr;
+    }
+    for (const Precision precision : test::both_precisions) {
+      settings_.precision = precision;
+      settings_.medium.materials[0].source = 0.5;
+      const std::vector<double> wanted = values_of(*run_for(settings_, 5), settings_);
+      settings_.medium.materials[0].source = formula("x < 1e9 ? 0.5 : 0");
+      EXPECT_TRUE(test::all_close(values_of(*run_for(settings_, 5), settings_), wanted, 0));
+    }
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Sizes, RoughFlow,
                          testing::Combine(testing::Values(Index3{2, 2, 2}, Index3{9, 7, 7},
                                                           Index3{37, 41, 1}, Index3{23, 19, 17}),

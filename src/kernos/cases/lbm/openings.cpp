@@ -85,7 +85,7 @@ std::optional<std::string> find_trapped_inflow(const Problem& problem,
       "fluid is compressed or drained without end and is never steady; {}",
       100 * trapped_and_all[0] / trapped_and_all[1],
       std::ranges::count(settings.faces, FaceKind::pressure, &Face::kind) == 0
-          ? "make a face \"pressure\" or \"outflow\""
+          ? R"(make a face "pressure" or "outflow")"
           : "open a way through the bodies, or leave room between them and the inlet");
 }
 

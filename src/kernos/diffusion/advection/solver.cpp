@@ -1,36 +1,13 @@
 // Diffusion in a flow, by Heun's method: the mean of the field and of two Euler steps from it. That
 // is of second order, and keeps the bounds that one Euler step keeps.
-#include "kernos/diffusion/advection/upwind.hpp"
+#include "kernos/diffusion/advection/core_stage.hpp"
 #include "kernos/diffusion/field_solver.hpp"
 #include "kernos/diffusion/solver_variants.hpp"
-#include "kernos/diffusion/steps/step_rule.hpp"
 #include "kernos/diffusion/time_step.hpp"
+#include "kernos/ranks/decomposition.hpp"
 
 namespace kernos::diffusion {
 namespace {
-
-template <class Real>
-void take_stage(const UpwindFlux<Real>& upwind, const StepRule<Real>& rule, const Box& owned,
-                bool are_bodies_inert, bool is_second, Real* target) {
-  for_each_site(
-      "kernos::diffusion::advect", upwind.model.layout, owned, ~0U,
-      KOKKOS_LAMBDA(const Site& site) {
-        const Real value = upwind.field[site.offset];
-        const bool is_fluid = rule.model.medium.place(site.offset).label == 0;
-        if (are_bodies_inert && !is_fluid) return void(target[site.offset] = value);
-        std::array<Real, face_count> neighbours{};
-        Real gain = 0;
-        unroll<face_count>([&](auto face) {
-          neighbours[face] = upwind.field[site.beyond(face)];
-          if ((site.faces & rule.model.faces.driven & bit_of(face)) != 0)
-            gain = rule.add_face_gain(gain, site, face, value);
-        });
-        Real stepped = rule.template stepped<true, Storage::any>(
-            stencil_of(rule.model.medium, site), site.offset, value, neighbours, gain);
-        if (is_fluid) stepped = multiply_add(rule.dt, upwind.gain(site), stepped);
-        target[site.offset] = is_second ? (target[site.offset] + stepped) / 2 : stepped;
-      });
-}
 
 // Leaves each slope in the ghost that it points to, whence it travels to the neighbour's ghost.
 template <class Real>
@@ -42,9 +19,30 @@ void find_slopes_on(const UpwindFlux<Real>& upwind, const Grid& grid, int face, 
       });
 }
 
-bool is_inert(const Material& own) {
-  return own.conductivity == Vector3{} && !own.takes_conductivity_field && own.source.is_zero() &&
-         own.decay == 0;
+Solids solids_in(const Medium& medium) {
+  const auto insulates = [](const Material& own) {
+    return own.conductivity == Vector3{} && !own.held_value && own.source.is_zero() &&
+           own.decay == 0;
+  };
+  const std::span bodies = std::span(medium.materials).subspan(1);
+  if (medium.has_fields() || !medium.has_constant_sources() || medium.materials[0].held_value ||
+      !std::ranges::all_of(bodies, insulates))
+    return Solids::any;
+  return bodies.empty() ? Solids::none : Solids::insulators;
+}
+
+// The rim is the one layer of cells on each driven face and towards each other rank.
+Zones zones_of_stage(const Settings& settings) {
+  const Grid& grid = settings.grid;
+  Zones zones{{}, grid.owned};
+  for (int face = face_count - 1; face >= 0 && zones.core.size() > 0; --face) {
+    if (!grid.has_ghosts(face) && !(grid.is_bounded(face) && settings.is_driven(face))) continue;
+    Box& layer = zones.rim.emplace_back(zones.core);
+    const int axis = axis_of(face);
+    is_high(face) ? layer.low[axis] = --zones.core.high[axis]
+                  : layer.high[axis] = ++zones.core.low[axis];
+  }
+  return zones;
 }
 
 std::vector<Route> from_ghosts_to_ghosts(std::vector<Route> routes) {
@@ -86,7 +84,10 @@ class AdvectionSolver final : public FieldSolver<Real> {
         stage_(allocate<Real>("kernos::diffusion::stage", std::ssize(this->now_))),
         slope_halo_(from_ghosts_to_ghosts(this->model_.halo().routes()), sizeof(Real)),
         slopes_(allocate<Real>("kernos::diffusion::ghost_slopes",
-                               slope_halo_.routes().empty() ? 0 : std::ssize(stage_))) {
+                               slope_halo_.routes().empty() ? 0 : std::ssize(stage_))),
+        zones_(zones_of_stage(settings)),
+        solids_(solids_in(settings.medium)) {
+    if (solids_ != Solids::none) body_bits_ = find_body_bits(this->model_.view(), zones_.core);
     this->outcome_.projection = flow_.projection;
     // The projection may have made some cell faster than the step was chosen for.
     const double needed = settings.dt * (1 / diffusive_limits(settings).monotone + flow_.fastest);
@@ -123,19 +124,37 @@ class AdvectionSolver final : public FieldSolver<Real> {
   int take_steps(std::int64_t /*most*/) override {
     const double dt = this->settings_.dt / substeps_;
     const StepRule<Real> rule(this->model_.view(), dt, true);
-    const bool are_bodies_inert =
-        std::ranges::all_of(std::span(this->settings_.medium.materials).subspan(1), is_inert);
     for (int left = substeps_ - 1; left >= 0; --left) {
       const double end = this->time_at(this->step_ + 1) - left * dt;
       for (const bool is_second : {false, true}) {
         const Array<Real>& target = is_second ? this->now_ : stage_;
-        take_stage(upwind_of(is_second ? stage_ : this->now_), rule, this->settings_.grid.owned,
-                   are_bodies_inert, is_second, target.data());
-        this->model_.halo().fill_ghosts(target.data());
+        take_stage({upwind_of(is_second ? stage_ : this->now_), rule, this->now_.data(),
+                    target.data(), static_cast<Real>(is_second)});
         this->model_.set_time(end, target);
       }
     }
     return 1;
+  }
+
+  void take_stage(const Stage<Real>& stage) const {
+    static const std::string label = "kernos::diffusion::advect_rim";
+    for (const Box& layer : zones_.rim)
+      for_each_site(label, this->model_.layout(), layer, ~0U, stage);
+    this->model_.halo().fill_ghosts(stage.target, [&] {
+      if (solids_ == Solids::none) return step_core<Solids::none>(stage);
+      solids_ == Solids::any ? step_core<Solids::any>(stage) : step_core<Solids::insulators>(stage);
+    });
+  }
+
+  template <Solids Kind>
+  void step_core(const Stage<Real>& stage) const {
+    static const std::string label = "kernos::diffusion::advect";
+    const Layout& layout = this->model_.layout();
+    const Formula& source = this->settings_.medium.materials[0].source;
+    const CoreStage<Real, Kind> kernel{
+        stage, body_bits_.data(), static_cast<Real>(Kind == Solids::any ? 0 : source({}, 0)),
+        layout.local(zones_.core.low), layout.local(zones_.core.high)};
+    sweep_part(label, kernel.part(), kernel, kernel.tile, 32);
   }
 
   // Good until the next one is made.
@@ -157,6 +176,9 @@ class AdvectionSolver final : public FieldSolver<Real> {
   Array<Real> stage_;
   Exchange slope_halo_;
   Array<Real> slopes_;
+  Zones zones_;
+  Solids solids_;
+  Array<BodyBits> body_bits_;
   int substeps_ = 1;
 };
 

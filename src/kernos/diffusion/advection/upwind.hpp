@@ -7,12 +7,27 @@
 
 namespace kernos::diffusion {
 
+// Each form is the shortest where it is used.
+template <class Real>
+KERNOS_INLINE Real lesser(Real a, Real b) {
+  if constexpr (on_gpu && sizeof(Real) == 4) return std::fmin(a, b);
+  return b < a ? b : a;
+}
+
 // From a cell's centre to its face, given the differences to the cells behind and ahead.
 template <class Real>
 KERNOS_INLINE Real half_slope(Real behind, Real ahead) {
   const Real least =
-      std::min(std::min(std::abs(behind), std::abs(ahead)), std::abs(behind + ahead) / 4);
+      lesser(lesser(std::abs(behind), std::abs(ahead)), std::abs(behind + ahead) / 4);
   return (std::copysign(least, behind) + std::copysign(least, ahead)) / 2;
+}
+
+// What a face brings in beyond the cell's own value, which `entering` and `leaving` are measured
+// from. It has no branch on the flow's direction, which a CPU could not predict.
+template <class Real>
+KERNOS_INLINE Real carried_in(Real inward_rate, Real entering, Real leaving) {
+  const Real incoming = -lesser(-inward_rate, Real{0});
+  return multiply_add(incoming, entering, (inward_rate - incoming) * leaving);
 }
 
 template <class Real>
@@ -55,12 +70,8 @@ struct UpwindFlux {
     return field[other] - value + slope(further, other, site.offset);
   }
 
-  // What a face brings in beyond the cell's own value. It has no branch on the flow's direction,
-  // which a CPU could not predict.
   KERNOS_INLINE Real excess(const Site& site, int face, Real own_slope) const {
-    const Real rate = inward(site, face);
-    const Real incoming = (rate + std::abs(rate)) / 2;
-    return multiply_add(incoming, entering(site, face), (rate - incoming) * own_slope);
+    return carried_in(inward(site, face), entering(site, face), own_slope);
   }
 
   KERNOS_INLINE Real gain_along(const Site& site, int axis) const {

@@ -33,22 +33,29 @@ struct StepRule {
 
   // For a driven face that the cell touches; the faces come in their order.
   KERNOS_INLINE Real add_face_gain(Real gain, const Site& site, int face, Real value) const {
-    return add_face_gain(gain, model.on_face(site, face), face, value);
+    return add_face_gain(gain, model.on_face(site, face), model.faces.feedback[face], value);
   }
-  KERNOS_INLINE Real add_face_gain(Real gain, FaceCell<Real> outside, int face, Real value) const {
-    return multiply_add(outside.rate, outside.given - model.faces.feedback[face] * value, gain);
+  KERNOS_INLINE static Real add_face_gain(Real gain, FaceCell<Real> outside, Real feedback,
+                                          Real value) {
+    return multiply_add(outside.rate, multiply_add(-feedback, value, outside.given), gain);
   }
 
   template <bool WithSources, Storage Known>
   KERNOS_INLINE Real stepped(const Stencil<Real>& stencil, std::int64_t offset, Real value,
                              const std::array<Real, face_count>& neighbours, Real gain) const {
+    const Real source = WithSources ? model.source(model.medium.template place<Known>(offset)) : 0;
+    return stepped_by<WithSources>(stencil, source, value, neighbours, gain);
+  }
+
+  template <bool WithSources>
+  KERNOS_INLINE Real stepped_by(const Stencil<Real>& stencil, Real source, Real value,
+                                const std::array<Real, face_count>& neighbours, Real gain) const {
     unroll<face_count>([&](auto face) {
       gain = multiply_add(stencil.exchanges[face], neighbours[face] - value, gain);
     });
     if constexpr (WithSources) {
-      gain += model.source(model.medium.template place<Known>(offset));
-      const Real rate =
-          multiply_add(stencil.inverse_capacity, gain, -stencil.decay * (value + model.datum));
+      const Real rate = multiply_add(stencil.inverse_capacity, gain + source,
+                                     -stencil.decay * (value + model.datum));
       return multiply_add(dt, rate, value);
     } else {
       return multiply_add(dt * stencil.inverse_capacity, gain, value);

@@ -46,8 +46,10 @@ struct StreamedSteps {
   struct Thread {
     std::array<int, rows> offsets{};  // in a plane
     unsigned stored_rows = 0;         // as bits
-    unsigned faces = 0;  // four bits for each row, but for those that `west` and `east` close
-    int west = -1, east = 1;
+    unsigned faces = 0;               // across y: four bits for each row
+    int west = -1, east = 1;          // 0 at a face across x
+    FaceCell<Real> end{};             // of that face, if it is driven
+    Real feedback = 0;
     Real* shared = nullptr;
   };
 
@@ -61,18 +63,23 @@ struct StreamedSteps {
     const unsigned ends = axes[0].faces_at(inside(axes[0], x));
     if ((ends & bit_of(0)) != 0) own.west = 0;
     if ((ends & bit_of(1)) != 0) own.east = 0;
+    unroll<2>([&](auto face) {
+      if ((ends & rule.model.faces.driven & bit_of(face)) == 0) return;
+      own.end = rule.model.faces.even_cells[face];
+      own.feedback = rule.model.faces.feedback[face];
+    });
     own.shared = take_scratch<Real>(team, scratch_size) + (first_row + 1) * width + column;
     unroll<rows>([&](auto k) {
       const int y = tile / tiles_x * (height - 2 * steps) - steps + first_row + k;
       own.offsets[k] = inside(axes[0], x) + inside(axes[1], y) * static_cast<int>(axes[1].stride);
-      own.faces |= (axes[1].faces_at(y) | (ends & rule.model.faces.driven)) << 4 * k;
+      own.faces |= axes[1].faces_at(y) << 4 * k;
       if (is_kept && first_row + k >= steps && first_row + k < height - steps && y < axes[1].cells)
         own.stored_rows |= 1U << k;
     });
     return own;
   }
 
-  template <class Where>
+  template <class Where, bool HasEnds>
   KERNOS_INLINE Rows step_plane(const Thread& own, const Real* shared, int z, const Rows& below,
                                 const Rows& middle, const Rows& above) const {
     const Layout& layout = rule.model.layout;
@@ -87,14 +94,15 @@ struct StreamedSteps {
           k == rows - 1 ? shared[rows * width] : middle[std::min(k + 1, rows - 1)],
           below[k],
           above[k]};
-      Real gain = 0;
+      Real gain = HasEnds ? rule.add_face_gain(0, own.end, own.feedback, value) : 0;
       if constexpr (!Where::value) {
         const unsigned faces = (row_faces >> 4 * k & 15U) | layout.axes[2].faces_at(z);
-        unroll<face_count>([&](auto face) {
-          if (face >= 2 && (faces & bit_of(face)) != 0) neighbours[face] = value;
-          if (Added != Terms::none && (faces & rule.model.faces.driven & bit_of(face)) != 0) {
-            gain = rule.add_face_gain(gain, rule.model.faces.even_cells[face], face, value);
-          }
+        const FaceRules<Real>& rules = rule.model.faces;
+        unroll<4>([&](auto side) {
+          constexpr int face = 2 + side;
+          if ((faces & bit_of(face)) != 0) neighbours[face] = value;
+          if (Added != Terms::none && (faces & rules.driven & bit_of(face)) != 0)
+            gain = rule.add_face_gain(gain, rules.even_cells[face], rules.feedback[face], value);
         });
       }
       result[k] = rule.template stepped<Added == Terms::sources, Storage::uniform>(
@@ -103,7 +111,19 @@ struct StreamedSteps {
     return result;
   }
 
+  // In a tile on a driven face across x, all cells add a gain, mostly 0. A branch would cost more.
   KERNOS_INLINE void operator()(const Team& team) const {
+    if constexpr (Added != Terms::none) {
+      const int low = team.league_rank() % tiles_x * (width - 2 * steps) - steps;
+      const unsigned ends = (low <= 0 ? bit_of(0) : 0) |
+                            (low + width >= rule.model.layout.axes[0].cells ? bit_of(1) : 0);
+      if ((ends & rule.model.faces.driven) != 0) return stream<true>(team);
+    }
+    stream<false>(team);
+  }
+
+  template <bool HasEnds>
+  KERNOS_INLINE void stream(const Team& team) const {
     const Axis& planes = rule.model.layout.axes[2];
     const Thread own = thread_of(team, team.league_rank() % (tiles_x * tiles_y));
     const int first = team.league_rank() / (tiles_x * tiles_y) * depth;
@@ -133,8 +153,8 @@ struct StreamedSteps {
         const Real* const shared = own.shared + step * height * width;
         const Rows result =
             own.faces == 0 && planes.faces_at(at) == 0
-                ? step_plane<Interior>(own, shared, at, below[step], middle[step], above)
-                : step_plane<Anywhere>(own, shared, at, below[step], middle[step], above);
+                ? step_plane<Interior, HasEnds>(own, shared, at, below[step], middle[step], above)
+                : step_plane<Anywhere, HasEnds>(own, shared, at, below[step], middle[step], above);
         below[step] = middle[step];
         middle[step] = above;
         above = result;
@@ -166,7 +186,8 @@ inline int best_depth(const StreamShape& shape, std::int64_t tiles, int planes) 
 template <class Real>
 constexpr StreamShape shape_for(Terms added) {
   if (sizeof(Real) == 8) return {added == Terms::none ? 3 : 2, 32, 8, 4, 2};
-  return added == Terms::none ? StreamShape{3, 64, 8, 7, 1} : StreamShape{2, 64, 4, 6, 2};
+  if (added == Terms::sources) return {2, 64, 4, 6, 2};
+  return {3, 64, 8, added == Terms::none ? 7 : 6, 1};
 }
 
 template <class Real, Terms Added, StreamShape Shape = shape_for<Real>(Added)>
