@@ -140,6 +140,14 @@ std::vector<geometry::Shape> grains(const Grid& grid) {
   return {{std::make_shared<const geometry::Packing>(spheres, grid)}};
 }
 
+diffusion::Settings closed_box(const Grid& grid, Precision precision) {
+  diffusion::Settings settings;
+  settings.grid = grid;
+  settings.precision = precision;
+  settings.initial_value = ripple(2, 1);
+  return settings;
+}
+
 Case diffusion_case(const Grid& grid, Precision precision, const std::string& kind) {
   const bool is_implicit = kind == "implicit";
   const bool is_labelled = is_implicit || kind == "labelled";
@@ -150,10 +158,7 @@ Case diffusion_case(const Grid& grid, Precision precision, const std::string& ki
           "GCell/s",
           1e9,
           [=] {
-            diffusion::Settings settings;
-            settings.grid = grid;
-            settings.precision = precision;
-            settings.initial_value = ripple(2, 1);
+            diffusion::Settings settings = closed_box(grid, precision);
             if (kind == "held") settings.faces.fill({diffusion::FaceKind::value, 1});
             if (is_labelled) {
               settings.medium.materials.push_back({.conductivity = {9, 7, 5}, .capacity = 3});
@@ -180,10 +185,7 @@ Case advection_case(const Grid& grid, Precision precision, const std::string& ki
           "GCell/s",
           1e9,
           [=] {
-            diffusion::Settings settings;
-            settings.grid = grid;
-            settings.precision = precision;
-            settings.initial_value = ripple(2, 1);
+            diffusion::Settings settings = closed_box(grid, precision);
             settings.faces[0] = {diffusion::FaceKind::inflow, 1};
             settings.faces[1] = {diffusion::FaceKind::outflow};
             settings.advection.emplace().velocity = {1, ripple(0, 0.1), ripple(0, 0.1)};
