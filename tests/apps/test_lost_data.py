@@ -108,9 +108,10 @@ def test_a_run_killed_before_its_first_checkpoint_starts_again(job, again):
     with subprocess.Popen(
         case.command(*keys, *again), stdout=subprocess.PIPE, text=True
     ) as running:
-        started = any(line.startswith("step 0 ") for line in running.stdout)
-        running.kill()
-    assert started
+        assert any(line.startswith("step 0 ") for line in running.stdout)
+        (case.out / "STOP").touch()
+        running.communicate(timeout=300)
+    assert running.returncode == 3
 
 
 MATRIX = "points.random = 6000\npairs = { matrix = true, statistics = false }\nprecision = 'single'"

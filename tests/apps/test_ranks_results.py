@@ -16,17 +16,7 @@ pytestmark = needs_mpi
 
 ARRANGEMENTS = [(2, 2, 1), (1, 1, 2), (3, 1, 1), (1, 2, 2), (1, 3, 1), (2, 2, 2), (4, 1, 1)]
 SEEDS = range(int(os.environ.get("KERNOS_SEEDS", len(ARRANGEMENTS) * 2)))
-# Warnings name the deck, so run_both compares them.
-OF_THE_RUN = (
-    "warnings",
-    "seconds",
-    "rate",
-    "ranks",
-    "device",
-    "iterations",
-    "residual",
-    "imbalance",
-)
+OF_THE_RUN = ("seconds", "rate", "ranks", "device", "iterations", "residual", "imbalance")
 
 
 def flat(value, path=""):
@@ -39,7 +29,9 @@ def flat(value, path=""):
 
 def reported(case):
     rows = [{k: json.loads(v or "null") for k, v in row.items()} for row in case.history()]
-    return flat([case.summary(), rows])
+    summary = case.summary()
+    summary["warnings"] = [text.replace(str(case.deck), "") for text in summary["warnings"]]
+    return flat([summary, rows])
 
 
 def run_both(make, ranks, *arguments, tolerance=1e-12):
