@@ -34,7 +34,8 @@ inline std::vector<double> read_field(const FieldAccess& field, const Box& box) 
                      [&](void* target) { field.read(box, target); });
 }
 
-inline void copy_field(const FieldAccess& from, const FieldAccess& to, const Box& box) {
+inline void copy_field(const FieldAccess& from, const FieldAccess& to, const Box& domain) {
+  const Box box = from.part.size() > 0 ? from.part : domain;
   std::vector<std::byte> buffer(box.size() * from.components * bytes_of(from.element));
   from.read(box, buffer.data());
   to.write(box, buffer.data());

@@ -7,6 +7,7 @@
 #include "kernos/device/runtime.hpp"
 #include "kernos/diffusion/solver.hpp"
 #include "kernos/diffusion/time_step.hpp"
+#include "kernos/lbm/moments/border_tables.hpp"
 #include "kernos/lbm/solver.hpp"
 #include "kernos/lbm/storage/routes.hpp"
 #include "kernos/pairs/random_points.hpp"
@@ -35,7 +36,9 @@ Grid cube(std::int64_t side, int dimensions = 3) {
 }
 
 std::string size_of(const Grid& grid) {
-  return fmt::format("{}^{}", grid.owned.extent(0), grid.dimensions);
+  const std::int64_t times = grid.owned.extent(0) / grid.owned.extent(1);
+  return fmt::format("{}{}^{}", times > 1 ? fmt::format("{}x", times) : "", grid.owned.extent(1),
+                     grid.dimensions);
 }
 
 lbm::Settings periodic_box(const Grid& grid, Precision precision) {
@@ -66,6 +69,23 @@ lbm::Settings with_cumulant(lbm::Settings settings) {
   return settings;
 }
 
+// As a deck would give it: a ramped inlet, an outflow, slip faces, a sphere and an eddy viscosity.
+lbm::Settings wind_tunnel(Grid grid, Precision precision) {
+  using enum Operation;
+  const double side = grid.length(0);
+  grid.cells[0] = grid.owned.high[0] *= 2;
+  lbm::Settings settings = with_cumulant(periodic_box(grid, precision));
+  settings.grid.periodic = {};
+  settings.smagorinsky = 0.1;
+  settings.faces.fill({lbm::FaceKind::slip, {}, 0});
+  const Formula ramp(std::vector<Instruction>{
+      {t, 0}, {constant, 1e-3}, {multiply, 0}, {tanh, 0}, {constant, 0.04}, {multiply, 0}});
+  settings.faces[0] = {lbm::FaceKind::velocity, {ramp, 0, 0}, 0};
+  settings.faces[1] = {lbm::FaceKind::pressure, {}, 0, grid.cells[0] / 10};
+  settings.bodies = {{{geometry::Sphere{{side / 2, side / 2, side / 2}, side / 8}}}};
+  return settings;
+}
+
 // That box amid others, whose messages are packed and staged but go nowhere.
 Grid amid_others(Grid grid) {
   for (std::int64_t& cells : grid.cells) cells *= 3;
@@ -85,7 +105,8 @@ Work stepping(std::unique_ptr<Solver> solver) {
 }
 
 Case flow_case(std::string_view name, const lbm::Settings& settings) {
-  const auto values = std::ssize(lbm::directions_of(settings.lattice));
+  const auto values = settings.stores_moments() ? lbm::stored_moment_count
+                                                : std::ssize(lbm::directions_of(settings.lattice));
   return {fmt::format("{} {} {}", name_of(settings.lattice), name, name_of(settings.precision)),
           size_of(settings.grid),
           static_cast<double>(settings.grid.owned.size()),
@@ -281,6 +302,7 @@ std::vector<Case> solver_cases(bool small) {
     cases.push_back(flow_case("periodic", periodic_box(flow_grid, precision)));
     cases.push_back(flow_case("sphere", sphere_in_channel(flow_grid, precision)));
     cases.push_back(flow_case("cumulant", with_cumulant(periodic_box(flow_grid, precision))));
+    cases.push_back(flow_case("tunnel", wind_tunnel(flow_grid, precision)));
     cases.push_back(flow_case("periodic", periodic_box(plane, precision)));
     cases.push_back(packing_case(cube(pick_size(small, 24, 200, 400)), precision));
     cases.push_back(flow_case("rank", as_one_rank(periodic_box(flow_grid, precision))));

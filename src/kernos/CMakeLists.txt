@@ -21,12 +21,14 @@ kernos_library(host USES kernos_ranks Threads::Threads)
 kernos_unit(kernos_host core core/*.cpp ranks/decomposition.cpp ranks/host_threads.cpp geometry/*.cpp)
 kernos_unit(kernos_host solver_hosts
   linear/dense_inverse.cpp lbm/units.cpp lbm/boundaries/*.cpp lbm/readout/*.cpp lbm/storage/routes.cpp
+  lbm/moments/border_tables.cpp
   diffusion/probes.cpp diffusion/time_step.cpp pairs/cell_grid.cpp pairs/lattice.cpp pairs/radial.cpp)
 
 kernos_library(kernels SOURCES lbm/solver_d3q27.cpp lbm/solver_d3q19.cpp USES kernos_host)
 kernos_use_kokkos(kernos_kernels)
 kernos_unit(kernos_kernels device device/*.cpp cases/fields/*.cpp)
 kernos_unit(kernos_kernels lbm lbm/solver.cpp lbm/solver_d2q9.cpp lbm/storage/sparse_tables.cpp)
+kernos_unit(kernos_kernels moments lbm/moments/moment_step.cpp lbm/moments/solver.cpp)
 kernos_unit(kernos_kernels diffusion_steps
   diffusion/*solver.cpp diffusion/advection/solver.cpp diffusion/steps/*.cpp)
 kernos_unit(kernos_kernels diffusion_solves

@@ -22,6 +22,17 @@ def test_the_channel_sheds_vortices(job):
     assert cylinder["cl_max"] == pytest.approx(0.98657, rel=0.06)
 
 
+def test_the_wind_tunnel_gives_the_drag_that_trt_does_at_a_low_speed(job):
+    coarse = "domain.cells=[80, 40, 40]", "domain.spacing=0.1", "lbm.smagorinsky=0"
+    slow = "fluid.viscosity=0.01", "time.end=6", "average.start=5"
+
+    def drag(collision):
+        case = run_example(job, "lbm", "wind_tunnel", *coarse, *slow, f"lbm.collision={collision}")
+        return case.summary()["bodies"]["sphere"]["cd_mean"]
+
+    assert drag("cumulant") == pytest.approx(drag("trt"), rel=0.02)
+
+
 def test_the_duct_reaches_the_series_solution(job):
     summary = run_example(job, "lbm", "duct").summary()
     side = 32e-5

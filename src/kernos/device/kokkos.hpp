@@ -36,6 +36,20 @@ inline void initialize_kokkos_quietly(int gpu, int threads) {
 #endif
 }
 
+// Kokkos 3 gives all of a multiprocessor's fast memory to scratch, which leaves the L1 cache too
+// small for the loads in flight. This asks for just so many bytes. Kokkos 4 needs no help.
+template <class Body, class Policy>
+void leave_room_for_cache([[maybe_unused]] int scratch_bytes) {
+#if defined(__CUDACC__) && KOKKOS_VERSION < 40000
+  using Launch = Kokkos::Impl::CudaParallelLaunch<Kokkos::Impl::ParallelFor<Body, Policy, Device>,
+                                                  typename Policy::launch_bounds>;
+  const auto most = static_cast<int>(Device().cuda_device_prop().sharedMemPerMultiprocessor);
+  [[maybe_unused]] static const cudaError_t once = cudaFuncSetAttribute(
+      Launch::get_kernel_func(), cudaFuncAttributePreferredSharedMemoryCarveout,
+      std::min(divide_up(100 * scratch_bytes, most), 100));
+#endif
+}
+
 }  // namespace kernos
 
 // A lambda that the host could call too keeps its host half behind pointers that nvcc sets in each

@@ -79,7 +79,9 @@ struct RowPiece {
     const auto row = kernel.row(y, z);
     const int begin = row_begin + piece * length;
     const int end = begin + std::min(length, row_end - begin);
-    if constexpr (requires { row.interior_begin; }) {
+    if constexpr (requires { kernel.around(row, begin, end, [] {}); }) {
+      kernel.around(row, begin, end, [&] { update_with_edges(row, begin, end); });
+    } else if constexpr (requires { row.interior_begin; }) {
       update_with_edges(row, begin, end);
     } else {
       update_interior(row, begin, end);
@@ -148,6 +150,7 @@ struct ListShare {
 //                                the cells outside that range need more care
 //   update(row, x, where)        one cell; `where` may be Interior only inside that range
 //   update_run(row, begin, end)  optional: a CPU's way through cells of that range
+//   around(row, begin, end, do)  optional: calls do(), which updates those cells on a CPU
 // No cell may write what another reads or writes. A CPU thread works through `rows_per_pass` rows
 // of a plane before it moves on to the next plane, so that a stencil finds them in its cache.
 template <class Kernel>

@@ -25,6 +25,11 @@ void for_each_team(const std::string& label, std::int64_t teams, int scratch_byt
   Kokkos::TeamPolicy<Device, Kokkos::LaunchBounds<Threads, TeamsPerMultiprocessor>> policy(
       static_cast<int>(teams), Threads);
   if (scratch_bytes > 0) policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes + 16));
+  // Kokkos and CUDA add some scratch of their own.
+  if constexpr (TeamsPerMultiprocessor > 0) {
+    leave_room_for_cache<Body, decltype(detail::lightweight(policy))>(
+        TeamsPerMultiprocessor * (scratch_bytes + 8 * Threads + 1100));
+  }
   Kokkos::parallel_for(label, detail::lightweight(policy), body);
 }
 
@@ -35,6 +40,32 @@ KERNOS_INLINE Value* take_scratch(const Team& team, int count) {
   __builtin_assume(__isShared(scratch));
 #endif
   return scratch;
+}
+
+// Counts up for other teams, who then see all that this one wrote before its last barrier. Kokkos 3
+// has only full fences, which take half as long again.
+KERNOS_INLINE void arrive(unsigned* arrivals, unsigned count) {
+#ifdef __CUDA_ARCH__
+  asm volatile("red.release.gpu.global.add.u32 [%0], %1;" : : "l"(arrivals), "r"(count) : "memory");
+#else
+  __atomic_fetch_add(arrivals, count, __ATOMIC_RELEASE);
+#endif
+}
+
+KERNOS_INLINE unsigned arrived(const unsigned* arrivals) {
+#ifdef __CUDA_ARCH__
+  unsigned count = 0;
+  asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(count) : "l"(arrivals) : "memory");
+  return count;
+#else
+  return __atomic_load_n(arrivals, __ATOMIC_ACQUIRE);
+#endif
+}
+
+// The count may wrap around.
+KERNOS_INLINE void await(const unsigned* arrivals, unsigned count) {
+  while (static_cast<int>(arrived(arrivals) - count) < 0) {
+  }
 }
 
 // What the teams of one launch count together. It must start as zeros.
@@ -71,8 +102,7 @@ class Lockstep {
     awaited_ += count_;
     if (team_.team_rank() == 0) {
       arrive(arrivals_, 1);
-      while (static_cast<int>(arrived(arrivals_) - awaited_) < 0) {
-      }
+      await(arrivals_, awaited_);
     }
     team_.team_barrier();
   }
@@ -89,28 +119,6 @@ class Lockstep {
     }
     while ((count_ = arrived(&attendance.admitted)) == 0) {
     }
-  }
-
-  // Kokkos 3 has only full fences, which take half as long again.
-  KERNOS_INLINE static void arrive(unsigned* arrivals, unsigned count) {
-#ifdef __CUDA_ARCH__
-    asm volatile("red.release.gpu.global.add.u32 [%0], %1;"
-                 :
-                 : "l"(arrivals), "r"(count)
-                 : "memory");
-#else
-    __atomic_fetch_add(arrivals, count, __ATOMIC_RELEASE);
-#endif
-  }
-
-  KERNOS_INLINE static unsigned arrived(const unsigned* arrivals) {
-#ifdef __CUDA_ARCH__
-    unsigned count = 0;
-    asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(count) : "l"(arrivals) : "memory");
-    return count;
-#else
-    return __atomic_load_n(arrivals, __ATOMIC_ACQUIRE);
-#endif
   }
 
   const Team& team_;

@@ -23,6 +23,14 @@ struct Stress {
   std::array<Real, 3> shear;
 };
 
+// The sums of a cell's populations, alone and times one or two components of their directions.
+template <class Real>
+struct RawMoments {
+  Real excess_density;
+  std::array<Real, 3> momentum;
+  Stress<Real> flux;
+};
+
 // In lattice units.
 template <class Lattice, class Real>
 struct Fluid {
@@ -54,6 +62,10 @@ struct Fluid {
         if constexpr (component<Lattice, i, axis> < 0) momentum[axis] -= f[i] - f[i + 1];
       });
     });
+    return moments(excess, momentum);
+  }
+
+  KERNOS_INLINE Moments<Real> moments(Real excess, const Vector& momentum) const {
     Moments<Real> result{excess, multiply_add(compressibility, excess, Real{1}), {}};
     const Real per_inertia = 1 / result.inertia;
     unroll<Lattice::dimensions>([&](auto axis) {
@@ -64,18 +76,32 @@ struct Fluid {
 
   // The second moments about the flow's velocity beyond their equilibrium, per unit of inertia.
   KERNOS_INLINE Stress<Real> stress(const Values& f, const Moments<Real>& state) const {
-    Stress<Real> result{};
-    const Real per_inertia = 1 / state.inertia;
-    const auto entry = [&](auto a, auto b) {
-      Real sum = a == b ? state.excess_density * (Real{-1} / 3) : -Real{0};
+    return stress_from(state, [&](auto a, auto b, Real sum) {
       for_each_pair<Lattice>([&](auto i) {
         constexpr int sign = component<Lattice, i, a> * component<Lattice, i, b>;
         if constexpr (sign > 0) sum += f[i] + f[i + 1];
         if constexpr (sign < 0) sum -= f[i] + f[i + 1];
       });
+      return sum;
+    });
+  }
+
+  KERNOS_INLINE Stress<Real> stress(const Stress<Real>& flux, const Moments<Real>& state) const {
+    return stress_from(state, [&](auto a, auto b, Real sum) {
+      return sum + (a == b ? flux.normal[a] : flux.shear[(6 - a - b) % 3]);
+    });
+  }
+
+  // add_flux(a, b, sum) adds the populations times the components a and b of their directions.
+  template <class AddFlux>
+  KERNOS_INLINE Stress<Real> stress_from(const Moments<Real>& state,
+                                         const AddFlux& add_flux) const {
+    Stress<Real> result{};
+    const Real per_inertia = 1 / state.inertia;
+    const auto entry = [&](auto a, auto b) {
       const Vector& u = state.velocity;
       return multiply_add(
-          sum, per_inertia,
+          add_flux(a, b, a == b ? state.excess_density * (Real{-1} / 3) : -Real{0}), per_inertia,
           multiply_add(u[a], half_acceleration[b] - u[b], u[b] * half_acceleration[a]));
     };
     unroll<3>([&](auto k) {

@@ -79,6 +79,13 @@ struct Settings {
            std::ranges::all_of(faces, [](const Face& face) { return face.absorbing_cells == 0; });
   }
 
+  // In place of populations. Half precision would lose small changes of a stored velocity whole,
+  // and a fluid that varies may change between a collision and the next step.
+  bool stores_moments() const {
+    return collision == CollisionKind::cumulant && lattice == LatticeKind::d3q27 &&
+           precision != Precision::float16 && !varies_by_cell && !is_sparse;
+  }
+
   // Whether the face has a boundary condition at all.
   bool is_boundary(int face) const {
     return axis_of(face) < grid.dimensions && !grid.periodic[axis_of(face)];

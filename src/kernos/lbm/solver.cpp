@@ -1,6 +1,8 @@
 #include "kernos/lbm/solver.hpp"
 
 #include "kernos/device/runtime.hpp"
+#include "kernos/lbm/moments/border_tables.hpp"
+#include "kernos/lbm/moments/solver.hpp"
 #include "kernos/lbm/solver_variants.hpp"
 #include "kernos/lbm/storage/routes.hpp"
 #include "kernos/lbm/storage/strides.hpp"
@@ -8,6 +10,7 @@
 namespace kernos::lbm {
 
 std::unique_ptr<Solver> make_solver(const Settings& settings, const Obstacles& obstacles) {
+  if (settings.stores_moments()) return make_moment_solver(settings, obstacles);
   return with_lattice(settings.lattice, [&]<class Lattice>(Lattice /*kind*/) {
     return settings.precision != Precision::float64
                ? make_variant<Lattice, float>(settings, obstacles)
@@ -50,9 +53,11 @@ double memory_needed(const Settings& settings, const Obstacles* obstacles) {
              std::ranges::count(directions, 1, [](const Direction& c) { return c[0]; });
   }
   if (obstacles != nullptr) bytes += std::ssize(obstacles->links.list) * link_bytes;
+  if (settings.averages_fields) bytes += 32 * grid.owned.size();
+  if (settings.stores_moments())
+    return static_cast<double>(bytes) + memory_for_moments(settings, obstacles);
   // A route keeps an index and a value for each entry, on the way out and on the way in.
   bytes += 2 * (8 + stored_bytes) * crossing_populations(settings);
-  if (settings.averages_fields) bytes += 32 * grid.owned.size();
   return static_cast<double>(array_stride(cells, stored_bytes)) * static_cast<double>(cell_bytes) +
          static_cast<double>(bytes);
 }

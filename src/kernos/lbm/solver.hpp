@@ -74,7 +74,9 @@ class Solver {
 
   // The populations before collision come first. To restore, call resume_at, then write and share
   // every field. With Settings::varies_by_cell, "acceleration" and "viscosity" are among them, and
-  // may be written between any two steps.
+  // may be written between any two steps. Where the settings store "moments", those come second;
+  // they restore the flow to the bit without the populations, and those do to rounding without
+  // them.
   virtual std::vector<FieldAccess> state() = 0;
   virtual void resume_at(std::int64_t step) = 0;
 };

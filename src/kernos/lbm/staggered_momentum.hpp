@@ -9,7 +9,7 @@
 
 #include "kernos/device/array.hpp"
 #include "kernos/geometry/runs.hpp"
-#include "kernos/lbm/readout/flow_view.hpp"
+#include "kernos/lbm/readout/cell_view.hpp"
 
 namespace kernos::lbm {
 
@@ -39,8 +39,8 @@ class StaggeredMomentum {
   }
 
   // With 1 before the trial step, and -1 after it. Whole numbers add up the same in any order.
-  template <class Lattice, class Real>
-  void add(const FlowView<Lattice, Real>& flow, const Box& owned, int sign) const {
+  template <class Flow, class Real = typename Flow::Real>
+  void add(const Flow& flow, const Box& owned, int sign) const {
     const Array<Run> runs = runs_;
     const Array<Whole> sums = sums_;
     const double scale = sign * scale_;
@@ -80,8 +80,8 @@ class StaggeredMomentum {
   }
 
   // From a flow that is at its start again, in equilibrium.
-  template <class Lattice, class Real>
-  void remove(const FlowView<Lattice, Real>& flow, const Box& owned) const {
+  template <class Flow, class Real = typename Flow::Real>
+  void remove(const Flow& flow, const Box& owned) const {
     const Array<Run> runs = runs_;
     const Array<double> amplitudes = amplitudes_;
     for_each_index(

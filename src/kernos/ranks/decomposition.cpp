@@ -84,15 +84,14 @@ void visit_stored_parts(const Grid& grid,
   });
 }
 
-Zones zones_of(const std::array<int, 3>& extents,
-               const std::array<bool, face_count>& shared_sides) {
+Zones zones_of(const std::array<int, 3>& extents, const std::array<bool, face_count>& shared_sides,
+               const Index3& thicknesses) {
   Zones zones{{}, {{}, {extents[0], extents[1], extents[2]}}};
   Box& core = zones.core;
   for (int face = face_count - 1; face >= 0; --face) {
     if (!shared_sides[face] || core.size() == 0) continue;
     const int axis = axis_of(face);
-    // Along x a thinner piece would waste most of each cache line.
-    const std::int64_t thickness = std::min<std::int64_t>(axis == 0 ? 32 : 1, core.extent(axis));
+    const std::int64_t thickness = std::min(thicknesses[axis], core.extent(axis));
     Box& piece = zones.rim.emplace_back(core);
     if (is_high(face)) {
       piece.low[axis] = core.high[axis] -= thickness;

@@ -76,7 +76,9 @@ struct Zones {
   Box core;
 };
 
-// `shared_sides` follows the faces' numbers, on the kernel's own axes.
-Zones zones_of(const std::array<int, 3>& extents, const std::array<bool, face_count>& shared_sides);
+// `shared_sides` follows the faces' numbers, on the kernel's own axes. Along x a thinner rim would
+// waste most of each cache line.
+Zones zones_of(const std::array<int, 3>& extents, const std::array<bool, face_count>& shared_sides,
+               const Index3& thicknesses = {32, 1, 1});
 
 }  // namespace kernos

@@ -143,10 +143,13 @@ class Flow final : public cases::Simulation {
     return cases::fields_of(*solver_, settings_);
   }
 
-  std::vector<FieldAccess> state_fields() override { return solver_->state(); }
+  std::vector<FieldAccess> state_fields() override {
+    return state_with(settings_.stores_moments());
+  }
 
   std::vector<FieldAccess> restored_fields() override {
-    std::vector<FieldAccess> list = solver_->state();
+    // Format 1 has the populations, whatever the collision.
+    std::vector<FieldAccess> list = state_with(saved_->value("has_moments", false));
     // The solver has made the deck's start again, and knows what the first step must take off it.
     if (saved_->value("is_at_start", false)) return {};
     std::erase_if(list, [&](const FieldAccess& field) {
@@ -161,6 +164,7 @@ class Flow final : public cases::Simulation {
     return {{"geometry", fingerprint_},
             {"mass_inflow", mass_inflow_},
             {"is_at_start", solver_->step() == 0 && !is_open_to_program_},
+            {"has_moments", settings_.stores_moments()},
             {"loads", loads},
             {"window", window_.save()}};
   }
@@ -182,6 +186,14 @@ class Flow final : public cases::Simulation {
   }
 
  private:
+  std::vector<FieldAccess> state_with(bool moments) const {
+    std::vector<FieldAccess> list = solver_->state();
+    std::erase_if(list, [&](const FieldAccess& field) {
+      return field.name == (moments ? "populations" : "moments");
+    });
+    return list;
+  }
+
   std::int64_t last_driven_step(double share) const {
     std::int64_t last = 0;
     for (int face = 0; face < face_count; ++face) {

@@ -34,14 +34,12 @@ Solids solids_in(const Medium& medium) {
 // The rim is the one layer of cells on each driven face and towards each other rank.
 Zones zones_of_stage(const Settings& settings) {
   const Grid& grid = settings.grid;
-  Zones zones{{}, grid.owned};
-  for (int face = face_count - 1; face >= 0 && zones.core.size() > 0; --face) {
-    if (!grid.has_ghosts(face) && !(grid.is_bounded(face) && settings.is_driven(face))) continue;
-    Box& layer = zones.rim.emplace_back(zones.core);
-    const int axis = axis_of(face);
-    is_high(face) ? layer.low[axis] = --zones.core.high[axis]
-                  : layer.high[axis] = ++zones.core.low[axis];
-  }
+  std::array<bool, face_count> sides = grid.sides_with_ghosts();
+  for (int face = 0; face < face_count; ++face)
+    sides[face] = sides[face] || (grid.is_bounded(face) && settings.is_driven(face));
+  Zones zones = zones_of(extents_of(grid.owned), sides, {1, 1, 1});
+  for (Box& layer : zones.rim) layer = shifted(layer, grid.owned.low);
+  zones.core = shifted(zones.core, grid.owned.low);
   return zones;
 }
 

@@ -29,9 +29,12 @@ struct BounceBack {
       other = (twice < 1) == was_even ? slots.entry(back, link.behind)
                                       : slots.entry(link.direction, link.fluid);
     }
-    const Real wall = wall_momentum == nullptr ? 0 : static_cast<Real>(wall_momentum[k]);
     slots.set_entry(was_even ? link.direction : back, was_even ? link.solid : link.fluid,
-                    interpolated_bounce_back(twice, sent, other, wall));
+                    interpolated_bounce_back(twice, sent, other, wall(k)));
+  }
+
+  KERNOS_INLINE Real wall(std::int64_t k) const {
+    return wall_momentum == nullptr ? 0 : static_cast<Real>(wall_momentum[k]);
   }
 
   void run(Phase finished) const {
@@ -53,6 +56,9 @@ class Bodies {
     for (const Body& body : settings.bodies) pivots_.push_back(body.pivot);
   }
 
+  const Link* links() const { return links_.data(); }
+  const double* wall_momentum() const { return data_of(wall_momentum_); }  // null if none moves
+
   SparseTables sparse_tables(const Settings& settings, const geometry::LabelView& labels) const {
     return settings.is_sparse ? SparseTables(settings, labels, links_, wall_momentum_)
                               : SparseTables();
@@ -60,30 +66,34 @@ class Bodies {
 
   // With nothing to do in the sparse layout.
   BounceBack<Lattice, Real> bounce_back(const FlowView<Lattice, Real>& flow) const {
-    return {flow.populations.slots(), links_.data(), data_of(wall_momentum_),
+    return {flow.populations.slots(), links(), wall_momentum(),
             flow.sparse.is_used() ? 0 : body_start_.back()};
   }
 
   // The momentum that each body took up in the last step, in lattice units. Leaving the weights out
   // measures it against the base pressure, which is right for a body that touches a wall, too.
-  std::vector<Load> loads(const FlowView<Lattice, Real>& flow) const {
+  template <class Flow>
+  std::vector<Load> loads(const Flow& flow) const {
     const Grid grid = grid_;
     std::vector<Load> result;
     for (std::size_t body = 0; body < pivots_.size(); ++body) {
-      const Link* const links = links_.data() + body_start_[body];
+      const Link* const all = links();
+      const double* const walls = wall_momentum();
+      const std::int64_t first = body_start_[body];
       const Vector3 pivot = pivots_[body];
       const auto total =
           reduce_indices<Reduction<6>>(
               "kernos::lbm::loads", body_start_[body + 1] - body_start_[body],
               KOKKOS_LAMBDA(std::int64_t k, Reduction<6> & partial) {
-                const Link link = links[k];
-                const auto [there, back] = round_trip(flow, link);
+                const Link link = all[first + k];
+                const auto [there, back] =
+                    flow.round_trip(link, walls == nullptr ? nullptr : walls + first + k);
                 const Vector3 force =
                     times({1.0 * link.velocity[0], 1.0 * link.velocity[1], 1.0 * link.velocity[2]},
                           static_cast<double>(there) + static_cast<double>(back));
                 // Any point on the link's line gives the same torque.
                 const Vector3 on_line =
-                    grid.centre(grid.wrapped(flow.populations.layout().cell_at(link.solid)));
+                    grid.centre(grid.wrapped(flow.layout().cell_at(link.solid)));
                 const Vector3 torque =
                     cross(times(minus(on_line, pivot), 1 / grid.spacing[0]), force);
                 for (int axis = 0; axis < 3; ++axis) {
@@ -99,15 +109,6 @@ class Bodies {
   }
 
  private:
-  // In either order.
-  KERNOS_INLINE static std::array<Real, 2> round_trip(const FlowView<Lattice, Real>& flow,
-                                                      const Link& link) {
-    if (flow.sparse.is_used()) return flow.sparse.round_trip(link, flow.next_phase);
-    const Slots<Lattice, Real>& slots = flow.populations.slots();
-    const Real even = slots.entry(opposite(link.direction), link.fluid);
-    return {even, link.via_mirror ? even : slots.entry(link.direction, link.solid)};
-  }
-
   Grid grid_;
   Array<Link> links_;
   Array<double> wall_momentum_;

@@ -8,6 +8,12 @@
 
 namespace kernos::lbm {
 
+// The bounded faces that a cell touches.
+constexpr unsigned faces_at(const Layout& layout, const std::array<int, 3>& at) {
+  return layout.axes[0].faces_at(at[0]) | layout.axes[1].faces_at(at[1]) |
+         layout.axes[2].faces_at(at[2]);
+}
+
 // Direction I's place among those that leave through a face; their count for I = size.
 template <class Lattice, int FaceIndex, int I>
 inline constexpr int link_number = static_cast<int>(

@@ -1,11 +1,18 @@
 // The cumulant collision (Geier, Schoenherr, Pasquali and Krafczyk, 2015) with every rate but the
-// shear's set to 1. No cumulant above the second survives, so the cell's new central moments are
-// a Gaussian's, and only the second moments of the old populations are needed.
+// shear's set to 1. No cumulant above the second survives, so the cell's new moments are a
+// Gaussian's, and only the second moments of the old populations are needed.
 #pragma once
 
 #include "kernos/lbm/collisions/smagorinsky.hpp"
 
 namespace kernos::lbm {
+
+// All that is left of a cell after the collision.
+template <class Real>
+struct Collided {
+  Moments<Real> state;  // with the whole step's acceleration in its velocity
+  Stress<Real> stress;  // without a trace
+};
 
 // For the lattices that are products of three speeds on each axis: D2Q9 and D3Q27.
 template <class Lattice, class Real>
@@ -17,89 +24,104 @@ class Cumulant {
 
   KERNOS_INLINE Values operator()(const Values& f, const Moments<Real>& state,
                                   const Fluid<Lattice, Real>& fluid) const {
-    Stress<Real> stress = fluid.stress(f, state);
+    return populations_of(relax(state, fluid.stress(f, state), fluid));
+  }
+
+  KERNOS_INLINE Collided<Real> relax(Moments<Real> state, Stress<Real> stress,
+                                     const Fluid<Lattice, Real>& fluid) const {
     const Real kept = 1 - 1 / eddies_.tau(fluid.even_time, stress);
     const Real mean =
         (stress.normal[0] + stress.normal[1] + stress.normal[2]) * (Real{1} / Lattice::dimensions);
-    unroll<Lattice::dimensions>(
-        [&](auto k) { stress.normal[k] = kept * (stress.normal[k] - mean); });
-    unroll<3>([&](auto k) { stress.shear[k] *= kept; });
-
-    Cube cube = gaussian_moments(stress);
-    // Spelt out, because g++ would leave a lambda this large as a call, and not vectorise.
-    to_speeds<0>(cube, state.velocity[0] + fluid.half_acceleration[0]);
-    to_speeds<1>(cube, state.velocity[1] + fluid.half_acceleration[1]);
-    if constexpr (Lattice::dimensions == 3)
-      to_speeds<2>(cube, state.velocity[2] + fluid.half_acceleration[2]);
-
-    Values after{};
-    after[0] = state.excess_density;
-    unroll<Lattice::size - 1>([&](auto moving) {
-      constexpr int i = moving + 1;
-      constexpr int at = 1 + component<Lattice, i, 0> +
-                         3 * (1 + component<Lattice, i, 1>)+(
-                                 Lattice::dimensions == 3 ? 9 * (1 + component<Lattice, i, 2>) : 0);
-      after[i] = multiply_add(state.inertia, cube[at],
-                              static_cast<Real>(weight<Lattice, i>) * state.excess_density);
-      after[0] -= after[i];
+    unroll<Lattice::dimensions>([&](auto k) {
+      stress.normal[k] = kept * (stress.normal[k] - mean);
+      state.velocity[k] += fluid.half_acceleration[k];
     });
-    return after;
+    unroll<3>([&](auto k) { stress.shear[k] *= kept; });
+    return {state, stress};
+  }
+
+  KERNOS_INLINE static Values populations_of(const Collided<Real>& cell) {
+    Cube cube{};
+    unroll<Lattice::size - 1>(
+        [&](auto before) { cube[before + 1] = gaussian_moment<before + 1>(cube, cell); });
+    // The excess of density joins as a fluid at rest. It is split like any other mass, so rounded
+    // weights cannot drain it.
+    cube[0] = cell.state.excess_density;
+    unroll<Lattice::size - 1>([&](auto before) {
+      constexpr int entry = before + 1;
+      const Real scale = static_cast<Real>(halves<entry>) * cell.state.inertia;
+      constexpr auto resting = static_cast<Real>(halves<entry> * at_rest<entry>);
+      cube[entry] =
+          resting == 0 ? scale * cube[entry] : multiply_add(scale, cube[entry], resting * cube[0]);
+    });
+    unroll<Lattice::dimensions>([&](auto axis) { to_speeds<axis>(cube); });
+    Values f{};
+    unroll<Lattice::size>([&](auto i) { f[i] = cube[entry_of<i>]; });
+    return f;
   }
 
  private:
   // Indexed by three digits in base 3: on each axis first a moment's order, later the speed plus 1.
   // It holds differences from the fluid at rest, as the populations do.
-  using Cube = std::array<Real, 27>;
-  static constexpr int place_of(int axis) { return axis == 0 ? 1 : (axis == 1 ? 3 : 9); }
+  using Cube = std::array<Real, Lattice::size>;
 
-  // Isserlis's theorem, for the covariance 1/3 + stress.
-  KERNOS_INLINE static Cube gaussian_moments(const Stress<Real>& stress) {
-    constexpr Real third = Real{1} / 3;
-    const std::array<Real, 3>& normal = stress.normal;
-    const std::array<Real, 3>& shear = stress.shear;
-    Cube cube{};
-    cube[26] = normal[0] * normal[1] * normal[2] + 8 * shear[0] * shear[1] * shear[2];
-    unroll<3>([&](auto k) {
-      constexpr int a = (k + 1) % 3;
-      constexpr int b = (k + 2) % 3;
-      constexpr int both = place_of(a) + place_of(b);
-      constexpr int twice = 2 * place_of(k);
-      const Real variance = third + normal[k];
-      cube[twice] = normal[k];
-      cube[both] = shear[k];
-      cube[2 * both] =
-          third * (normal[a] + normal[b]) + normal[a] * normal[b] + 2 * shear[k] * shear[k];
-      cube[twice + both] = variance * shear[k] + 2 * shear[a] * shear[b];
-      cube[26] +=
-          third * (third * normal[k] + normal[a] * normal[b]) + 2 * variance * shear[k] * shear[k];
-    });
-    return cube;
-  }
-
-  // The resting fluid's entry, once the axes below `done` hold speeds.
-  static constexpr double at_rest(int entry, int done) {
-    double product = 1;
-    for (int axis = 0; axis < 3; ++axis, entry /= 3) {
-      const int digit = entry % 3;
-      product *=
-          axis < done ? (digit == 1 ? 2.0 / 3 : 1.0 / 6) : (digit == 1 ? 0 : 1.0 / (1 + digit));
-    }
-    return product;
-  }
-
-  // Turns the central moments of order 0, 1 and 2 along one axis into the three speeds' shares.
   template <int AxisIndex>
-  KERNOS_INLINE static void to_speeds(Cube& cube, Real u) {
-    constexpr int step = place_of(AxisIndex);
-    unroll<Lattice::size>([&](auto first) {
-      if constexpr (first / step % 3 == 0) {
-        constexpr auto resting = static_cast<Real>(at_rest(first, AxisIndex));
-        const Real mass = cube[first];
-        const Real flux = multiply_add(mass + resting, u, cube[first + step]);
-        const Real energy = multiply_add(flux + cube[first + step], u, cube[first + 2 * step]);
-        cube[first] = (energy - flux) / 2;
-        cube[first + step] = mass - energy;
-        cube[first + 2 * step] = (energy + flux) / 2;
+  static constexpr int place = AxisIndex == 0 ? 1 : (AxisIndex == 1 ? 3 : 9);
+  template <int Entry, int AxisIndex>
+  static constexpr int order = Entry / place<AxisIndex> % 3;
+  template <int I>
+  static constexpr int entry_of = Lattice::size / 2 + component<Lattice, I, 0> +
+                                  3 * component<Lattice, I, 1> + 9 * component<Lattice, I, 2>;
+
+  // The product of a factor for each axis, by the entry's order along it.
+  static constexpr double product(int entry, const std::array<double, 3>& by_order) {
+    return by_order[entry % 3] * by_order[entry / 3 % 3] * by_order[entry / 9];
+  }
+  template <int Entry>
+  static constexpr double at_rest = product(Entry, {1, 0, 1.0 / 3});
+  template <int Entry>
+  static constexpr double halves = product(Entry, {1, 0.5, 0.5});
+
+  template <int Entry>
+  KERNOS_INLINE static Real whole(const Cube& cube) {
+    if constexpr (Entry == 0) return 1;
+    return at_rest<Entry> == 0 ? cube[Entry] : cube[Entry] + static_cast<Real>(at_rest<Entry>);
+  }
+
+  // From lower moments, by Stein's lemma: E[c_k g] = u_k E[g] + covariance_kj E[dg/dc_j]. The
+  // covariance is 1/3 + stress.
+  template <int Entry>
+  KERNOS_INLINE static Real gaussian_moment(const Cube& cube, const Collided<Real>& cell) {
+    constexpr int k = order<Entry, 0> != 0 ? 0 : (order<Entry, 1> != 0 ? 1 : 2);
+    constexpr int lower = Entry - place<k>;
+    Real sum = cell.state.velocity[k] * whole<lower>(cube);
+    if constexpr (order<lower, k> == 1) {
+      constexpr int below = lower - place<k>;
+      const Real normal = cell.stress.normal[k];
+      if (below > 0) sum = multiply_add(Real{1} / 3 + normal, cube[below], sum);
+      if (at_rest<below> != 0) sum = multiply_add(normal, static_cast<Real>(at_rest<below>), sum);
+    }
+    unroll<3>([&](auto j) {
+      if constexpr (j > k && order<lower, j> != 0) {
+        sum = multiply_add(order<lower, j> * cell.stress.shear[3 - j - k],
+                           whole<lower - place<j>>(cube), sum);
+      }
+    });
+    return sum;
+  }
+
+  // Turns a mass, and half its first and second moments along an axis, into the three speeds'
+  // shares.
+  template <int AxisIndex>
+  KERNOS_INLINE static void to_speeds(Cube& cube) {
+    constexpr int step = place<AxisIndex>;
+    unroll<Lattice::size>([&](auto entry) {
+      if constexpr (order<entry, AxisIndex> == 0) {
+        const Real first = cube[entry + step];
+        const Real second = cube[entry + 2 * step];
+        cube[entry + step] = multiply_add(Real{-2}, second, cube[entry]);
+        cube[entry] = second - first;
+        cube[entry + 2 * step] = second + first;
       }
     });
   }

@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "kernos/device/fast_math.hpp"
 #include "kernos/lbm/fluid.hpp"
 
 namespace kernos::lbm {
@@ -21,9 +22,9 @@ class Smagorinsky {
       squares = multiply_add(stress.normal[k], stress.normal[k], squares);
       squares = multiply_add(2 * stress.shear[k], stress.shear[k], squares);
     });
-    return (molecular +
-            std::sqrt(multiply_add(factor_, std::sqrt(squares), molecular * molecular))) /
-           2;
+    const Real discriminant =
+        multiply_add(factor_, root_of_squares(squares), molecular * molecular);
+    return (molecular + root_of_squares(discriminant)) / 2;
   }
 
  private:

@@ -3,13 +3,13 @@
 
 #include "kernos/device/device_formula.hpp"
 #include "kernos/device/transfer.hpp"
-#include "kernos/lbm/readout/flow_view.hpp"
+#include "kernos/lbm/readout/cell_view.hpp"
 #include "kernos/ranks/decomposition.hpp"
 
 namespace kernos::lbm {
 
-template <class Lattice, class Real>
-void start_from_equilibrium(const FlowView<Lattice, Real>& flow, const Settings& settings) {
+template <class Flow, class Real = typename Flow::Real>
+void start_from_equilibrium(const Flow& flow, const Settings& settings) {
   const Grid grid = settings.grid;
   const std::array<DeviceFormula, 3> velocity{DeviceFormula(settings.initial_velocity[0]),
                                               DeviceFormula(settings.initial_velocity[1]),
@@ -24,8 +24,8 @@ void start_from_equilibrium(const FlowView<Lattice, Real>& flow, const Settings&
   wait_for_device();
 }
 
-template <class Lattice, class Real>
-void write_flow(const FlowView<Lattice, Real>& flow, const Box& box, const double* source) {
+template <class Flow, class Real = typename Flow::Real>
+void write_flow(const Flow& flow, const Box& box, const double* source) {
   scatter_box<double>(
       box, 4,
       KOKKOS_LAMBDA(const Index3& cell, const double* values) {
@@ -34,8 +34,8 @@ void write_flow(const FlowView<Lattice, Real>& flow, const Box& box, const doubl
       source);
 }
 
-template <class Lattice, class Real>
-void read_velocity(const FlowView<Lattice, Real>& flow, const Box& box, void* target) {
+template <class Flow, class Real = typename Flow::Real>
+void read_velocity(const Flow& flow, const Box& box, void* target) {
   gather_box<Real>(
       box, 3,
       KOKKOS_LAMBDA(const Index3& cell, Real* values) {
@@ -45,8 +45,8 @@ void read_velocity(const FlowView<Lattice, Real>& flow, const Box& box, void* ta
       target);
 }
 
-template <class Lattice, class Real>
-void read_pressure(const FlowView<Lattice, Real>& flow, const Box& box, void* target) {
+template <class Flow, class Real = typename Flow::Real>
+void read_pressure(const Flow& flow, const Box& box, void* target) {
   gather_box<Real>(
       box, 1,
       KOKKOS_LAMBDA(const Index3& cell, Real* value) {
@@ -58,8 +58,8 @@ void read_pressure(const FlowView<Lattice, Real>& flow, const Box& box, void* ta
 // The layer of cells beyond each side that has ghosts. Their populations are not all here.
 using GhostStates = std::array<Array<CellState>, face_count>;
 
-template <class Lattice, class Real>
-GhostStates fetch_ghost_states(const FlowView<Lattice, Real>& flow, const Grid& grid) {
+template <class Flow, class Real = typename Flow::Real>
+GhostStates fetch_ghost_states(const Flow& flow, const Grid& grid) {
   const auto get = KOKKOS_LAMBDA(const Index3& cell, CellState* state) { *state = flow(cell); };
   const auto layers = fetch_ghost_layers<CellState>(grid, [&](int face, CellState* states) {
     gather_box<CellState>(grid.layer_on(face), 1, get, states);
@@ -71,14 +71,14 @@ GhostStates fetch_ghost_states(const FlowView<Lattice, Real>& flow, const Grid& 
 }
 
 // Central differences, and one-sided ones beside a body or a face.
-template <class Lattice, class Real>
-void read_vorticity(const FlowView<Lattice, Real>& flow, const Grid& grid,
-                    const GhostStates& ghosts, const Box& box, void* target) {
+template <class Flow, class Real = typename Flow::Real>
+void read_vorticity(const Flow& flow, const Grid& grid, const GhostStates& ghosts, const Box& box,
+                    void* target) {
   gather_box<Real>(
       box, 3,
       KOKKOS_LAMBDA(const Index3& cell, Real* values) {
         Vector3 curl{};
-        for (int axis = 0; axis < Lattice::dimensions && flow.label(cell) == 0; ++axis) {
+        for (int axis = 0; axis < Flow::Lattice::dimensions && flow.label(cell) == 0; ++axis) {
           Vector3 difference{};
           int steps = 0;
           for (int side = -1; side <= 1; side += 2) {
@@ -105,8 +105,8 @@ void read_vorticity(const FlowView<Lattice, Real>& flow, const Grid& grid,
 }
 
 // Running means in double, which a long window needs.
-template <class Lattice, class Real>
-void update_averages(const FlowView<Lattice, Real>& flow, const Box& owned, double share,
+template <class Flow, class Real = typename Flow::Real>
+void update_averages(const Flow& flow, const Box& owned, double share,
                      const Array<double>& velocity, const Array<double>& pressure) {
   for_each_cell(
       "kernos::lbm::average", owned, KOKKOS_LAMBDA(const Index3& cell) {
@@ -120,40 +120,40 @@ void update_averages(const FlowView<Lattice, Real>& flow, const Box& owned, doub
       });
 }
 
-template <class Lattice, class Real>
-void read_labels(const FlowView<Lattice, Real>& flow, const Box& box, void* target) {
+template <class Flow, class Real = typename Flow::Real>
+void read_labels(const Flow& flow, const Box& box, void* target) {
   gather_box<std::uint8_t>(
       box, 1, KOKKOS_LAMBDA(const Index3& cell, std::uint8_t* value) { *value = flow.label(cell); },
       target);
 }
 
-template <class Lattice, class Real>
-void read_populations(const FlowView<Lattice, Real>& flow, const Box& box, void* target) {
+template <class Flow, class Real = typename Flow::Real>
+void read_populations(const Flow& flow, const Box& box, void* target) {
   gather_box<Real>(
-      box, Lattice::size,
+      box, Flow::Lattice::size,
       KOKKOS_LAMBDA(const Index3& cell, Real* values) {
         const auto f = flow.distribution(cell);
-        for (int i = 0; i < Lattice::size; ++i) values[i] = f[i];
+        for (int i = 0; i < Flow::Lattice::size; ++i) values[i] = f[i];
       },
       target);
 }
 
-template <class Lattice, class Real>
-void write_populations(const FlowView<Lattice, Real>& flow, const Box& box, const void* source) {
+template <class Flow, class Real = typename Flow::Real>
+void write_populations(const Flow& flow, const Box& box, const void* source) {
   scatter_box<Real>(
-      box, Lattice::size,
+      box, Flow::Lattice::size,
       KOKKOS_LAMBDA(const Index3& cell, const Real* values) {
-        Distribution<Lattice, Real> f{};
-        for (int i = 0; i < Lattice::size; ++i) f[i] = values[i];
+        Distribution<typename Flow::Lattice, Real> f{};
+        for (int i = 0; i < Flow::Lattice::size; ++i) f[i] = values[i];
         flow.assign(cell, f);
       },
       source);
 }
 
 // `components` of the fluid's fields, from `first` on. A cell that is not stored reads as `usual`.
-template <class Lattice, class Real>
-FieldAccess fluid_field(const std::string& name, const FlowView<Lattice, Real>& flow, int first,
-                        int components, const Vector3& usual) {
+template <class Flow, class Real = typename Flow::Real>
+FieldAccess fluid_field(const std::string& name, const Flow& flow, int first, int components,
+                        const Vector3& usual) {
   const auto get = KOKKOS_LAMBDA(const Index3& cell, Real* values) {
     const std::int64_t place = flow.place_of(cell);
     for (int k = 0; k < components; ++k) {

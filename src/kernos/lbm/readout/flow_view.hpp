@@ -1,16 +1,17 @@
-// The flow between two steps, as the kernels of reports and snapshots read it.
+// The view of a flow whose populations are stored.
 #pragma once
 
-#include "kernos/geometry/label_view.hpp"
-#include "kernos/lbm/boundaries/face_rules.hpp"
-#include "kernos/lbm/solver.hpp"
+#include "kernos/lbm/readout/cell_view.hpp"
 #include "kernos/lbm/storage/fluid_fields.hpp"
 #include "kernos/lbm/storage/sparse_populations.hpp"
 
 namespace kernos::lbm {
 
-template <class Lattice, class Real>
-struct FlowView {
+template <class LatticeType, class RealType>
+struct FlowView : CellView<FlowView<LatticeType, RealType>> {
+  using Lattice = LatticeType;
+  using Real = RealType;
+
   Populations<Lattice, Real> populations;  // gives only the sites if the layout is sparse
   SparsePopulations<Lattice, Real> sparse;
   Fluid<Lattice, Real> fluid;
@@ -19,6 +20,8 @@ struct FlowView {
   Units units;
   Phase next_phase;
   geometry::LabelView label;
+
+  KERNOS_INLINE const Layout& layout() const { return populations.layout(); }
 
   // The cell's place in the arrays, or -1 if the layout leaves it out.
   KERNOS_INLINE std::int64_t place_of(const Index3& cell) const {
@@ -36,6 +39,10 @@ struct FlowView {
   // Before the faces have their say.
   KERNOS_INLINE Distribution<Lattice, Real> streamed(const Site& site) const {
     return sparse.is_used() ? streamed_sparse(site) : populations.load(site, next_phase);
+  }
+
+  KERNOS_INLINE Distribution<Lattice, Real> bounced(const Index3& cell) const {
+    return streamed(populations.site_of(cell));
   }
 
   KERNOS_SHARED Distribution<Lattice, Real> streamed_sparse(const Site& site) const {
@@ -75,26 +82,11 @@ struct FlowView {
     if (sparse.index.holds(site.cell)) sparse.assign(sparse.index.number(site.cell), f);
   }
 
-  // To equilibrium; in a body, at rest.
-  KERNOS_SHARED void start_at(const Index3& cell, const Vector3& velocity, double pressure) const {
-    std::array<Real, 3> u{};
-    Real excess = 0;
-    if (label(cell) == 0) {
-      excess = static_cast<Real>(units.excess_density(pressure));
-      for (int axis = 0; axis < Lattice::dimensions; ++axis)
-        u[axis] = static_cast<Real>(velocity[axis] / units.velocity);
-    }
-    assign(cell, (label(cell) == 0 ? fluid_in(cell) : fluid).equilibrium(excess, u));
-  }
-
-  KERNOS_INLINE CellState operator()(const Index3& cell) const {
-    if (label(cell) != 0) return {{}, units.base_pressure, label(cell)};
-    const Moments<Real> state = moments(cell);
-    CellState result{{}, units.pressure(static_cast<double>(state.excess_density))};
-    for (int axis = 0; axis < 3; ++axis) {
-      result.velocity[axis] = static_cast<double>(state.velocity[axis]) * units.velocity;
-    }
-    return result;
+  // What went along a link into a body and what comes back, in either order.
+  KERNOS_INLINE std::array<Real, 2> round_trip(const Link& link, const double* /*wall*/) const {
+    if (sparse.is_used()) return sparse.round_trip(link, next_phase);
+    const Real even = populations.slots().entry(opposite(link.direction), link.fluid);
+    return {even, link.via_mirror ? even : populations.slots().entry(link.direction, link.solid)};
   }
 };
 

@@ -2,14 +2,14 @@
 #pragma once
 
 #include "kernos/device/reduce.hpp"
-#include "kernos/lbm/readout/flow_view.hpp"
+#include "kernos/lbm/readout/cell_view.hpp"
 
 namespace kernos::lbm {
 
 // Of the velocity alone. Interpolated walls let the pressure creep, in each closed pore
 // differently.
-template <class Lattice, class Real>
-Sketch sketch_flow(const FlowView<Lattice, Real>& flow, const Grid& grid, double mean_excess) {
+template <class Flow, class Real = typename Flow::Real>
+Sketch sketch_flow(const Flow& flow, const Grid& grid, double mean_excess) {
   using Result = Reduction<sketch_size>;
   const Box domain = grid.domain();
   return reduce_cells<Result>(
@@ -31,9 +31,8 @@ Sketch sketch_flow(const FlowView<Lattice, Real>& flow, const Grid& grid, double
 }
 
 // Fills in everything that is summed over the volume.
-template <class Lattice, class Real>
-Measurement measure_volume(const FlowView<Lattice, Real>& flow, const Grid& grid,
-                           bool with_sketch) {
+template <class Flow, class Real = typename Flow::Real>
+Measurement measure_volume(const Flow& flow, const Grid& grid, bool with_sketch) {
   using Result = Reduction<6, 2>;
   const Box domain = grid.domain();
   const auto total = reduce_cells<Result>(
@@ -73,24 +72,24 @@ Measurement measure_volume(const FlowView<Lattice, Real>& flow, const Grid& grid
 
 // The mass that the last step brought in through a face, link by link. Counted like this, the
 // faces of a steady flow balance to rounding.
-template <class Lattice, class Real>
-double measure_inflow(const FlowView<Lattice, Real>& flow, const Grid& grid, int face) {
+template <class Flow, class Real = typename Flow::Real>
+double measure_inflow(const Flow& flow, const Grid& grid, int face) {
   const Box layer = grid.cells_on(face);
-  const auto total =
-      reduce_indices<Reduction<1>>(
-          "kernos::lbm::mass_flow", layer.size(),
-          KOKKOS_LAMBDA(std::int64_t k, Reduction<1> & partial) {
-            const Index3 cell = layer.cell_at(k);
-            if (flow.label(cell) != 0) return;
-            const Site site = flow.populations.site_of(cell);
-            const auto bounced = flow.streamed(site);
-            flow.faces.receive(site.faces, flow.populations.layout().local(cell), flow.next_phase,
-                               [&](int through, auto i, Real incoming) {
-                                 if (through == face)
-                                   partial.sum[0] += static_cast<double>(incoming - bounced[i]);
-                               });
-          })
-          .over_ranks();
+  const auto total = reduce_indices<Reduction<1>>(
+                         "kernos::lbm::mass_flow", layer.size(),
+                         KOKKOS_LAMBDA(std::int64_t k, Reduction<1> & partial) {
+                           const Index3 cell = layer.cell_at(k);
+                           if (flow.label(cell) != 0) return;
+                           const auto bounced = flow.bounced(cell);
+                           const std::array<int, 3> at = flow.layout().local(cell);
+                           flow.faces.receive(faces_at(flow.layout(), at), at, flow.next_phase,
+                                              [&](int through, auto i, Real incoming) {
+                                                if (through == face)
+                                                  partial.sum[0] +=
+                                                      static_cast<double>(incoming - bounced[i]);
+                                              });
+                         })
+                         .over_ranks();
   return total.sum[0] * flow.units.mass / flow.units.time;
 }
 

@@ -2,12 +2,12 @@
 #pragma once
 
 #include "kernos/device/reduce.hpp"
-#include "kernos/lbm/readout/flow_view.hpp"
+#include "kernos/lbm/readout/cell_view.hpp"
 
 namespace kernos::lbm {
 
-template <class Lattice, class Real>
-FlowMeans measure_means(const FlowView<Lattice, Real>& flow, const Grid& grid, const Box& box) {
+template <class Flow, class Real = typename Flow::Real>
+FlowMeans measure_means(const Flow& flow, const Grid& grid, const Box& box) {
   const auto [sums, unused] = reduce_cells<Reduction<5>>(
                                   "kernos::lbm::means", overlap(box, grid.owned),
                                   KOKKOS_LAMBDA(const Index3& cell, Reduction<5>& partial) {
@@ -41,8 +41,8 @@ KERNOS_INLINE int narrow_gap_at(const geometry::LabelView& labels, const Grid& g
 }
 
 // `walls` are the faces without slip, as bits.
-template <class Lattice, class Real>
-FlowPattern measure_pattern(const FlowView<Lattice, Real>& flow, const Grid& grid, unsigned walls,
+template <class Flow, class Real = typename Flow::Real>
+FlowPattern measure_pattern(const Flow& flow, const Grid& grid, unsigned walls,
                             const Vector3& direction) {
   const auto [sums, unused] =
       reduce_cells<Reduction<5>>(
@@ -53,7 +53,7 @@ FlowPattern measure_pattern(const FlowView<Lattice, Real>& flow, const Grid& gri
             const Vector3 across = cross(velocity, direction);
             // What a slit of that width dissipates, for each unit of viscosity and squared speed.
             double friction = 0;
-            for (int axis = 0; axis < Lattice::dimensions; ++axis) {
+            for (int axis = 0; axis < Flow::Lattice::dimensions; ++axis) {
               const int gap = narrow_gap_at(flow.label, grid, walls, cell, axis);
               friction += gap == 0 ? 0 : (gap == 1 ? 8 : 8.0 / 3);
             }

@@ -3,15 +3,15 @@
 #pragma once
 
 #include "kernos/device/transfer.hpp"
-#include "kernos/lbm/readout/flow_view.hpp"
+#include "kernos/lbm/readout/cell_view.hpp"
 #include "kernos/ranks/decomposition.hpp"
 
 namespace kernos::lbm {
 
 // These two give the pressure of an owned cell.
-template <class Lattice, class Real>
+template <class Flow>
 struct PressureNow {
-  FlowView<Lattice, Real> flow;
+  Flow flow;
   KERNOS_INLINE double operator()(const Index3& cell) const { return flow(cell).pressure; }
 };
 

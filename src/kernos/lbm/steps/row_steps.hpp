@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernos/device/wavefront.hpp"
+#include "kernos/lbm/steps/row_links.hpp"
 #include "kernos/lbm/steps/stepper.hpp"
 #include "kernos/lbm/steps/vector_run.hpp"
 
@@ -13,6 +14,7 @@ struct RowKernel {
   CpuRule<Lattice, Real> rule;
   FaceRules<Lattice, Real> faces;
   Phase phase;
+  RowLinks<Lattice, Real>* links = nullptr;  // if bounce-back is left to this kernel
 
   struct Row {
     Site site;
@@ -27,6 +29,15 @@ struct RowKernel {
     const auto end_cells = [&](int face) { return (faces.driven & bit_of(face)) != 0 ? 1 : 0; };
     const int end = populations.layout().axes[0].cells - end_cells(1);
     return {site, y, z, end_cells(0), (site.faces & faces.driven) != 0 ? 0 : end};
+  }
+
+  template <class Update>
+  void around(const Row& in, int begin, int end, const Update& update_all) const {
+    if (links != nullptr)
+      links->template give_back<Known>(in.site.cell + begin, in.site.cell + end, phase);
+    update_all();
+    if (links != nullptr)
+      links->template keep<Known>(in.site.cell + begin, in.site.cell + end, phase);
   }
 
   void update_run(const Row& in, int begin, int end) const {
@@ -45,16 +56,22 @@ struct RowKernel {
 // Several steps while the rows are in the cache. A cell shares its slots only with its neighbours,
 // which is all that a wavefront asks.
 template <class Lattice, class Real, Width Known>
-Stepper::Many wavefront_steps(const Grid& grid, const RowKernel<Lattice, Real, Known>& kernel) {
+Stepper::Many wavefront_steps(const Grid& grid, RowKernel<Lattice, Real, Known> kernel,
+                              const BounceBack<Lattice, Real>& bounce_back) {
   const Layout& layout = kernel.populations.layout();
   // Longer rows spill into the last-level cache, which still beats the memory.
   const std::int64_t bytes_per_row = std::min<std::int64_t>(
       layout.axes[0].cells * Lattice::size * sizeof(Stored<Real, Known>), 12 << 10);
   const Wavefront wavefront(layout.extents(), grid.sides_with_ghosts(), layout.wrapping_axes(),
                             bytes_per_row);
-  return [wavefront, kernels = std::array{kernel, kernel}](Phase phase, int count,
-                                                           const Stepper::Share& share) mutable {
+  const auto links = bounce_back.count == 0
+                         ? nullptr
+                         : std::make_shared<RowLinks<Lattice, Real>>(layout, bounce_back);
+  kernel.links = links.get();
+  return [wavefront, links, bounce_back, kernels = std::array{kernel, kernel}](
+             Phase phase, int count, const Stepper::Share& share) mutable {
     static const std::string label = "kernos::lbm::wave_steps";
+    if (links) links->forget();
     while (count > 0) {
       kernels[0].phase = phase;
       kernels[1].phase = after(phase);
@@ -63,17 +80,18 @@ Stepper::Many wavefront_steps(const Grid& grid, const RowKernel<Lattice, Real, K
             share(std::exchange(phase, after(phase)), meanwhile);
           });
     }
+    bounce_back.run(after(phase));
   };
 }
 
 template <Width Known, class Lattice, class Real>
 Stepper cpu_stepper(const Settings& settings, const FlowView<Lattice, Real>& flow,
+                    const BounceBack<Lattice, Real>& bounce_back,
                     const CpuRule<Lattice, Real>& rule) {
   const RowKernel<Lattice, Real, Known> even{flow.populations, rule, flow.faces, Phase::even};
   const RowKernel<Lattice, Real, Known> odd{flow.populations, rule, flow.faces, Phase::odd};
   Stepper stepper = stepper_by_zones(settings.grid, even, odd);
-  // Between two steps, populations must bounce off the bodies.
-  if (settings.bodies.empty()) stepper.many = wavefront_steps(settings.grid, even);
+  stepper.many = wavefront_steps(settings.grid, even, bounce_back);
   return stepper;
 }
 

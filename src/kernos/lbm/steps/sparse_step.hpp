@@ -1,12 +1,12 @@
 // The collide-and-stream kernels of the sparse layout.
 #pragma once
 
-#include "kernos/lbm/steps/cell_rule.hpp"
+#include "kernos/lbm/steps/sparse_run.hpp"
 #include "kernos/lbm/steps/stepper.hpp"
 
 namespace kernos::lbm {
 
-// Over the numbers of the fluid cells, but for those that are stepped apart.
+// A GPU's, over the numbers of the fluid cells, but for those that are stepped apart.
 template <class Lattice, class Real, class Rule, Phase ThisPhase>
 struct SparseKernel {
   SparsePopulations<Lattice, Real> populations;
@@ -17,7 +17,7 @@ struct SparseKernel {
 
   template <class Where>
   KERNOS_INLINE void update(const Row& /*in*/, int number, Where /*where*/) const {
-    if constexpr (on_gpu) populations.prefetch_tables(number, ThisPhase);
+    populations.prefetch_tables(number, ThisPhase);
     const auto cell = populations.cell(number, ThisPhase);
     if (cell.links.has(CellLinks::apart)) return;
     auto f = populations.load(cell);
@@ -38,9 +38,8 @@ struct SparseRimKernel {
 
   KERNOS_INLINE void operator()(std::int64_t k) const {
     const std::uint32_t number = populations.index.number(offsets[k]);
-    CellPosition at{number, layout.local(layout.cell_at(offsets[k])), 0};
-    unroll<Lattice::dimensions>(
-        [&](auto axis) { at.faces |= layout.axes[axis].faces_at(at.index[axis]); });
+    const std::array<int, 3> index = layout.local(layout.cell_at(offsets[k]));
+    const CellPosition at{number, index, faces_at(layout, index)};
     const auto cell = populations.cell(number, phase);
     apply_with_faces<Width::full>(rule, faces, populations.load(cell), at, phase,
                                   [&](const auto& f) { populations.store(cell, f); });
@@ -51,17 +50,26 @@ template <class Lattice, class Real, class Rule>
 Stepper sparse_stepper(const FlowView<Lattice, Real>& flow, const SparseTables& tables,
                        const Rule& rule) {
   static const std::string label = "kernos::lbm::sparse_step";
-  const SparseKernel<Lattice, Real, Rule, Phase::even> even{flow.sparse, rule};
-  const SparseKernel<Lattice, Real, Rule, Phase::odd> odd{flow.sparse, rule};
   const auto step_rim = [flow, rule, rim = tables.rim](Phase phase) {
     for_each_index(
         label, std::ssize(rim),
         SparseRimKernel<Lattice, Real, Rule>{flow.sparse, rule, flow.faces,
                                              flow.populations.layout(), rim.data(), phase});
   };
-  return {step_rim, [even, odd, all = Extents{static_cast<int>(tables.count), 1, 1}](Phase phase) {
-            constexpr GpuTile tile{64, 64};
-            phase == Phase::even ? sweep(label, all, even, tile) : sweep(label, all, odd, tile);
+  return {step_rim, [populations = flow.sparse, rule](Phase phase) {
+            if constexpr (on_gpu) {
+              const auto step = [&]<Phase ThisPhase>() {
+                sweep(label, {static_cast<int>(populations.count), 1, 1},
+                      SparseKernel<Lattice, Real, Rule, ThisPhase>{populations, rule}, {64, 64});
+              };
+              phase == Phase::even ? step.template operator()<Phase::even>()
+                                   : step.template operator()<Phase::odd>();
+            } else {
+              detail::launch_cpu_shares(
+                  label, populations.count, [&](std::int64_t begin, std::int64_t end) {
+                    SparseRun<Lattice, Real>(populations, phase).step(begin, end, rule);
+                  });
+            }
           }};
 }
 

@@ -14,9 +14,16 @@ struct Stepper {
   using Share = std::function<void(Phase, const std::function<void()>& meanwhile)>;
   using Many = std::function<void(Phase first, int steps, const Share&)>;
 
+  // In place of the core's even and odd step. The first takes part of the odd one too.
+  struct Pair {
+    std::function<void()> even, odd;
+  };
+
   std::function<void(Phase)> rim;  // what other ranks wait for, and perhaps more
   std::function<void(Phase)> core;
-  Many many{};  // whole steps; empty if not worth it
+  // Each is empty if not worth it.
+  Many many{};  // whole steps
+  Pair pair{};
 };
 
 // For kernels that sweep the dense layout.

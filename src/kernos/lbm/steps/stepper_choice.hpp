@@ -5,6 +5,7 @@
 #include "kernos/core/errors.hpp"
 #include "kernos/lbm/collisions/cumulant.hpp"
 #include "kernos/lbm/collisions/trt.hpp"
+#include "kernos/lbm/steps/paired_steps.hpp"
 #include "kernos/lbm/steps/row_steps.hpp"
 #include "kernos/lbm/steps/small_steps.hpp"
 #include "kernos/lbm/steps/sparse_step.hpp"
@@ -14,6 +15,7 @@ namespace kernos::lbm {
 template <class Lattice, class Real>
 struct StepperChoice {
   const Settings& settings;
+  const Links& links;
   const FlowView<Lattice, Real>& flow;
   const BounceBack<Lattice, Real>& bounce_back;
   const SparseTables& tables;
@@ -26,7 +28,7 @@ struct StepperChoice {
         throw InputError("the cumulant collision needs D2Q9 or D3Q27");
       } else {
         return settings.varies_by_cell ? dense(rule<Cumulant, Properties::by_cell>())
-                                       : dense(rule<Cumulant, Properties::uniform>());
+                                       : uniform_cumulant();
       }
     }
     if (settings.varies_by_cell) return any_path<false>(rule<LocalTrt, Properties::by_cell>());
@@ -41,19 +43,37 @@ struct StepperChoice {
         flow.fluid, {settings, flow.fluid}, flow.fluid_fields};
   }
 
+  // D3Q27 stores moments, unless the precision is half.
+  Stepper uniform_cumulant() const {
+    if constexpr (Lattice::dimensions == 2) {
+      return dense(rule<Cumulant, Properties::uniform>());
+    } else if constexpr (std::is_same_v<Real, float>) {
+      return of_width<Width::half, true>(rule<Cumulant, Properties::uniform>());
+    } else {
+      throw std::logic_error("these settings store moments");
+    }
+  }
+
   // A GPU's kernels hold the rule itself.
   template <class Rule>
   static auto callable(const Rule& rule) {
     return std::conditional_t<on_gpu, Rule, CpuRule<Lattice, Real>>(rule);
   }
 
-  // On a GPU, a kernel that knows that no face is driven needs fewer registers.
-  template <bool TunesStillFaces, class Rule>
+  // The commonest rule gets more kernels on a GPU: two steps in a launch, and fewer registers where
+  // no face is driven.
+  template <bool IsTuned, class Rule>
   Stepper any_path(const Rule& rule) const {
     if (settings.is_sparse) return sparse_stepper(flow, tables, callable(rule));
     Stepper stepper = dense(rule);
     if constexpr (on_gpu) {
-      if (TunesStillFaces && flow.faces.driven == 0) stepper = dense<!TunesStillFaces>(rule);
+      if (IsTuned && flow.faces.driven == 0) stepper = dense<!IsTuned>(rule);
+      if constexpr (IsTuned && Lattice::size <= 19) {
+        if (settings.precision != Precision::float16) {
+          stepper.pair = flow.faces.driven == 0 ? paired_steps<false>(settings, links, flow, rule)
+                                                : paired_steps<true>(settings, links, flow, rule);
+        }
+      }
       stepper.many = small_steps(settings, flow, bounce_back, rule);
     }
     return stepper;
@@ -73,7 +93,7 @@ struct StepperChoice {
     if constexpr (on_gpu) {
       return gpu_stepper<Known, HasDrivenFaces>(settings, flow, rule);
     } else {
-      return cpu_stepper<Known>(settings, flow, callable(rule));
+      return cpu_stepper<Known>(settings, flow, bounce_back, callable(rule));
     }
   }
 };

@@ -118,6 +118,10 @@ class Slots {
   }
 
   // For an array that is only known while running.
+  template <Width Known>
+  KERNOS_INLINE Stored<Real, Known>* in_array(int array, Offset cell) const {
+    return address<Known>(0, array * stride_ + cell);
+  }
   KERNOS_INLINE Real entry(int array, Offset cell) const {
     return get<Width::any>(0, std::int64_t{array} * stride_ + cell);
   }

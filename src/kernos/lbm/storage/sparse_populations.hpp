@@ -57,7 +57,7 @@ struct SparsePopulations {
     if (cell_links != nullptr && lane % 16 == 3) prefetch_for_others(cell_links + later);
   }
 
-  KERNOS_INLINE Real returning(std::uint32_t link, Real bounced, Real from_behind) const {
+  KERNOS_INLINE Real returning(std::int64_t link, Real bounced, Real from_behind) const {
     const Real twice = 2 * static_cast<Real>(read_only(fractions[link]));
     const Real sent = sent_behind[link];
     const Real wall = wall_momentum == nullptr ? 0 : static_cast<Real>(wall_momentum[link]);
