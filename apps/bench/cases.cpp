@@ -87,13 +87,13 @@ lbm::Settings wind_tunnel(Grid grid, Precision precision) {
 }
 
 // That box amid others, whose messages are packed and staged but go nowhere.
-Grid amid_others(Grid grid) {
-  for (std::int64_t& cells : grid.cells) cells *= 3;
-  return share_of(grid, {3, 3, 3}, 13);
+Grid amid_others(Grid grid, int along_x = 3) {
+  grid.cells = {along_x * grid.cells[0], 3 * grid.cells[1], 3 * grid.cells[2]};
+  return share_of(grid, {along_x, 3, 3}, 9 * along_x / 2);
 }
 
-lbm::Settings as_one_rank(lbm::Settings settings) {
-  settings.grid = amid_others(settings.grid);
+lbm::Settings as_one_rank(lbm::Settings settings, int along_x = 3) {
+  settings.grid = amid_others(settings.grid, along_x);
   return settings;
 }
 
@@ -306,8 +306,14 @@ std::vector<Case> solver_cases(bool small) {
     cases.push_back(flow_case("periodic", periodic_box(plane, precision)));
     cases.push_back(packing_case(cube(pick_size(small, 24, 200, 400)), precision));
     cases.push_back(flow_case("rank", as_one_rank(periodic_box(flow_grid, precision))));
+    cases.push_back(flow_case("pencil", as_one_rank(periodic_box(flow_grid, precision), 1)));
+    cases.push_back(
+        flow_case("rank", as_one_rank(with_cumulant(periodic_box(flow_grid, precision)))));
+    cases.push_back(
+        flow_case("pencil", as_one_rank(with_cumulant(periodic_box(flow_grid, precision)), 1)));
     cases.push_back(halo_case(as_one_rank(periodic_box(flow_grid, precision))));
     cases.push_back(diffusion_case(amid_others(diffusion_grid), precision, "rank"));
+    cases.push_back(diffusion_case(amid_others(diffusion_grid, 1), precision, "pencil"));
     for (const char* kind : {"closed", "held", "labelled"})
       cases.push_back(diffusion_case(diffusion_grid, precision, kind));
     for (const char* kind : {"open", "porous"})

@@ -17,10 +17,7 @@ from peers import PEERS
 
 Case = dict[str, Any]
 
-PUBLISHED_FOR_H100 = {
-    "D3Q19 periodic single": ("FluidX3D", 17_602),
-    "D3Q19 periodic half": ("FluidX3D", 29_561),
-}
+PUBLISHED_FOR_H100 = {"D3Q19 periodic half": ("FluidX3D", 29_561)}
 # Additions and multiplications for one cell or pair.
 FLOPS = {"D3Q19 periodic": 194, "D2Q9 periodic": 94, "diffusion closed": 20, "pairs matrix": 9}
 

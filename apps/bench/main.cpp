@@ -38,8 +38,8 @@ Timing time_case(const Case& measured, const Options& options) {
   seconds_for(work, 2);
   const std::int64_t memory = device_memory_in_use() - memory_before;
 
-  // An even count, since the flow solver alternates between two kernels.
-  std::int64_t times = 2;
+  // The solvers take two, three or four steps at once. Other cases can take long.
+  std::int64_t times = measured.bytes_per_item > 0 ? 12 : 2;
   const double shortest_batch = options.small ? 1e-4 : (backend_is_gpu() ? 0.03 : 0.12);
   while (seconds_for(work, times) < shortest_batch) times *= 2;
   std::vector<double> samples(options.samples);

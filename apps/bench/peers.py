@@ -1,11 +1,13 @@
 """Other codes on kernos-bench's problems. Each gives seconds for one step, or one set of pairs."""
 
+import importlib
 import itertools
 import os
 import statistics
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -31,36 +33,45 @@ def random(shape: tuple[int, ...], dtype: str) -> Array:
     return np.random.default_rng(1).random(shape).astype(dtype)
 
 
-def lbmpy_kernel(side: int, dtype: str, pattern: str, vectorised: bool) -> float:
-    """TRT on the interior alone: it is spared the periodic faces."""
+def lbmpy_populations(side: int, count: int, dtype: str, on_gpu: bool) -> Any:
+    """With x fastest, and the first inner cell of each row on a cache line."""
+    arrays = importlib.import_module("cupy" if on_gpu else "numpy")
+    line = (128 if on_gpu else 64) // np.dtype(dtype).itemsize
+    row = (side + 2 + line - 1) // line * line
+    flat = arrays.full(count * (side + 2) ** 2 * row + line, 1e-3, dtype)
+    start = -((flat.data.ptr if on_gpu else flat.ctypes.data) // flat.itemsize + 1) % line
+    padded = flat[start : start + flat.size - line].reshape(count, side + 2, side + 2, row)
+    return padded[..., : side + 2].T
+
+
+def lbmpy_kernel(side: int, dtype: str, method: str, pattern: str, target: str) -> float:
+    """On the interior alone: it is spared the periodic faces."""
     import lbmpy
     import pystencils as ps
     from lbmpy.advanced_streaming import Timestep
 
-    def populations() -> Array:
-        """With x fastest, and the first inner cell of each row on a cache line."""
-        row = (side + 2 + 15) // 16 * 16
-        flat = np.full(19 * (side + 2) ** 2 * row + 32, 1e-3, dtype)
-        start = -(flat.ctypes.data // flat.itemsize + 1) % (64 // flat.itemsize)
-        padded = flat[start : start + flat.size - 32].reshape(19, side + 2, side + 2, row)
-        return padded[..., : side + 2].T
-
+    on_gpu = target == "CUDA"
+    is_cumulant = method == "CUMULANT"
+    stencil = lbmpy.LBStencil(lbmpy.Stencil.D3Q27 if is_cumulant else lbmpy.Stencil.D3Q19)
     in_place = pattern != "pull"
-    arrays = [populations() for _ in range(1 if in_place else 2)]
+    arrays = [lbmpy_populations(side, stencil.Q, dtype, on_gpu) for _ in range(2 - in_place)]
     names = ("source", "target")[: len(arrays)]
     fields = [ps.Field.create_from_numpy_array(name, arrays[0], 1) for name in names]
-    config = ps.CreateKernelConfig(default_dtype=dtype, ghost_layers=1)
-    config.cpu.openmp.enable = True
-    config.cpu.openmp.num_threads = THREADS
-    if vectorised:
-        config.target = ps.Target.CurrentCPU
+    config = ps.CreateKernelConfig(default_dtype=dtype, ghost_layers=1, target=ps.Target[target])
+    if on_gpu:
+        config.gpu.default_block_size = (128, 1, 1)
+    else:
+        config.cpu.openmp.enable = True
+        config.cpu.openmp.num_threads = THREADS
+    if target == "CurrentCPU":
         config.cpu.vectorize.enable = config.cpu.vectorize.assume_inner_stride_one = True
     kernels = []
-    for timestep in (Timestep.EVEN, Timestep.ODD) if in_place else (Timestep.BOTH,) * 2:
-        method = lbmpy.LBMConfig(
-            lbmpy.LBStencil(lbmpy.Stencil.D3Q19),
-            lbmpy.Method.TRT,
+    for timestep in (Timestep.EVEN, Timestep.ODD) if in_place else (Timestep.BOTH,):
+        collision = lbmpy.LBMConfig(
+            stencil,
+            lbmpy.Method[method],
             relaxation_rate=1 / 0.6,
+            compressible=is_cumulant,
             streaming_pattern=pattern,
             timestep=timestep,
         )
@@ -69,20 +80,22 @@ def lbmpy_kernel(side: int, dtype: str, pattern: str, vectorised: bool) -> float
             symbolic_field=fields[0],
             symbolic_temporary_field=None if in_place else fields[1],
         )
-        rule = lbmpy.create_lb_update_rule(lbm_config=method, lbm_optimisation=options)
+        rule = lbmpy.create_lb_update_rule(lbm_config=collision, lbm_optimisation=options)
         kernels.append(ps.create_kernel(rule, config).compile())
+    count = 60 if on_gpu else 6
 
     def steps() -> None:
-        for kernel in kernels * 3:
+        for kernel in kernels * (count // len(kernels)):
             kernel(**dict(zip(names, arrays, strict=True)))
             arrays.reverse()
+        arrays[0][0, 0, 0, 0].item()  # waits for a GPU
 
-    return seconds_for(steps) / 6
+    return seconds_for(steps) / count
 
 
-def lbmpy_best(side: int, dtype: str) -> float:
-    choices = itertools.product(("pull", "aa", "esotwist", "esopull"), (False, True))
-    return min(lbmpy_kernel(side, dtype, *choice) for choice in choices)
+def lbmpy_best(method: str, targets: tuple[str, ...], side: int, dtype: str) -> float:
+    choices = itertools.product(("pull", "aa", "esotwist", "esopull"), targets)
+    return min(lbmpy_kernel(side, dtype, method, *choice) for choice in choices)
 
 
 def devito_diffusion(side: int, dtype: str) -> float:
@@ -168,8 +181,14 @@ class Peer:
     time: Callable[[int, str], float]
 
 
+# The second has explicit vectors.
+LBMPY_CPUS = ("GenericCPU", "CurrentCPU")
+
 PEERS = [
-    Peer("lbmpy", "D3Q19 periodic", False, lbmpy_best),
+    Peer("lbmpy", "D3Q19 periodic", False, partial(lbmpy_best, "TRT", LBMPY_CPUS)),
+    Peer("lbmpy", "D3Q27 cumulant", False, partial(lbmpy_best, "CUMULANT", LBMPY_CPUS)),
+    Peer("lbmpy", "D3Q19 periodic", True, partial(lbmpy_best, "TRT", ("CUDA",))),
+    Peer("lbmpy", "D3Q27 cumulant", True, partial(lbmpy_best, "CUMULANT", ("CUDA",))),
     Peer("devito", "diffusion closed", False, devito_diffusion),
     Peer("scipy", "pairs matrix", False, scipy_matrix),
     Peer("MDAnalysis", "pairs histogram", False, mdanalysis_histogram),

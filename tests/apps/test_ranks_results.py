@@ -78,6 +78,47 @@ def test_several_diffusion_steps_in_a_pass_have_the_same_bits(job, arrangement):
     assert_same_bits(several.last(), one.last())
 
 
+@pytest.mark.parametrize("arrangement", [[2, 2, 1], [1, 2, 2], [2, 1, 1]])
+@pytest.mark.parametrize("precision", ["single", "double"])
+def test_deep_ghosts_give_the_same_bits(job, arrangement, precision):
+    """On a GPU, boxes of this size trade three layers once for three steps."""
+    deck = f"""
+        precision = "{precision}"
+        domain.cells = {[100 * ranks - 1 for ranks in arrangement]}
+        domain.spacing = 1
+        material.diffusivity = [1, 2, 3]
+        initial.value = "sin(x + y * z)"
+        time.steps = 11
+        [boundary]
+        xmin.value = 2
+        ymax.flux = 0.3
+        zmin.type = "periodic"
+        zmax.type = "periodic"
+    """
+    if arrangement[1] == 2:
+        deck += "[[geometry]]\nshape='sphere'\ncenter=[70, 110, 80]\nradius=92\ndiffusivity=0.4"
+    one, several = job("diffusion", deck), job("diffusion", deck, int(np.prod(arrangement)))
+    one.run("output.report_every=1")
+    several.run(f"domain.ranks={arrangement}", "output.report_every=7")
+    assert_same_bits(several.last(), one.last())
+
+
+def test_two_flow_steps_in_a_launch_have_the_same_bits(job):
+    deck = """
+        domain = { cells = [190, 130, 61], spacing = 1 }
+        fluid.viscosity = 0.1
+        lbm.tau = 0.8
+        geometry = [{ shape = "sphere", center = [90, 60, 30], radius = 14 }]
+        time.steps = 9
+        boundary.xmin = { type = "velocity", velocity = ["0.02 * cos(y + z)", 0, 0] }
+        boundary.xmax.type = "pressure"
+    """
+    one, several = job("lbm", deck), job("lbm", deck, 4)
+    one.run("output.report_every=1")
+    several.run("domain.ranks=[2, 2, 1]", "output.report_every=9")
+    assert_same_bits(several.last(), one.last())
+
+
 @pytest.mark.parametrize("arrangement", [[2, 2, 1], [1, 1, 3], [2, 1, 2]])
 def test_several_flow_steps_in_a_pass_have_the_same_bits(job, arrangement):
     deck = """
@@ -85,6 +126,7 @@ def test_several_flow_steps_in_a_pass_have_the_same_bits(job, arrangement):
         fluid.viscosity = 0.1
         lbm.tau = 0.8
         fluid.initial_velocity = ["0.02 * sin(x + y * z)", 0, "0.01 * cos(x - y)"]
+        geometry = [{ shape = "sphere", center = [19, 13, 96], radius = 9 }]
         time.steps = 23
         [boundary]
         xmin = { type = "velocity", velocity = ["0.02 * cos(y + z)", 0, 0] }

@@ -64,7 +64,8 @@ INSTANTIATE_TEST_SUITE_P(
     Sizes, DiffusionMedia,
     testing::Combine(testing::Values(Index3{2, 1, 3}, Index3{71, 9, 19}, Index3{41, 37, 1}),
                      testing::Values(Sides::closed, Sides::periodic, Sides::driven),
-                     testing::Values(Mix::reacting, Mix::labels, Mix::everything, Mix::fields)));
+                     testing::Values(Mix::reacting, Mix::phases, Mix::labels, Mix::everything,
+                                     Mix::fields)));
 
 TEST(DiffusionMixtures, TooManyNeighbourhoodsForTheTableMatchTheReference) {
   Settings settings = make_case({47, 45, 43}, Sides::driven);
@@ -74,6 +75,14 @@ TEST(DiffusionMixtures, TooManyNeighbourhoodsForTheTableMatchTheReference) {
     return static_cast<int>(random_bits(1, settings.grid.domain().offset_of(cell)) % 12);
   });
   expect_reference_steps(settings);
+}
+
+TEST(DiffusionMixtures, AHeldOrInsulatingSecondPhaseMatchesTheReference) {
+  for (const Material& second : {Material{.held_value = 0.7}, Material{.conductivity = {}}}) {
+    Settings settings = make_case({71, 9, 19}, Sides::driven, Mix::phases);
+    settings.medium.materials[1] = settings.medium.materials[2] = second;
+    expect_reference_steps(settings);
+  }
 }
 
 class DiffusionPasses : public testing::TestWithParam<std::tuple<Index3, Sides, Mix>> {};
@@ -106,10 +115,15 @@ INSTANTIATE_TEST_SUITE_P(Large, DiffusionPasses,
                                           testing::Values(Sides::closed, Sides::periodic,
                                                           Sides::driven, Sides::raw),
                                           testing::Values(Mix::uniform, Mix::reacting)));
+INSTANTIATE_TEST_SUITE_P(LargeMedia, DiffusionPasses,
+                         testing::Combine(testing::Values(Index3{121, 97, 99}),
+                                          testing::Values(Sides::closed, Sides::periodic,
+                                                          Sides::driven),
+                                          testing::Values(Mix::phases)));
 INSTANTIATE_TEST_SUITE_P(Media, DiffusionPasses,
                          testing::Combine(testing::Values(Index3{19, 13, 141}),
                                           testing::Values(Sides::periodic, Sides::driven),
-                                          testing::Values(Mix::labels, Mix::fields)));
+                                          testing::Values(Mix::phases, Mix::labels, Mix::fields)));
 
 double sine_error(std::int64_t cells) {
   Settings settings;

@@ -55,13 +55,15 @@ geometry::Shared<CellValues> random_field(const Box& box, int components, double
 void mix_in(Settings& settings, Mix mix) {
   Medium& medium = settings.medium;
   const Box domain = settings.grid.domain();
-  if (mix != Mix::labels) {
+  if (mix != Mix::labels && mix != Mix::phases) {
     medium.materials[0].source = mix == Mix::reacting ? 0.7 : formula("cos(x * y + z - 7 * t)");
     medium.materials[0].decay = 0.4;
   }
   if (mix == Mix::reacting) return;
   medium.materials.push_back({.conductivity = {0.3, 5, 0.1}, .capacity = 6});
   medium.materials.push_back({.conductivity = {}, .capacity = 2});
+  // Three labels still, of which two are alike.
+  if (mix == Mix::phases) medium.materials[2] = medium.materials[1];
   if (mix == Mix::everything) {
     medium.materials[1].initial_value = formula("cos(x - y)");
     medium.materials[1].source = -0.3;

@@ -16,7 +16,7 @@ enum class Sides { closed, periodic, driven, raw };
 
 // `reacting` is uniform with a source and decay. `everything` adds them and a held region to
 // `labels`, which has two conductors and an insulator.
-enum class Mix { uniform, reacting, labels, everything, fields };
+enum class Mix { uniform, reacting, phases, labels, everything, fields };
 
 Settings make_case(const Index3& cells, Sides sides, Mix mix = Mix::uniform);
 

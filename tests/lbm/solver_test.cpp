@@ -108,7 +108,7 @@ INSTANTIATE_TEST_SUITE_P(Sizes, UnevenFluid,
                                                           Surroundings::slip,
                                                           Surroundings::eddies)));
 
-// Nothing depends on t and there is no body, so either backend takes several steps at once.
+// Nothing depends on t, so either backend takes several steps at once.
 TEST(UnevenFluidInOnePass, MatchesTheReference) {
   Settings settings = make_case({{19, 5, 131}, 3}, Surroundings::periodic);
   settings.bodies.clear();
@@ -141,25 +141,54 @@ TEST(SmallFlow, GivesTheSameBitsWithManyStepsInALaunch) {
   }
 }
 
-// CPUs take several steps in a pass when there are no bodies and nothing depends on t.
-TEST(EmptyFlow, GivesTheSameBitsWithSeveralStepsInAPass) {
-  for (const Surroundings surroundings :
-       {Surroundings::periodic, Surroundings::channel, Surroundings::open,
-        Surroundings::periodic_lid, Surroundings::slip, Surroundings::eddies}) {
-    Settings settings = make_case({{83, 19, 131}, 3}, surroundings);
-    settings.bodies.clear();
-    for (Face& face : settings.faces) {
-      if (face.kind == FaceKind::pressure) face.pressure = formula("0.002 * sin(x + y - z)");
-      if (!face.velocity[0].is_zero()) face.velocity = {formula("0.03 * cos(x + y + z)"), 0, 0};
-    }
+Settings with_steady_faces(Settings settings) {
+  for (Face& face : settings.faces) {
+    if (face.kind == FaceKind::pressure) face.pressure = formula("0.002 * sin(x + y - z)");
+    if (!face.velocity[0].is_zero()) face.velocity = {formula("0.03 * cos(x + y + z)"), 0, 0};
+  }
+  return settings;
+}
+
+void expect_the_bits_of_single_steps(const Settings& settings) {
+  const auto several = run_for(settings, 7);
+  several->advance(6);
+  const auto singly = run_for(settings, 0);
+  for (int step = 0; step < 13; ++step) singly->advance(1);
+  const Box domain = settings.grid.domain();
+  EXPECT_TRUE(all_close(velocities(*several, domain), velocities(*singly, domain), 0));
+  EXPECT_TRUE(all_close(forces(several->loads()), forces(singly->loads()), 0));
+}
+
+constexpr std::array all_surroundings{
+    Surroundings::periodic,     Surroundings::walls, Surroundings::channel, Surroundings::open,
+    Surroundings::periodic_lid, Surroundings::slip,  Surroundings::eddies};
+
+// As a CPU takes them.
+TEST(FlowPasses, GiveTheBitsOfSingleSteps) {
+  for (const Surroundings surroundings : all_surroundings) {
+    SCOPED_TRACE(static_cast<int>(surroundings));
+    Settings settings = with_steady_faces(make_case({{53, 19, 131}, 3}, surroundings));
     settings.precision = std::array{Precision::float16, Precision::float32,
                                     Precision::float64}[static_cast<int>(surroundings) % 3];
-    const auto several = run_for(settings, 7);
-    several->advance(6);
-    const auto singly = run_for(settings, 0);
-    for (int step = 0; step < 13; ++step) singly->advance(1);
-    const Box domain = settings.grid.domain();
-    EXPECT_TRUE(all_close(velocities(*several, domain), velocities(*singly, domain), 0));
+    expect_the_bits_of_single_steps(settings);
+  }
+}
+
+// A GPU takes two in a launch once the populations outgrow its cache.
+TEST(LargeFlowPasses, GiveTheBitsOfSingleSteps) {
+  for (const Size& size : {Size{{125, 70, 61}, 3}, Size{{1270, 803, 1}, 2}}) {
+    for (const Surroundings surroundings : all_surroundings) {
+      SCOPED_TRACE(static_cast<int>(surroundings));
+      if (surroundings == Surroundings::eddies) continue;
+      Settings settings = make_case(size, surroundings);
+      if (size.dimensions == 3) settings.lattice = LatticeKind::d3q19;
+      if (surroundings == Surroundings::open) settings = with_steady_faces(settings);
+      if (surroundings == Surroundings::slip) settings.faces[1].absorbing_cells = 9;
+      for (const Precision precision : test::both_precisions) {
+        settings.precision = precision;
+        expect_the_bits_of_single_steps(settings);
+      }
+    }
   }
 }
 

@@ -72,11 +72,11 @@ struct Grid {
             has_ghosts(3), has_ghosts(4), has_ghosts(5)};
   }
 
-  constexpr Box with_ghosts() const {
+  constexpr Box with_ghosts(int depth = 1) const {
     Box box = owned;
     for (int axis = 0; axis < 3; ++axis) {
-      if (has_ghosts(2 * axis)) --box.low[axis];
-      if (has_ghosts(2 * axis + 1)) ++box.high[axis];
+      if (has_ghosts(2 * axis)) box.low[axis] -= depth;
+      if (has_ghosts(2 * axis + 1)) box.high[axis] += depth;
     }
     return box;
   }

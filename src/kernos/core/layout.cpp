@@ -16,8 +16,9 @@ std::int64_t padded_row(std::int64_t cells, std::int64_t value_bytes) {
 
 }  // namespace
 
-Layout::Layout(const Grid& grid, std::int64_t value_bytes) : corner(grid.owned.low), size(1) {
-  const Box stored = grid.with_ghosts();
+Layout::Layout(const Grid& grid, std::int64_t value_bytes, int ghost_depth)
+    : corner(grid.owned.low), size(1) {
+  const Box stored = grid.with_ghosts(ghost_depth);
   for (int a = 0; a < 3; ++a) {
     Axis& axis = axes[a];
     axis.cells = static_cast<int>(grid.owned.extent(a));
@@ -33,7 +34,7 @@ Layout::Layout(const Grid& grid, std::int64_t value_bytes) : corner(grid.owned.l
     first += (grid.owned.low[a] - stored.low[a]) * axis.stride;
     size *= a == 0 ? padded_row(stored.extent(0), value_bytes) : stored.extent(a);
   }
-  if (grid.has_ghosts(0)) lead = 128 / value_bytes - 1;
+  if (grid.has_ghosts(0)) lead = 128 / value_bytes - ghost_depth;
   first += lead;
   size += lead;
 }

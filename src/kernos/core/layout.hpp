@@ -32,7 +32,7 @@ struct Layout {
   std::int64_t lead = 0;   // unused entries that align it when a ghost comes before it
   std::int64_t size = 0;   // with ghosts and padding
 
-  Layout(const Grid& grid, std::int64_t value_bytes);
+  Layout(const Grid& grid, std::int64_t value_bytes, int ghost_depth = 1);
 
   constexpr std::array<int, 3> extents() const {
     return {axes[0].cells, axes[1].cells, axes[2].cells};

@@ -7,6 +7,7 @@ namespace kernos {
 namespace {
 
 using List = std::vector<std::int64_t> Route::*;
+enum class Way { outgoing, incoming };
 
 // The owned entries of all routes, or their ghosts.
 struct Side {
@@ -25,18 +26,37 @@ struct Side {
       staged = decltype(staged)("kernos::exchange::staged", packed.size());
   }
 
-  std::vector<ranks::Message> messages(const std::vector<Route>& routes, int value_bytes,
-                                       int (Peer::*tag)() const) const {
+  // Those with a tag in [low, high). They lie side by side.
+  std::vector<ranks::Message> messages(const std::vector<Route>& routes, int value_bytes, Way way,
+                                       int low, int high) const {
     std::vector<ranks::Message> result;
     char* next = staged.size() > 0 ? staged.data() : packed.data();
     for (const Route& route : routes) {
       const std::int64_t bytes = std::ssize(route.*list) * value_bytes;
-      if (bytes > 0) result.push_back({route.rank, (route.*tag)(), next, bytes});
+      const int own = way == Way::outgoing ? route.outgoing_tag() : route.incoming_tag();
+      if (bytes > 0 && own >= low && own < high) result.push_back({route.rank, own, next, bytes});
       next += bytes;
     }
     return result;
   }
+
+  void start_staging(const std::vector<ranks::Message>& messages, Copies way) const {
+    if (staged.size() == 0 || messages.empty()) return;
+    char* const on_host = static_cast<char*>(messages.front().data);
+    char* const on_device = packed.data() + (on_host - staged.data());
+    const std::int64_t bytes =
+        static_cast<char*>(messages.back().data) + messages.back().bytes - on_host;
+    way == Copies::to_host ? start_copy(way, on_device, bytes, on_host)
+                           : start_copy(way, on_host, bytes, on_device);
+  }
 };
+
+// Large messages pass the host in rounds, with one face's in each, so that the copies to the host,
+// the network and the copies back all work at once. These are the tags at which the rounds begin.
+std::vector<int> rounds_for(const Side& side) {
+  if (side.staged.size() < 1 << 20) return {0, 27};
+  return {0, 5, 11, 13, 15, 17, 27};
+}
 
 template <class Word>
 void copy_listed(const Side& side, void* array, bool is_packing) {
@@ -58,6 +78,19 @@ void copy_listed(const Side& side, void* array, int value_bytes, bool is_packing
   if (value_bytes == 2) return copy_listed<std::uint16_t>(side, array, is_packing);
   if (value_bytes == 4) return copy_listed<std::uint32_t>(side, array, is_packing);
   copy_listed<std::uint64_t>(side, array, is_packing);
+}
+
+std::vector<Route> routes_to(const std::vector<Neighbour>& neighbours, const Layout& layout) {
+  const auto offsets_in = [&](const Box& box) {
+    std::vector<std::int64_t> offsets;
+    visit_cells(box, [&](const Index3& cell) { offsets.push_back(layout.offset_of(cell)); });
+    return offsets;
+  };
+  std::vector<Route> routes;
+  routes.reserve(neighbours.size());
+  for (const Neighbour& neighbour : neighbours)
+    routes.push_back({neighbour, offsets_in(neighbour.owned), offsets_in(neighbour.ghosts)});
+  return routes;
 }
 
 }  // namespace
@@ -83,29 +116,31 @@ void Exchange::move(void* values, int value_bytes, Towards towards,
   wait_for_device();
   // A launch on a GPU returns at once, so there the work also covers the copies to the host.
   if (on_gpu && meanwhile) meanwhile();
-  if (from.staged.size() > 0) {
-    copy_beside_kernels(from.packed.data(), std::ssize(from.entries) * value_bytes,
-                        from.staged.data());
+  const std::vector<int> tags = rounds_for(from);
+  const auto outgoing = [&](std::size_t round) {
+    return from.messages(routes_, value_bytes, Way::outgoing, tags[round], tags[round + 1]);
+  };
+  from.start_staging(outgoing(0), Copies::to_host);
+  for (std::size_t round = 0; round + 1 < tags.size(); ++round) {
+    finish_copies(Copies::to_host);
+    if (round + 2 < tags.size()) from.start_staging(outgoing(round + 1), Copies::to_host);
+    const std::vector<ranks::Message> incoming =
+        to.messages(routes_, value_bytes, Way::incoming, tags[round], tags[round + 1]);
+    ranks::exchange(outgoing(round), incoming, on_gpu ? ranks::Work{} : meanwhile);
+    to.start_staging(incoming, Copies::to_device);
   }
-  ranks::exchange(from.messages(routes_, value_bytes, &Peer::outgoing_tag),
-                  to.messages(routes_, value_bytes, &Peer::incoming_tag),
-                  on_gpu ? ranks::Work{} : meanwhile);
-  if (to.staged.size() > 0)
-    copy_beside_kernels(to.staged.data(), std::ssize(to.entries) * value_bytes, to.packed.data());
+  finish_copies(Copies::to_device);
   copy_listed(to, values, value_bytes, false);
 }
 
 std::vector<Route> routes_across_faces(const Grid& grid, const Layout& layout) {
-  std::vector<Route> routes;
-  for (const Neighbour& neighbour : neighbours_of(grid)) {
-    if (neighbour.face() < 0) continue;
-    Route& route = routes.emplace_back(Route{neighbour});
-    visit_cells(neighbour.owned, [&](const Index3& cell) {
-      route.owned.push_back(layout.offset_of(cell));
-      route.ghosts.push_back(layout.offset_of(shifted(cell, neighbour.side)));
-    });
-  }
-  return routes;
+  std::vector<Neighbour> neighbours = neighbours_of(grid);
+  std::erase_if(neighbours, [](const Neighbour& neighbour) { return neighbour.face() < 0; });
+  return routes_to(neighbours, layout);
+}
+
+std::vector<Route> routes_all_around(const Grid& grid, const Layout& layout, int ghost_depth) {
+  return routes_to(neighbours_of(grid, ghost_depth), layout);
 }
 
 }  // namespace kernos

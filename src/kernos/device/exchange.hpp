@@ -19,7 +19,7 @@ enum class Towards { ghosts, owners };
 class Exchange {
  public:
   Exchange() = default;
-  // For values of up to that size.
+  // For values of up to that size. The routes are in the order of neighbours_of().
   Exchange(std::vector<Route> routes, int value_bytes);
 
   const std::vector<Route>& routes() const { return routes_; }
@@ -42,5 +42,7 @@ class Exchange {
 
 // For a 7-point stencil.
 std::vector<Route> routes_across_faces(const Grid& grid, const Layout& layout);
+// For several steps of it, which reach across edges and corners too.
+std::vector<Route> routes_all_around(const Grid& grid, const Layout& layout, int ghost_depth);
 
 }  // namespace kernos

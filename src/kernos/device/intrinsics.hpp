@@ -52,6 +52,16 @@ KERNOS_INLINE int opaque(int value) {
   return value;
 }
 
+// For a pointer to the device's main memory.
+template <class Value>
+KERNOS_INLINE Value* opaque(Value* pointer) {
+#ifdef __CUDA_ARCH__
+  asm volatile("" : "+l"(pointer));
+  __builtin_assume(__isGlobal(pointer));
+#endif
+  return pointer;
+}
+
 // Issues the plain loads above before any below. A GPU's compiler would spread them out to save
 // registers, and then wait for memory several times. The instruction only counts an event.
 KERNOS_INLINE void keep_loads_above() {

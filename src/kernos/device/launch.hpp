@@ -61,7 +61,7 @@ class Callback {
   void (*call_)(const void*, Arguments...);
 };
 
-// These two exist on CPUs only. The second calls body(begin, end) once on each thread.
+// These two exist on CPUs only. The second calls body(begin, end) for a few long runs.
 void launch_cpu_tiles(const std::string& label, const Box& box, Extents tile,
                       const Callback<int, int, int>& body);
 void launch_cpu_shares(const std::string& label, std::int64_t count,

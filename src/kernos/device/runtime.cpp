@@ -118,14 +118,23 @@ void wait_for_device() {
   check(cudaGetLastError(), "a GPU kernel failed");
 }
 
-void copy_beside_kernels(const void* source, std::int64_t bytes, void* target) {
-  static const cudaStream_t stream = [] {
+static cudaStream_t stream_for(Copies way) {
+  const auto make = [] {
     cudaStream_t made = nullptr;
     check(cudaStreamCreateWithFlags(&made, cudaStreamNonBlocking), "cannot make a CUDA stream");
     return made;
-  }();
-  check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault, stream), "a GPU copy failed");
-  check(cudaStreamSynchronize(stream), "a GPU copy failed");
+  };
+  static const std::array streams{make(), make()};
+  return streams[static_cast<int>(way)];
+}
+
+void start_copy(Copies way, const void* source, std::int64_t bytes, void* target) {
+  check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault, stream_for(way)),
+        "a GPU copy failed");
+}
+
+void finish_copies(Copies way) {
+  check(cudaStreamSynchronize(stream_for(way)), "a GPU copy failed");
 }
 #else
 std::string device_name() {
@@ -149,10 +158,17 @@ std::int64_t device_memory_in_use() { return host_memory_in_use(); }
 
 void wait_for_device() { Kokkos::fence(); }
 
-void copy_beside_kernels(const void* source, std::int64_t bytes, void* target) {
+void start_copy(Copies /*way*/, const void* source, std::int64_t bytes, void* target) {
   if (bytes > 0) std::memcpy(target, source, bytes);
 }
+
+void finish_copies(Copies /*way*/) {}
 #endif
+
+void copy_beside_kernels(const void* source, std::int64_t bytes, void* target) {
+  start_copy(Copies::to_host, source, bytes, target);
+  finish_copies(Copies::to_host);
+}
 
 void check_memory(double needed) {
   const auto available = static_cast<double>(device_memory_available());

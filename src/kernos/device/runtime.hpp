@@ -55,6 +55,10 @@ std::optional<std::string> idle_cores_warning();
 // Each side may be on the host or the device. It waits for no kernel, and returns when the copy is
 // done.
 void copy_beside_kernels(const void* source, std::int64_t bytes, void* target);
+// The same in two halves. Copies that go opposite ways may run at the same time.
+enum class Copies { to_host, to_device };
+void start_copy(Copies way, const void* source, std::int64_t bytes, void* target);
+void finish_copies(Copies way);
 
 // For tests: fills each new array with NaN, so that a value that no kernel wrote shows.
 void set_poisoned_allocations(bool poisoned);

@@ -1,6 +1,7 @@
 #include "kernos/core/errors.hpp"
 #include "kernos/core/layout.hpp"
 #include "kernos/diffusion/solver_variants.hpp"
+#include "kernos/diffusion/steps/step_choice.hpp"
 
 namespace kernos::diffusion {
 
@@ -32,13 +33,16 @@ double memory_needed(const Settings& settings) {
   if (!is_explicit || settings.advection) cell_bytes += 32 + (grid.dimensions == 3 ? 14 : 24);
   // The flow's projection is the peak: three velocities, a potential, its source and labels.
   if (settings.advection) cell_bytes += 41;
+  const int depth = ghost_depth_for(settings);
   double bytes =
-      static_cast<double>(Layout(grid, value_bytes).size) * static_cast<double>(cell_bytes);
+      static_cast<double>(Layout(grid, value_bytes, depth).size) * static_cast<double>(cell_bytes);
   for (int face = 0; face < face_count; ++face) {
     if (settings.is_driven(face))
       bytes += static_cast<double>(2 * value_bytes * grid.cells_on(face).size());
+    // The routes of one layer, and those of all.
     if (grid.has_ghosts(face))
-      bytes += static_cast<double>(2 * (8 + value_bytes) * grid.layer_on(face).size());
+      bytes += static_cast<double>((depth > 1 ? depth + 1 : 1) *
+                                   (2 * (8 + value_bytes) * grid.layer_on(face).size()));
   }
   return bytes;
 }

@@ -57,20 +57,25 @@ int Neighbour::face() const {
   return 2 * axis + (side[axis] > 0 ? 1 : 0);
 }
 
-std::vector<Neighbour> neighbours_of(const Grid& grid) {
+std::vector<Neighbour> neighbours_of(const Grid& grid, int ghost_depth) {
   std::vector<Neighbour> neighbours;
   visit_cells({{-1, -1, -1}, {2, 2, 2}}, [&](const Index3& side) {
     Box layer = grid.owned;
     Index3 place = grid.place;
+    const Index3 across{side[0] * ghost_depth, side[1] * ghost_depth, side[2] * ghost_depth};
     for (int axis = 0; axis < 3; ++axis) {
       if (side[axis] == 0) continue;
       const int face = 2 * axis + (side[axis] > 0 ? 1 : 0);
       if (!grid.has_ghosts(face)) return;
-      layer = overlap(layer, grid.layer_on(face));
+      if (is_high(face)) {
+        layer.low[axis] = layer.high[axis] - ghost_depth;
+      } else {
+        layer.high[axis] = layer.low[axis] + ghost_depth;
+      }
       place[axis] = (place[axis] + side[axis] + grid.ranks[axis]) % grid.ranks[axis];
     }
     const auto rank = static_cast<int>(Box{{}, grid.ranks}.offset_of(place));
-    if (side != Index3{}) neighbours.push_back({{rank, side}, layer, shifted(layer, side)});
+    if (side != Index3{}) neighbours.push_back({{rank, side}, layer, shifted(layer, across)});
   });
   return neighbours;
 }

@@ -31,7 +31,7 @@ struct Neighbour : Peer {
   int face() const;
 };
 
-std::vector<Neighbour> neighbours_of(const Grid& grid);
+std::vector<Neighbour> neighbours_of(const Grid& grid, int ghost_depth = 1);
 
 // Sends each peer its list and fills the one from it, which must have the right size already.
 template <class Peers, class Value>

@@ -65,6 +65,15 @@ struct CoreStage {
     int interior_begin, interior_end;
   };
 
+  // Where a cell finds its neighbours along x, and leaves its result.
+  struct AlongX {
+    const Real* values;
+    const Real* rates;
+    Real* target;
+    std::int64_t offset;
+    LineSteps steps;
+  };
+
   // A GPU starts with x = 0 even if that is not in the core, so that its loads lie on cache lines.
   Box part() const {
     return {{on_gpu ? 0 : low[0], low[1], 0},
@@ -84,24 +93,68 @@ struct CoreStage {
             line_steps(axes[1], y),
             line_steps(axes[2], first),
             line_steps(axes[2], first + count - 1),
-            2,
-            axes[0].cells - 2};
+            Kind == Solids::any ? 2 : 0,
+            axes[0].cells - (Kind == Solids::any ? 2 : 0)};
   }
 
   template <class Where>
   KERNOS_INLINE void update(const Row& in, int x, Where /*where*/) const {
     if (on_gpu && x < low[0]) return;
-    const LineSteps along_x =
+    const LineSteps steps =
         Where::value ? LineSteps{-2, -1, 1, 2} : line_steps(layout().axes[0], x);
+    const auto along_x = [&](int z) {
+      return AlongX{stage.upwind.field, stage.upwind.rates.arrays[0], stage.target,
+                    layout().offset(x, in.y, z), steps};
+    };
     if (depth == 1 ||
         (in.first + depth <= high[2] && layout().axes[2].stride <= most_cells_per_axis / depth))
-      return update_column<depth>(in, x, along_x);
+      return update_column<depth>(in, x, along_x(in.first));
     for (int z = in.first; z < std::min(in.first + depth, high[2]); ++z)
-      update_column<1>(row_of(in.y, z, 1), x, along_x);
+      update_column<1>(row_of(in.y, z, 1), x, along_x(z));
+  }
+
+  // A CPU copies a row with what lies beyond its ends, so that the end cells join the vectors. The
+  // last vector overlaps the one before, so the results wait in a buffer too.
+  void update_run(const Row& in, int begin, int end) const {
+    constexpr int lanes = Kind == Solids::none ? values_per_line<Real> : values_per_line<BodyBits>;
+    constexpr int most = 16 * lanes;
+    const CoreStage local = *this;
+    if (Kind == Solids::any) return update_cells(local, in, begin, end);
+    if (end - begin < lanes) {
+      for (int x = begin; x < end; ++x) update(in, x, Anywhere{});
+      return;
+    }
+    // NOLINTNEXTLINE(*-member-init): written before read
+    alignas(cache_line_bytes) std::array<Real, most + 3 * lanes> values, rates, results;
+    for (int count = 0; begin < end; begin += count) {
+      count = end - begin < most + lanes ? end - begin : most;
+      const std::int64_t start = layout().offset(begin, in.y, in.first);
+      const LineSteps before = line_steps(layout().axes[0], begin);
+      const LineSteps beyond = line_steps(layout().axes[0], begin + count - 1);
+      const Real* const field = stage.upwind.field + start;
+      const Real* const own_rates = stage.upwind.rates.arrays[0] + start;
+      std::copy_n(field, count, &values[2]);
+      std::copy_n(own_rates, count, &rates[2]);
+      rates[1] = own_rates[before[1]];
+      for (int k = 0; k < 2; ++k) {
+        values[k] = field[before[k]];
+        values[count + 2 + k] = field[count - 1 + beyond[2 + k]];
+      }
+      for (int x = 0; x < count; x += lanes) {
+        const int first = std::min(x, count - lanes);
+        KERNOS_VECTORISE
+        for (int k = 0; k < lanes; ++k) {
+          local.template update_column<1>(
+              in, begin + first + k,
+              {&values[2], &rates[2], results.data(), first + k, {-2, -1, 1, 2}});
+        }
+      }
+      std::copy_n(results.data(), count, stage.target + start);
+    }
   }
 
   template <int Count>
-  KERNOS_INLINE void update_column(const Row& in, int x, const LineSteps& along_x) const {
+  KERNOS_INLINE void update_column(const Row& in, int x, const AlongX& along_x) const {
     const std::int64_t start = layout().offset(x, in.y, in.first);
     const auto stride = static_cast<int>(layout().axes[2].stride);
     const Real* const field = stage.upwind.field + start;
@@ -129,20 +182,18 @@ struct CoreStage {
 
     unroll<Count>([&](auto k) {
       const std::int64_t offset = start + k * stride;
-      const auto at = [&](const Real* array, std::int64_t step) {
-        return read_only(array[offset + step]);
+      const std::int64_t in_row = along_x.offset + k * stride;
+      const auto line = [&](const Real* values, std::int64_t own, const LineSteps& steps) {
+        const auto at = [&](int step) { return read_only(values[own + steps[step]]); };
+        return Line{at(0), at(1), column[2 + k], at(2), at(3)};
       };
-      const auto line = [&](const LineSteps& steps) {
-        const Real* const values = stage.upwind.field;
-        return Line{at(values, steps[0]), at(values, steps[1]), column[2 + k], at(values, steps[2]),
-                    at(values, steps[3])};
-      };
-      stage.target[offset] =
-          stepped({line(along_x), line(in.along_y),
-                   Line{column[k], column[k + 1], column[k + 2], column[k + 3], column[k + 4]}},
-                  {at(rates[0], along_x[1]), -outward[k][0], at(rates[1], in.along_y[1]),
-                   -outward[k][1], from_below, -outward[k][2]},
-                  bodies[k], starts[k], {x, in.y, in.first + k});
+      along_x.target[in_row] = stepped(
+          {line(along_x.values, in_row, along_x.steps),
+           line(stage.upwind.field, offset, in.along_y),
+           Line{column[k], column[k + 1], column[k + 2], column[k + 3], column[k + 4]}},
+          {read_only(along_x.rates[in_row + along_x.steps[1]]), -outward[k][0],
+           read_only(rates[1][offset + in.along_y[1]]), -outward[k][1], from_below, -outward[k][2]},
+          bodies[k], starts[k], {x, in.y, in.first + k});
       from_below = outward[k][2];
     });
   }

@@ -14,14 +14,27 @@ struct alignas(2 * sizeof(Real)) FaceCell {
   Real given;
 };
 
+// For a cell that would exchange so much with its like. Values are stored less the datum.
+template <class Real>
+KERNOS_INLINE FaceCell<Real> face_cell_of(FaceKind kind, double given, double transfer,
+                                          Real exchange, double spacing, double datum) {
+  double rate = 2 * static_cast<double>(exchange);
+  if (kind == FaceKind::flux) rate = rate > 0 ? 1 / spacing : 0;
+  if (kind == FaceKind::inflow) rate = 0;
+  if (kind == FaceKind::convection) {
+    const double film = transfer / spacing;
+    rate = film >= 0 ? in_series(rate, film) : std::numeric_limits<double>::quiet_NaN();
+  }
+  return {static_cast<Real>(rate),
+          static_cast<Real>(kind == FaceKind::flux ? given : given - datum)};
+}
+
 // The part that kernels capture.
 template <class Real>
 struct FaceRules {
   unsigned driven = 0;
   std::array<Real, face_count> feedback{};  // 0 for a given flux, else 1
   std::array<const FaceCell<Real>*, face_count> cells{};
-  bool are_even = true;  // then every cell of a face is like this one
-  std::array<FaceCell<Real>, face_count> even_cells{};
 };
 
 // Owns the tables and keeps them up to date.
@@ -45,9 +58,6 @@ class Faces {
       rules_.cells[face] = tables_[face].cells.data();
       if (rates_vary || condition.given.varies_in_time()) varying_ |= bit_of(face);
       fill_table(face, 0);
-      rules_.are_even = rules_.are_even && medium.storage == Storage::uniform &&
-                        condition.given.is_constant() && condition.transfer.is_constant();
-      copy_to_host(tables_[face].cells, 1, &rules_.even_cells[face]);
     }
   }
 
@@ -59,9 +69,7 @@ class Faces {
   void set_datum(double datum, double time) {
     datum_ = datum;
     for (int face = 0; face < face_count; ++face) {
-      if ((rules_.driven & bit_of(face)) == 0) continue;
-      fill_table(face, time);
-      copy_to_host(tables_[face].cells, 1, &rules_.even_cells[face]);
+      if ((rules_.driven & bit_of(face)) != 0) fill_table(face, time);
     }
   }
 
@@ -85,22 +93,15 @@ class Faces {
     const MediumView<Real> medium = medium_;
     const Box layer = grid.layer_on(face);
     const Table table = tables_[face];
-    const double datum = table.kind == FaceKind::flux ? 0 : datum_;
+    const double datum = datum_;
     for_each_cell(
         "kernos::diffusion::fill_face_table", layer, KOKKOS_LAMBDA(const Index3& cell) {
           Vector3 at = grid.centre(cell);
           at[axis_of(face)] = grid.face_position(face);
-          const double spacing = grid.spacing[axis_of(face)];
           const Place own = medium.place(layout.offset_of(cell));
-          double rate = 2 * static_cast<double>(medium.own_exchange(face, own));
-          if (table.kind == FaceKind::flux) rate = rate > 0 ? 1 / spacing : 0;
-          if (table.kind == FaceKind::inflow) rate = 0;
-          if (table.kind == FaceKind::convection) {
-            const double film = table.transfer(at, time) / spacing;
-            rate = film >= 0 ? in_series(rate, film) : std::numeric_limits<double>::quiet_NaN();
-          }
-          table.cells(layer.offset_of(cell)) = {static_cast<Real>(rate),
-                                                static_cast<Real>(table.given(at, time) - datum)};
+          table.cells(layer.offset_of(cell)) =
+              face_cell_of(table.kind, table.given(at, time), table.transfer(at, time),
+                           medium.own_exchange(face, own), grid.spacing[axis_of(face)], datum);
         });
   }
 

@@ -5,6 +5,7 @@
 #include "kernos/device/sites.hpp"
 #include "kernos/diffusion/model/faces.hpp"
 #include "kernos/diffusion/model/region_formulas.hpp"
+#include "kernos/diffusion/steps/step_choice.hpp"
 
 namespace kernos::diffusion {
 
@@ -64,7 +65,7 @@ class Model {
  public:
   explicit Model(const Settings& settings)
       : grid_(settings.grid),
-        layout_(grid_, sizeof(Real)),
+        layout_(grid_, sizeof(Real), ghost_depth_for(settings)),
         halo_(routes_across_faces(grid_, layout_), sizeof(Real)),
         medium_(settings, layout_),
         faces_(settings, layout_, medium_.view()),

@@ -2,7 +2,7 @@
 #include "kernos/diffusion/field_solver.hpp"
 #include "kernos/diffusion/solver_variants.hpp"
 #include "kernos/diffusion/steps/step.hpp"
-#include "kernos/diffusion/steps/streamed_steps.hpp"
+#include "kernos/diffusion/steps/streamer.hpp"
 
 namespace kernos::diffusion {
 namespace {
@@ -16,7 +16,9 @@ class ExplicitSolver final : public FieldSolver<Real> {
         has_sources_or_decay_(settings.medium.has_sources() || settings.medium.has_decay() ||
                               this->model_.view().medium.uniform.decay != 0) {
     const ModelView<Real> model = this->model_.view();
-    if (model.medium.storage == Storage::labels) table_ = find_stencils(model, settings.grid.owned);
+    if (model.medium.storage == Storage::labels)
+      table_ = find_stencils(model, settings.grid.owned, two_phases_of(settings.medium));
+    if (streams_steps(settings)) streamer_.emplace(this->settings_, model.layout, table_);
   }
 
  private:
@@ -25,8 +27,10 @@ class ExplicitSolver final : public FieldSolver<Real> {
     if (this->model_.varies_in_time()) most = 1;
     int steps = 0;
     if constexpr (on_gpu) {
-      steps = try_streamed_steps(this->now_.data(), next_.data(), rule, this->settings_.grid, most);
-      if (steps > 0) std::swap(this->now_, next_);
+      if (streamer_)
+        steps = streamer_->advance(this->now_, next_, rule,
+                                   static_cast<int>(std::min<std::int64_t>(most, 6000)));
+      if (steps > 0) this->model_.halo().fill_ghosts(this->now_.data());
     }
     if (steps == 0) {
       with_step_kernel(this->settings_.grid, rule, table_,
@@ -57,6 +61,7 @@ class ExplicitSolver final : public FieldSolver<Real> {
 
   Array<Real> next_;
   StencilTable<Real> table_;
+  std::optional<Streamer<Real>> streamer_;
   std::optional<Wavefront> wavefront_;
   bool has_sources_or_decay_;
 };

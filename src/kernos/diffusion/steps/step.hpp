@@ -6,17 +6,19 @@
 namespace kernos::diffusion {
 
 // Where a kernel finds a cell's stencil.
-enum class Lookup { uniform, table, medium };
+enum class Lookup { uniform, phases, table, medium };
 
 // A thread takes a column of cells along the axis `Along` (y or z) and loads it first: the column
 // shares its values, and a GPU gets enough loads in flight.
 template <class Real, Lookup From, Terms Added, int Along>
 struct StepKernel {
   static constexpr bool has_faces = Added != Terms::none;
+  static constexpr bool is_plain = From == Lookup::uniform || From == Lookup::phases;  // no gathers
+  static constexpr bool has_numbers = From == Lookup::phases || From == Lookup::table;
   // Timed on an H100: deeper columns spend less on indices, until the registers run short.
   static constexpr int gpu_depth =
       sizeof(Real) == 8 || From == Lookup::medium ? 4 : (has_faces ? 8 : 16);
-  static constexpr int depth = on_gpu ? gpu_depth : (From == Lookup::uniform ? 2 : 1);
+  static constexpr int depth = on_gpu ? gpu_depth : (is_plain ? 2 : 1);
   // Timed likewise: either order costs a tenth in the other's cases.
   static constexpr bool stores_last = (From == Lookup::uniform) != has_faces;
   static constexpr GpuTile tile{From == Lookup::uniform && depth == 16 ? 256 : 128, 64};
@@ -27,6 +29,7 @@ struct StepKernel {
   StepRule<Real> rule;
   const std::uint16_t* stencil_numbers;
   const Stencil<Real>* stencils;
+  TwoPhases<Real> phases;
 
   struct Row {
     int across_index, first;
@@ -44,7 +47,7 @@ struct StepKernel {
   }
 
   std::int64_t bytes_per_row() const {
-    const int others = From == Lookup::uniform ? 0 : (From == Lookup::table ? 2 : 2 * sizeof(Real));
+    const int others = From == Lookup::uniform ? 0 : (has_numbers ? 2 : 2 * sizeof(Real));
     return std::int64_t{rule.model.layout.axes[0].cells} * depth * (2 * sizeof(Real) + others);
   }
 
@@ -65,9 +68,9 @@ struct StepKernel {
   // To step a cell twice does no harm. So a full vector covers each end of the run, and those
   // between them start on cache lines.
   void update_run(const Row& in, int begin, int end) const {
-    constexpr int lanes = values_per_line<Real>;
+    constexpr int lanes = has_numbers ? values_per_line<std::uint16_t> : values_per_line<Real>;
     const StepKernel local = *this;
-    if (From != Lookup::uniform || end - begin < lanes) return update_cells(local, in, begin, end);
+    if (!is_plain || end - begin < lanes) return update_cells(local, in, begin, end);
     for (int x = begin; x < end; x = (x / lanes + 1) * lanes) {
       const int first = std::min(x, end - lanes);
       KERNOS_VECTORISE
@@ -115,7 +118,7 @@ struct StepKernel {
     column[0] = base[along.down(first)];
     unroll<Count>([&](auto k) {
       column[k + 1] = base[k * stride];
-      if constexpr (From == Lookup::table) numbers[k] = (stencil_numbers + start)[k * stride];
+      if constexpr (has_numbers) numbers[k] = (stencil_numbers + start)[k * stride];
     });
     column[Count + 1] = (base + along.up(first + Count - 1))[(Count - 1) * stride];
     keep_loads_above();
@@ -139,6 +142,8 @@ struct StepKernel {
       };
       if constexpr (From == Lookup::uniform) {
         step_with(rule.uniform);
+      } else if constexpr (From == Lookup::phases) {
+        step_with(phases.stencil(numbers[k]));
       } else if constexpr (From == Lookup::medium) {
         step_with(stencil_of(rule.model.medium, site_in(x, across_index, first + k)));
       } else if constexpr (on_gpu) {
@@ -191,7 +196,8 @@ void with_step_kernel(const Grid& grid, const StepRule<Real>& rule, const Stenci
   if (is_flat) std::swap_ranges(&shared[2], &shared[4], &shared[4]);
   const auto use_along = [&]<Lookup From, Terms Added, int Along>() {
     use(StepKernel<Real, From, Added, Along>{nullptr, nullptr, rule, table.numbers.data(),
-                                             table.stencils.data()},
+                                             table.stencils.data(),
+                                             table.phases.value_or(TwoPhases<Real>{})},
         shared);
   };
   const auto use_lookup = [&]<Lookup From, Terms Added>() {
@@ -202,6 +208,10 @@ void with_step_kernel(const Grid& grid, const StepRule<Real>& rule, const Stenci
   if (rule.model.medium.storage != Storage::uniform && table.numbers.size() == 0)
     return use_lookup.template operator()<Lookup::medium, Terms::sources>();
   rule.with_fewest_terms([&]<Terms Added>() {
+    // A GPU reads the table as fast.
+    if constexpr (!on_gpu && Added != Terms::sources) {
+      if (table.phases) return use_lookup.template operator()<Lookup::phases, Added>();
+    }
     table.numbers.size() > 0 ? use_lookup.template operator()<Lookup::table, Added>()
                              : use_lookup.template operator()<Lookup::uniform, Added>();
   });

@@ -53,23 +53,28 @@ struct FaceRules {
   template <class Take>
   KERNOS_INLINE void receive(unsigned touched, const Position& at, Phase phase,
                              const Take& take) const {
-    for_each_face(touched, [&](auto face) {
-      // Loaded together: one wait for each link would hold up the thread's whole block.
-      const Real* const arrived = incoming[static_cast<int>(phase)][face];
-      std::array<Real, links_per_cell> values{};
-      for_each_link<face>([&](auto i, auto link) {
-        values[link] = arrived[((at_pressure | slipping) & bit_of(face)) != 0
-                                   ? entry_facing<face, i>(touched, at)
-                                   : first_entry<face>(at) + link];
-      });
-      prefetch(given[face] + first_entry<face>(at));
-      prefetch(given[face] + first_entry<face>(at) + links_per_cell - 1);
-      for_each_link<face>([&](auto i, auto link) {
-        if ((touched & crossed<Lattice, i> & outranked_by[face]) == 0 &&
-            !std::isnan(values[link])) {
-          take(face, std::integral_constant<int, opposite(i)>{}, values[link]);
-        }
-      });
+    for_each_face(touched, [&](auto face) { receive_from<face>(touched, at, phase, take); });
+  }
+
+  template <int FaceIndex, class Take>
+  KERNOS_INLINE void receive_from(unsigned touched, const Position& at, Phase phase,
+                                  const Take& take) const {
+    // Loaded together: one wait for each link would hold up the thread's whole block.
+    const Real* const arrived = incoming[static_cast<int>(phase)][FaceIndex];
+    std::array<Real, links_per_cell> values{};
+    for_each_link<FaceIndex>([&](auto i, auto link) {
+      values[link] = arrived[((at_pressure | slipping) & bit_of(FaceIndex)) != 0
+                                 ? entry_facing<FaceIndex, i>(touched, at)
+                                 : first_entry<FaceIndex>(at) + link];
+    });
+    prefetch(given[FaceIndex] + first_entry<FaceIndex>(at));
+    prefetch(given[FaceIndex] + first_entry<FaceIndex>(at) + links_per_cell - 1);
+    for_each_link<FaceIndex>([&](auto i, auto link) {
+      if ((touched & crossed<Lattice, i> & outranked_by[FaceIndex]) == 0 &&
+          !std::isnan(values[link])) {
+        take(std::integral_constant<int, FaceIndex>{}, std::integral_constant<int, opposite(i)>{},
+             values[link]);
+      }
     });
   }
 
@@ -97,20 +102,24 @@ struct FaceRules {
   // developed or oblique flow passes undisturbed; anti-bounce-back would bend it.
   KERNOS_INLINE void set_incoming(unsigned touched, const Position& at, Phase phase,
                                   const Values& sent, const Moments<Real>& state) const {
-    for_each_face(touched, [&](auto face) {
-      const std::int64_t first = first_entry<face>(at);
-      // With the local density, what a wall drags from one cell would not reach the next.
-      const Real inertia = (sliding & bit_of(face)) != 0 ? 1 : state.inertia;
-      std::array<Real, links_per_cell> entries{};
-      unroll<links_per_cell>([&](auto link) { entries[link] = given[face][first + link]; });
-      for_each_link<face>([&](auto i, auto link) {
-        constexpr auto twice_weight = static_cast<Real>(2 * weight<Lattice, i>);
-        incoming[1 - static_cast<int>(phase)][face][first + link] =
-            (at_pressure & bit_of(face)) != 0
-                ? sent[mirrored<Lattice, i, 1U << axis_of(face)>] +
-                      twice_weight * (entries[link] - state.excess_density)
-                : sent[i] - inertia * entries[link];
-      });
+    for_each_face(touched, [&](auto face) { set_incoming_on<face>(at, phase, sent, state); });
+  }
+
+  template <int FaceIndex>
+  KERNOS_INLINE void set_incoming_on(const Position& at, Phase phase, const Values& sent,
+                                     const Moments<Real>& state) const {
+    const std::int64_t first = first_entry<FaceIndex>(at);
+    // With the local density, what a wall drags from one cell would not reach the next.
+    const Real inertia = (sliding & bit_of(FaceIndex)) != 0 ? 1 : state.inertia;
+    std::array<Real, links_per_cell> entries{};
+    unroll<links_per_cell>([&](auto link) { entries[link] = given[FaceIndex][first + link]; });
+    for_each_link<FaceIndex>([&](auto i, auto link) {
+      constexpr auto twice_weight = static_cast<Real>(2 * weight<Lattice, i>);
+      incoming[1 - static_cast<int>(phase)][FaceIndex][first + link] =
+          (at_pressure & bit_of(FaceIndex)) != 0
+              ? sent[mirrored<Lattice, i, 1U << axis_of(FaceIndex)>] +
+                    twice_weight * (entries[link] - state.excess_density)
+              : sent[i] - inertia * entries[link];
     });
   }
 

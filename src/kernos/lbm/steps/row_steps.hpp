@@ -12,6 +12,7 @@ template <class Lattice, class Real, Width Known>
 struct RowKernel {
   Populations<Lattice, Real> populations;
   CpuRule<Lattice, Real> rule;
+  Fluid<Lattice, Real> fluid;
   FaceRules<Lattice, Real> faces;
   Phase phase;
   RowLinks<Lattice, Real>* links = nullptr;  // if bounce-back is left to this kernel
@@ -26,7 +27,9 @@ struct RowKernel {
     const Site site = populations.row_site(y, z);
     if (phase == Phase::odd) populations.template prefetch_row_ends<Known>(site);
     faces.prefetch_row_ends(y, z);
-    const auto end_cells = [&](int face) { return (faces.driven & bit_of(face)) != 0 ? 1 : 0; };
+    const auto end_cells = [&](int face) {
+      return Known == Width::half && is_driven(face) ? 1 : 0;
+    };
     const int end = populations.layout().axes[0].cells - end_cells(1);
     return {site, y, z, end_cells(0), (site.faces & faces.driven) != 0 ? 0 : end};
   }
@@ -41,7 +44,37 @@ struct RowKernel {
   }
 
   void update_run(const Row& in, int begin, int end) const {
+    const bool has_first = Known == Width::full && is_driven(0) && begin == 0;
+    const bool has_last =
+        Known == Width::full && is_driven(1) && end == populations.layout().axes[0].cells;
+    const Moments<Real> first = has_first ? receive<0>(in, 0) : Moments<Real>{};
+    const Moments<Real> last = has_last ? receive<1>(in, end - 1) : Moments<Real>{};
     VectorRun<Lattice, Real, Known>(populations, in.site, phase).step(begin, end, rule);
+    if (has_first) send<0>(in, 0, first);
+    if (has_last) send<1>(in, end - 1, last);
+  }
+
+  bool is_driven(int face) const { return (faces.driven & bit_of(face)) != 0; }
+
+  // A face across x is served through its cell's slots, so that the cell can collide in a vector.
+  // Half precision cannot do so, as the face wants what was sent before it is rounded.
+  template <int FaceIndex>
+  KERNOS_FLATTEN Moments<Real> receive(const Row& in, int x) const {
+    const Site site = populations.site_in_row(in.site, x, true);
+    Distribution<Lattice, Real> f = populations.template load<Known>(site, phase);
+    faces.template receive_from<FaceIndex>(
+        site.faces, {x, in.y, in.z}, phase, [&](int /*face*/, auto i, Real value) {
+          f[i] = value;
+          *populations.template address<Width::full, opposite(i)>(site, phase) = value;
+        });
+    return fluid.moments(f);
+  }
+
+  template <int FaceIndex>
+  KERNOS_FLATTEN void send(const Row& in, int x, const Moments<Real>& state) const {
+    const Site site = populations.site_in_row(in.site, x, true);
+    faces.template set_incoming_on<FaceIndex>(
+        {x, in.y, in.z}, phase, reversed(populations.template load<Known>(site, phase)), state);
   }
 
   void update(const Row& in, int x, Anywhere /*where*/) const {
@@ -88,8 +121,10 @@ template <Width Known, class Lattice, class Real>
 Stepper cpu_stepper(const Settings& settings, const FlowView<Lattice, Real>& flow,
                     const BounceBack<Lattice, Real>& bounce_back,
                     const CpuRule<Lattice, Real>& rule) {
-  const RowKernel<Lattice, Real, Known> even{flow.populations, rule, flow.faces, Phase::even};
-  const RowKernel<Lattice, Real, Known> odd{flow.populations, rule, flow.faces, Phase::odd};
+  const RowKernel<Lattice, Real, Known> even{flow.populations, rule, flow.fluid, flow.faces,
+                                             Phase::even};
+  const RowKernel<Lattice, Real, Known> odd{flow.populations, rule, flow.fluid, flow.faces,
+                                            Phase::odd};
   Stepper stepper = stepper_by_zones(settings.grid, even, odd);
   stepper.many = wavefront_steps(settings.grid, even, bounce_back);
   return stepper;
