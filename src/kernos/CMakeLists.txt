@@ -40,8 +40,6 @@ kernos_use_kokkos(kernos_pair_kernels)
 kernos_unit(kernos_pair_kernels pairs
   pairs/cell_list.cpp pairs/*histogram.cpp pairs/matrix.cpp pairs/neighbours.cpp pairs/solver.cpp
   pairs/summarise.cpp)
-# Lets loops with a choice in them vectorise. No result changes, as nothing reads the flags.
-target_compile_options(kernos_pair_kernels PRIVATE -fno-trapping-math)
 
 kernos_library(solvers USES kernos_pair_kernels OUTSIDE fmt::fmt-header-only)
 kernos_unit(kernos_solvers solvers api/checks.cpp api/distances.cpp api/grid_solver.cpp)

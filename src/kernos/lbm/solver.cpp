@@ -19,7 +19,7 @@ std::unique_ptr<Solver> make_solver(const Settings& settings, const Obstacles& o
 }
 
 bool prefers_sparse(const Settings& settings, const geometry::Labels& labels) {
-  // Below this it takes less memory, and on a GPU less time. A CPU does not vectorise its kernel.
+  // Below this it takes less memory and less time. Gathering neighbours costs a CPU more.
   const double porosity = backend_is_gpu() ? 0.4 : 0.25;
   return settings.allows_sparse() &&
          static_cast<double>(labels.cells_with(0)) <
@@ -43,6 +43,8 @@ double memory_needed(const Settings& settings, const Obstacles* obstacles) {
       cells = std::ranges::count(obstacles->labels.values(), 0);
     cell_bytes += 4 * (size - 1) + 8;
     link_bytes += 4 + real_bytes + (any_moves ? 8 : 0);
+  } else if (!backend_is_gpu() && !settings.stores_moments()) {
+    link_bytes += 3 * real_bytes;  // for RowLinks
   }
   if (settings.varies_by_cell) cell_bytes += 4 * real_bytes;
   for (int face = 0; face < face_count; ++face) {

@@ -67,12 +67,16 @@ class VectorRun {
       for (int x = begin; x < end; x += lanes) {
         if (fetches_ahead) lines.fetch_ahead_of(x);
         for (int i = 0; i < Lattice::size; ++i) {
-          for (int k = 0; k < lanes; ++k) wide[i][k] = unpacked(lines.starts[i][x + k]);
+          const Value* const slots = lines.starts[i] + x;
+          KERNOS_VECTORISE
+          for (int k = 0; k < lanes; ++k) wide[i][k] = unpacked(slots[k]);
         }
         widened.first_cell = lines.first_cell + x;
         rule.apply(widened, 0, lanes, false);
         for (int i = 0; i < Lattice::size; ++i) {
-          for (int k = 0; k < lanes; ++k) lines.starts[i][x + k] = packed(wide[i][k]);
+          Value* const slots = lines.starts[i] + x;
+          KERNOS_VECTORISE
+          for (int k = 0; k < lanes; ++k) slots[k] = packed(wide[i][k]);
         }
       }
     } else {
