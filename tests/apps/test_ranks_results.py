@@ -90,8 +90,8 @@ def test_deep_ghosts_give_the_same_bits(job, arrangement, precision):
         initial.value = "sin(x + y * z)"
         time.steps = 11
         [boundary]
-        xmin.value = 2
-        ymax.flux = 0.3
+        xmin = {{ type = "value", value = 2 }}
+        ymax = {{ type = "flux", flux = 0.3 }}
         zmin.type = "periodic"
         zmax.type = "periodic"
     """
@@ -105,10 +105,10 @@ def test_deep_ghosts_give_the_same_bits(job, arrangement, precision):
 
 def test_two_flow_steps_in_a_launch_have_the_same_bits(job):
     deck = """
-        domain = { cells = [190, 130, 61], spacing = 1 }
+        domain = { cells = [270, 170, 61], spacing = 1 }
         fluid.viscosity = 0.1
         lbm.tau = 0.8
-        geometry = [{ shape = "sphere", center = [90, 60, 30], radius = 14 }]
+        geometry = [{ shape = "sphere", center = [130, 80, 30], radius = 14 }]
         time.steps = 9
         boundary.xmin = { type = "velocity", velocity = ["0.02 * cos(y + z)", 0, 0] }
         boundary.xmax.type = "pressure"

@@ -181,14 +181,15 @@ struct StreamedSteps {
     if constexpr (HasPhases) numbers_ahead = load(medium.numbers, first - steps + 1);
     for (int z = first - steps + 1; z < end + steps - 1; ++z) {
       Rows above = ahead;
-      ahead = load(now, std::min(z + 2, end + steps - 1));
       if constexpr (HasPhases) {
         unroll<steps - 1>([&](auto k) { numbers[steps - 1 - k] = numbers[steps - 2 - k]; });
         numbers[0] = {};
         unroll<rows>([&](auto k) { numbers[0][k / 4] += numbers_ahead[k] << k % 4 * 8; });
-        numbers_ahead = load(medium.numbers, z + 1);
       }
       team.team_barrier();
+      // Above the barrier, these would go to spare registers and be awaited at once, to be moved.
+      ahead = load(now, std::min(z + 2, end + steps - 1));
+      if constexpr (HasPhases) numbers_ahead = load(medium.numbers, z + 1);
       unroll<steps>([&](auto step) {
         unroll<rows>([&](auto k) { own.shared[(step * height + k) * width] = middle[step][k]; });
       });

@@ -22,9 +22,10 @@ inline int best_depth(const StreamShape& shape, std::int64_t tiles, int planes) 
 // Timed on an H100. Further terms need more registers.
 template <class Real>
 constexpr StreamShape shape_for(Terms added, bool has_phases) {
-  if (sizeof(Real) == 8) return {added == Terms::none && !has_phases ? 3 : 2, 32, 8, 4, 2};
+  if (sizeof(Real) == 8) return {has_phases || added == Terms::sources ? 2 : 3, 32, 8, 4, 2};
+  if (has_phases) return {2, 64, 8, 4, 2};
   if (added == Terms::sources) return {2, 64, 4, 6, 2};
-  return {3, 64, 8, has_phases ? 5 : (added == Terms::none ? 7 : 6), 1};
+  return {3, 64, 4, 7, 2};
 }
 
 // For settings that streams_steps() accepts.

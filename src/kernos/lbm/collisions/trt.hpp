@@ -27,10 +27,18 @@ class Trt {
     });
   }
 
-  // With equilibrium and force gathered, a pair's even part gains w (isotropic + c.u c.stress)
-  // and its odd part gains w c.momentum.
   KERNOS_INLINE Values operator()(const Values& f, const Moments<Real>& state,
                                   const Fluid<Lattice, Real>& /*fluid*/) const {
+    Values after{};
+    by_pairs([&](int i) { return f[i]; }, state, [&](int i, Real value) { after[i] = value; });
+    return after;
+  }
+
+  // With equilibrium and force gathered, a pair's even part gains w (isotropic + c.u c.stress)
+  // and its odd part gains w c.momentum. Both of a pair are loaded before either is stored.
+  template <class Load, class Store>
+  KERNOS_INLINE void by_pairs(const Load& load, const Moments<Real>& state,
+                              const Store& store) const {
     const Vector& u = state.velocity;
     Vector stress{};
     Vector momentum{};
@@ -43,21 +51,21 @@ class Trt {
     });
     const Real isotropic = multiply_add(even_rate_, state.excess_density, trace * (Real{-1} / 3));
 
-    Values after{};
     Real moving = -Real{0};
     for_each_pair<Lattice>([&](auto i) {
       constexpr auto w = static_cast<Real>(weight<Lattice, i>);
+      const Real forth = load(i);
+      const Real back = load(i + 1);
       const Real even = multiply_add(
-          even_kept_, f[i] + f[i + 1],
+          even_kept_, forth + back,
           w * multiply_add(along<Lattice, i>(u), along<Lattice, i>(stress), isotropic));
-      const Real odd = multiply_add(odd_kept_, f[i] - f[i + 1], w * along<Lattice, i>(momentum));
-      after[i] = even + odd;
-      after[i + 1] = even - odd;
+      const Real odd = multiply_add(odd_kept_, forth - back, w * along<Lattice, i>(momentum));
+      store(i, even + odd);
+      store(i + 1, even - odd);
       moving += even;
     });
     // The rest population takes what is left, so rounded weights cannot drain the mass.
-    after[0] = multiply_add(Real{-2}, moving, state.excess_density);
-    return after;
+    store(0, multiply_add(Real{-2}, moving, state.excess_density));
   }
 
  private:

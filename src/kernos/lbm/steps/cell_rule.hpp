@@ -18,10 +18,39 @@ struct CellRule {
 
   // Collides in place, and returns the moments from before.
   KERNOS_INLINE Moments<Real> apply(Distribution<Lattice, Real>& f, Offset cell) const {
-    const Fluid<Lattice, Real> local = Kind == Properties::by_cell ? fields.at(cell, fluid) : fluid;
+    const Fluid<Lattice, Real> local = fluid_at(cell);
     const Moments<Real> state = local.moments(f);
     f = collision(f, state, local);
     return state;
+  }
+
+  // The same once the moments are known, from load(i) to store(i, value). A collision that can
+  // takes a pair at a time, which needs few registers.
+  template <class Load, class Store>
+  KERNOS_INLINE void collide(const Load& load, const Moments<Real>& state, Offset cell,
+                             const Store& store) const {
+    if constexpr (requires { collision.by_pairs(load, state, store); }) {
+      collision.by_pairs(load, state, store);
+    } else {
+      const Distribution<Lattice, Real> f = collision(all_of(load), state, fluid_at(cell));
+      unroll<Lattice::size>([&](auto i) { store(i, f[i]); });
+    }
+  }
+
+  template <class Load>
+  KERNOS_INLINE Moments<Real> moments(const Load& load, Offset cell) const {
+    return fluid_at(cell).moments(all_of(load));
+  }
+
+  KERNOS_INLINE Fluid<Lattice, Real> fluid_at(Offset cell) const {
+    return Kind == Properties::by_cell ? fields.at(cell, fluid) : fluid;
+  }
+
+  template <class Load>
+  KERNOS_INLINE static Distribution<Lattice, Real> all_of(const Load& load) {
+    Distribution<Lattice, Real> f{};
+    unroll<Lattice::size>([&](auto i) { f[i] = load(i); });
+    return f;
   }
 };
 

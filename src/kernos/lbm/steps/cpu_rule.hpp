@@ -52,14 +52,30 @@ class CpuRule {
                                             int end, bool fetches_ahead) {
     // No store can alias a local copy, so its members stay in registers.
     const Rule rule = *static_cast<const Rule*>(shared);
-    for (std::int64_t x = begin; x < end; x += Lines::lanes) {
+    constexpr int lanes = Lines::lanes;
+    const auto slots_of = [&](std::int64_t x) {
+      return [&lines, x](int i) { return lines.starts[opposite(i)][x]; };
+    };
+    // The moments get a loop of their own. Each sum waits for the last, and a processor can fill
+    // that time with the next cells' sums only if they follow soon.
+    for (std::int64_t x = begin; x < end; x += 2 * lanes) {
+      const int count = end - x > lanes ? 2 * lanes : lanes;
+      alignas(cache_line_bytes) std::array<std::array<Real, 2 * lanes>, 3> u;
+      alignas(cache_line_bytes) std::array<Real, 2 * lanes> excess, inertia;
       if (fetches_ahead) lines.fetch_ahead_of(x);
       KERNOS_VECTORISE
-      for (int k = 0; k < Lines::lanes; ++k) {
-        Values f{};
-        unroll<Lattice::size>([&](auto i) { f[opposite(i)] = lines.starts[i][x + k]; });
-        rule.apply(f, lines.first_cell + x + k);
-        unroll<Lattice::size>([&](auto i) { lines.starts[i][x + k] = f[i]; });
+      for (int k = 0; k < count; ++k) {
+        const Moments<Real> state = rule.moments(slots_of(x + k), lines.first_cell + x + k);
+        excess[k] = state.excess_density;
+        inertia[k] = state.inertia;
+        unroll<3>([&](auto axis) { u[axis][k] = state.velocity[axis]; });
+      }
+      if (fetches_ahead && count > lanes) lines.fetch_ahead_of(x + lanes);
+      KERNOS_VECTORISE
+      for (int k = 0; k < count; ++k) {
+        rule.collide(slots_of(x + k), {excess[k], inertia[k], {u[0][k], u[1][k], u[2][k]}},
+                     lines.first_cell + x + k,
+                     [&](int i, Real value) { lines.starts[i][x + k] = value; });
       }
     }
   }

@@ -41,8 +41,7 @@ Stepper::Pair paired_steps(const Settings& settings, const Links& links,
   constexpr int teams = (is_single ? 2 : 3) * (Lattice::dimensions == 2 ? 2 : 1);
   const int spacing = teams * multiprocessors() / (is_single ? 1 : 2);
 
-  const Box core =
-      zones_of(extents_of(settings.grid.owned), settings.grid.sides_with_ghosts()).core;
+  const Box core = dense_zones(settings.grid).core;
   // A smaller box stays in the cache anyway. With a link for every fourth cell, most are held.
   if (core.size() * Lattice::size * sizeof(Real) < 32 << 20 ||
       4 * std::ssize(links.list) > core.size())

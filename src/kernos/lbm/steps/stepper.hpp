@@ -26,6 +26,11 @@ struct Stepper {
   Pair pair{};
 };
 
+// On a GPU a rim across x is a warp thick, which keeps both it and the core on whole cache lines.
+inline Zones dense_zones(const Grid& grid) {
+  return zones_of(extents_of(grid.owned), grid.sides_with_ghosts(), {on_gpu ? 32 : 1, 1, 1});
+}
+
 // For kernels that sweep the dense layout.
 template <class Even, class Odd>
 Stepper stepper_by_zones(const Grid& grid, const Even& even, const Odd& odd, GpuTile tile = {}) {
@@ -38,7 +43,7 @@ Stepper stepper_by_zones(const Grid& grid, const Even& even, const Odd& odd, Gpu
       }
     };
   };
-  const Zones zones = zones_of(extents_of(grid.owned), grid.sides_with_ghosts());
+  const Zones zones = dense_zones(grid);
   return {step_all(zones.rim), step_all({zones.core})};
 }
 
