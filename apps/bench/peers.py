@@ -33,14 +33,14 @@ def random(shape: tuple[int, ...], dtype: str) -> Array:
     return np.random.default_rng(1).random(shape).astype(dtype)
 
 
-def lbmpy_populations(side: int, count: int, dtype: str, on_gpu: bool) -> Any:
+def lbmpy_populations(side: int, count: int, dtype: str, on_gpu: bool) -> Array:
     """With x fastest, and the first inner cell of each row on a cache line."""
     arrays = importlib.import_module("cupy" if on_gpu else "numpy")
     line = (128 if on_gpu else 64) // np.dtype(dtype).itemsize
     row = (side + 2 + line - 1) // line * line
     flat = arrays.full(count * (side + 2) ** 2 * row + line, 1e-3, dtype)
     start = -((flat.data.ptr if on_gpu else flat.ctypes.data) // flat.itemsize + 1) % line
-    padded = flat[start : start + flat.size - line].reshape(count, side + 2, side + 2, row)
+    padded: Array = flat[start : start + flat.size - line].reshape(count, side + 2, side + 2, row)
     return padded[..., : side + 2].T
 
 
