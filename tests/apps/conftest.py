@@ -22,6 +22,8 @@ LAUNCHER = shlex.split(
         " --mca btl_vader_single_copy_mechanism none --mca odls_base_sigkill_timeout 0",
     )
 )
+# With epoll, mpirun sometimes warns of a socket that an aborting rank has closed.
+os.environ.setdefault("EVENT_NOEPOLL", "1")
 
 needs_mpi = pytest.mark.mpi
 
