@@ -141,6 +141,32 @@ def test_several_flow_steps_in_a_pass_have_the_same_bits(job, arrangement):
     assert_same_bits(several.last(), one.last())
 
 
+@pytest.mark.parametrize(
+    ("cells", "arrangement", "collision"),
+    [
+        ([160, 128, 12], [1, 1, 3], "trt"),  # only the middle rank has that much
+        ([150, 140, 130], [2, 2, 2], "trt"),
+        ([130, 120, 110], [2, 2, 1], "cumulant"),
+    ],
+)
+def test_halos_above_a_mebibyte_have_the_same_bits(job, cells, arrangement, collision):
+    """On a GPU they pass the host in rounds."""
+    deck = f"""
+        precision = "double"
+        domain = {{ cells = {cells}, spacing = 1 }}
+        fluid.viscosity = 0.1
+        lbm = {{ tau = 0.8, collision = "{collision}" }}
+        fluid.initial_velocity = ["0.02 * sin(x + y * z)", 0, "0.01 * cos(x - y)"]
+        time.steps = 4
+    """
+    for axis in "xyz"[: 2 + (arrangement[0] > 1)]:
+        deck += f'boundary.{axis}min.type = "periodic"\nboundary.{axis}max.type = "periodic"\n'
+    one, several = job("lbm", deck), job("lbm", deck, int(np.prod(arrangement)))
+    one.run()
+    several.run(f"domain.ranks={arrangement}")
+    assert_same_bits(several.last(), one.last())
+
+
 @pytest.mark.parametrize("arrangement", ARRANGEMENTS[:4])
 def test_the_sparse_layout_has_the_bits_of_the_dense_one(job, arrangement):
     for seed in range(3):
