@@ -115,7 +115,7 @@ def test_two_flow_steps_in_a_launch_have_the_same_bits(job):
     """
     one, several = job("lbm", deck), job("lbm", deck, 4)
     one.run("output.report_every=1")
-    several.run("domain.ranks=[2, 2, 1]", "output.report_every=9")
+    several.run("domain.ranks=[1, 2, 2]", "output.report_every=9")
     assert_same_bits(several.last(), one.last())
 
 

@@ -25,7 +25,7 @@ constexpr StreamShape shape_for(Terms added, bool has_phases) {
   if (sizeof(Real) == 8) return {has_phases || added == Terms::sources ? 2 : 3, 32, 8, 4, 2};
   if (has_phases) return {2, 64, 8, 4, 2};
   if (added == Terms::sources) return {2, 64, 4, 6, 2};
-  return {3, 64, 4, added == Terms::none ? 8 : 7, 2};
+  return {3, 64, 4, 7, 2};
 }
 
 // For settings that streams_steps() accepts.

@@ -42,6 +42,8 @@ Stepper::Pair paired_steps(const Settings& settings, const Links& links,
   const int spacing = teams * multiprocessors() / (is_single ? 1 : 2);
 
   const Box core = dense_zones(settings.grid).core;
+  // The slow rims of a cut along x need each step's core to hide their messages behind.
+  if (core.extent(0) < settings.grid.owned.extent(0)) return {};
   // A smaller box stays in the cache anyway. With a link for every fourth cell, most are held.
   if (core.size() * Lattice::size * sizeof(Real) < 32 << 20 ||
       4 * std::ssize(links.list) > core.size())
