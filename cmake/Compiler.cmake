@@ -4,6 +4,7 @@ find_program(KERNOS_CCACHE ccache)
 if(KERNOS_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${KERNOS_CCACHE})
 endif()
+list(PREPEND CMAKE_CXX_COMPILER_LAUNCHER ${build_environment})
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
                     -Wdouble-promotion -Wnon-virtual-dtor $<$<BOOL:${KERNOS_WERROR}>:-Werror>)

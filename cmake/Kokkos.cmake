@@ -28,7 +28,7 @@ if(kokkos_backend STREQUAL CUDA AND Kokkos_CXX_COMPILER_ID STREQUAL NVIDIA)
   # Kokkos's own redirection to nvcc cannot be combined with ccache.
   set(redirect ${CMAKE_CURRENT_LIST_DIR}/replace_compiler)
   set(kernel_launcher ${redirect} ${CMAKE_CXX_COMPILER_LAUNCHER} ${KERNOS_NVCC_WRAPPER} --)
-  set(CMAKE_CXX_LINKER_LAUNCHER ${redirect} ${KERNOS_NVCC_WRAPPER} --)
+  set(CMAKE_CXX_LINKER_LAUNCHER ${redirect} ${build_environment} ${KERNOS_NVCC_WRAPPER} --)
   set(kernel_options --fmad=false --expt-relaxed-constexpr)
   if(KERNOS_SLOW_KERNELS)
     # The wrapper would take nvcc's own flag for a level. ccache tells the builds apart by -O0.

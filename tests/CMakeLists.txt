@@ -17,8 +17,6 @@ set_source_files_properties(fuzz/mutations_test.cpp PROPERTIES
                             COMPILE_DEFINITIONS KERNOS_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}")
 add_test(NAME unit COMMAND kernos-tests --gtest_brief=1)
 
-# The system's Python comes first: it is the one that Debian's ParaView serves.
-find_program(KERNOS_PYTHON python3 HINTS /usr/bin REQUIRED)
 function(kernos_pytest name)
   add_test(NAME ${name} COMMAND ${KERNOS_PYTHON} -B -m pytest -q -p no:cacheprovider ${ARGN}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
@@ -27,6 +25,10 @@ function(kernos_pytest name)
                        ENVIRONMENT "KERNOS_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY};OMP_WAIT_POLICY=passive")
 endfunction()
 kernos_pytest(apps --numprocesses 2 -m "not mpi" apps)
+if(KERNOS_PYTHON_PACKAGE)
+  kernos_pytest(python --numprocesses 2 python)
+  set_property(TEST python APPEND PROPERTY ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+endif()
 if(KERNOS_MPI)
   kernos_pytest(ranks --numprocesses 2 -m mpi apps)
 elseif(NOT KERNOS_SANITIZE)

@@ -35,6 +35,8 @@ fetch_distribution_kokkos() {
   local target=$1 work=$cache_dir/download codename
   command -v apt-get >/dev/null ||
     die "no Kokkos found: set Kokkos_ROOT to an installed one, or pass --kokkos SOURCE"
+  command -v filterdiff >/dev/null ||
+    die "unpacking Debian's Kokkos needs filterdiff: sudo apt-get install patchutils"
   say "downloading Kokkos from the distribution's trilinos source package"
   rm -rf "$work"
   mkdir -p "$work"/{lists/partial,cache/archives/partial,parts,kokkos}

@@ -22,7 +22,8 @@ kernos_unit(kernos_host core core/*.cpp ranks/decomposition.cpp ranks/host_threa
 kernos_unit(kernos_host solver_hosts
   linear/dense_inverse.cpp lbm/units.cpp lbm/boundaries/*.cpp lbm/readout/*.cpp lbm/storage/routes.cpp
   lbm/moments/border_tables.cpp
-  diffusion/probes.cpp diffusion/time_step.cpp pairs/cell_grid.cpp pairs/lattice.cpp pairs/radial.cpp)
+  diffusion/probes.cpp diffusion/time_step.cpp pairs/cell_grid.cpp pairs/lattice.cpp pairs/metric.cpp
+  pairs/radial.cpp)
 
 kernos_library(kernels SOURCES lbm/solver_d3q27.cpp lbm/solver_d3q19.cpp USES kernos_host)
 kernos_use_kokkos(kernos_kernels)

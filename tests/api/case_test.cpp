@@ -117,6 +117,38 @@ TEST(Cases, StopAtTheWallTimeAndGoOnWhenRunAgain) {
   expect_same_flow(std::move(hurried), whole);
 }
 
+TEST(Cases, StopWhenTheWatcherSaysSoAndThenGiveTheSameBits) {
+  const DeckSource deck = DeckSource::from_text(channel_deck);
+  Case unbroken("lbm", deck);
+  unbroken.run();
+  std::int64_t limit = 2;
+  Case watched("lbm", deck, {.watcher = [&](const Progress& now) { return now.done < limit; }});
+  watched.step(20);
+  EXPECT_THAT(watched.summary().at("steps").number(),
+              testing::AllOf(testing::Ge(2), testing::Lt(20)));
+  EXPECT_FALSE(watched.run());
+  limit = 99;
+  EXPECT_TRUE(watched.run());
+  EXPECT_EQ(watched.read("velocity"), unbroken.read("velocity"));
+  EXPECT_EQ(watched.warnings(), unbroken.warnings());
+}
+
+TEST(Cases, GoOnFromASteadySolveThatTheWatcherHasCutShort) {
+  bool goes_on = false;
+  const auto watcher = [&](const Progress& now) { return goes_on || now.iteration < 2; };
+  Case plate("diffusion", DeckSource::from_text(R"deck(
+    domain = { cells = [40, 40], spacing = 1 }
+    material.diffusivity = 1
+    boundary = { xmin = { type = "value", value = 0 }, xmax = { type = "value", value = 40 } }
+    diffusion.mode = "steady")deck"),
+             {.watcher = watcher});
+  EXPECT_FALSE(plate.run());
+  EXPECT_EQ(plate.summary().at("steps").number(), 0);
+  goes_on = true;
+  EXPECT_TRUE(plate.run());
+  EXPECT_NEAR(plate.read("value")[7], 7.5, 1e-6);
+}
+
 TEST(Cases, TakeAFieldAndNeedNoEndToStep) {
   constexpr int cells = 16;
   const double wave = std::numbers::pi / cells;

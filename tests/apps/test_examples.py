@@ -58,6 +58,11 @@ def test_random_points_have_robbins_mean(job):
     assert summary["distance"]["mean"] == pytest.approx(0.661707, rel=0.01)
 
 
+def test_standardised_points_have_that_mean_in_standard_deviations(job):
+    summary = run_example(job, "pairs", "standardised_points").summary()
+    assert summary["distance"]["mean"] == pytest.approx(0.661707 * 12**0.5, rel=0.01)
+
+
 def test_the_heat_sink_passes_the_power_of_its_chip(job):
     summary = run_example(job, "diffusion", "heat_sink").summary()
     assert summary["faces"]["zmax"]["flow"] == pytest.approx(-5, rel=1e-7)

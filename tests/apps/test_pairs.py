@@ -21,6 +21,20 @@ METRICS = [
     "minkowski",
     "cosine",
     "correlation",
+    "seuclidean",
+    "mahalanobis",
+    "braycurtis",
+    "canberra",
+    "jensenshannon",
+]
+BOOLEAN_METRICS = [
+    "dice",
+    "hamming",
+    "jaccard",
+    "rogerstanimoto",
+    "russellrao",
+    "sokalsneath",
+    "yule",
 ]
 CELL = [21.0, 23.0, 19.0, 75.0, 100.0, 65.0]
 
@@ -72,7 +86,7 @@ def write_dump(path, universe):
 @pytest.mark.parametrize("metric", METRICS)
 @pytest.mark.parametrize("dimensions", [3, 40])
 def test_metrics_agree_with_scipy(job, metric, dimensions):
-    points, other = random(150, dimensions) + 3, random(41, dimensions)
+    points, other = abs(random(150, dimensions) + 3), abs(random(41, dimensions))
     power = {"p": 3.5} if metric == "minkowski" else {}
     arguments = ["pairs.matrix=true", f"pairs.metric={metric}", *["pairs.p=3.5"] * len(power)]
     wanted = pdist(points, metric, **power)
@@ -90,6 +104,39 @@ def test_metrics_agree_with_scipy(job, metric, dimensions):
         everything["histogram/counts"] == np.histogram(wanted, everything["histogram/edges"])[0]
     ).all()
     assert everything["histogram/counts"].sum() == len(wanted)
+
+
+@pytest.mark.parametrize("metric", METRICS + BOOLEAN_METRICS)
+@pytest.mark.parametrize("precision", ["double", "single"])
+def test_every_result_has_the_distances_of_scipy_with_its_arguments(job, metric, precision):
+    is_boolean = metric in BOOLEAN_METRICS
+    points = random(300, 21) > -0.2 if is_boolean else abs(random(300, 4)) * [1, 30, 0.1, 2]
+    weights = np.arange(points.shape[1]) % 5 * 0.7
+    arguments = {
+        "minkowski": {"p": 1.5, "w": weights},
+        "seuclidean": {"V": weights + 1},
+        "mahalanobis": {"VI": np.diag(weights + 2) + np.tri(len(weights))},
+        "jensenshannon": {},
+    }.get(metric, {"w": weights})
+    keys = [f"pairs.{key}={np.array(value).tolist()}" for key, value in arguments.items()]
+    keys += [f"pairs.metric={metric}", f"precision={precision}", "pairs.layout=square"]
+    keys += ["pairs.matrix=true", "pairs.statistics=true", "histogram.bins=9"]
+    case = run_on(job, points.astype(float), *keys, "neighbors.k=4")
+    found = case.last("pairs.h5")
+    matrix = found["distances"].astype(float)
+    pairs = matrix[np.triu_indices(300, 1)]
+    wanted = pdist(points, metric, **arguments)
+    assert pairs == pytest.approx(
+        wanted, abs=wanted.max() * (1e-12 if precision == "double" else 1e-5)
+    )
+    assert np.array_equal(matrix, matrix.T)
+    assert case.summary()["distance"]["max"] == pairs.max()
+    assert found["histogram/counts"].sum() == len(pairs)
+    np.fill_diagonal(matrix, np.inf)
+    assert np.array_equal(found["neighbors/indices"], matrix.argsort(kind="stable")[:, :4])
+    cutoff = np.sort(pairs)[500]
+    near = run_on(job, points.astype(float), *keys, f"neighbors.cutoff={float(cutoff)!r}")
+    assert near.summary()["neighbors"]["pairs"] == (pairs <= cutoff).sum()
 
 
 @pytest.mark.parametrize("ending", ["pdb", "gro", "lammpstrj"])
@@ -243,6 +290,13 @@ def test_every_result_goes_on_from_a_checkpoint(job):
         (["points.box=[1, 1, 1]", "pairs.metric=cosine"], "no nearest image"),
         (["pairs.metric=correlation"], "point 4 (from 0) of frame 0"),
         (["pairs.metric=minkowski"], "pairs.p is missing"),
+        (["pairs.metric=braycurtis"], "which has a negative coordinate"),
+        (["pairs.w=[1, 2]"], "w has 2 entries, but the points' dimensions need 3"),
+        (["pairs.w=[0, 0, 0]"], "an entry that is not 0"),
+        (["pairs.w=[1, 2, 3]", "points.box=[1, 1, 1]"], "takes no periodic cell"),
+        (["pairs.metric=canberra", "points.box=[1, 1, 1]"], "no nearest image"),
+        (["pairs.V=[1, 2, 3]"], "has no effect"),
+        (["pairs={metric='mahalanobis', VI=[[1, 2, 0], [2, 1, 0], [0, 0, 1]]}"], "negative"),
         (["neighbors.k=10"], "more than the 9 other points"),
         (["neighbors={k=1, cutoff=1}"], "either cutoff or k"),
         (["points.start=1"], "gives no frame"),

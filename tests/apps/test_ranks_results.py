@@ -293,6 +293,14 @@ def test_each_rank_reads_its_part_of_an_image(job, name):
         (2, ["pairs.matrix=true", "histogram.bins=40", "neighbors.cutoff=0.1"]),
         (3, ["pairs={matrix=true, layout='square'}", "neighbors.k=5"]),
         (4, ["histogram={bins=9, range=[0, 0.1]}", "precision=single", "neighbors.cutoff=0.02"]),
+        (
+            3,
+            ["points.periodic=false", "pairs={matrix=true, metric='mahalanobis'}", "neighbors.k=2"],
+        ),
+        (
+            2,
+            ["points.periodic=false", "pairs={metric='canberra', w=[1, 2, 3]}", "histogram.bins=9"],
+        ),
         (4, ["points.file=three.npy", "pairs.matrix=true", "histogram.bins=4", "neighbors.k=1"]),
     ],
 )

@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -109,6 +110,35 @@ def test_a_released_program_finds_its_headers_and_needs_only_kokkos(delivered, t
     run("cmake", "-B", "b", f"-DKernos_ROOT={delivered / 'installed'}", cwd=tmp_path)
     run("cmake", "--build", "b", cwd=tmp_path)
     assert "the wave fell" in run(tmp_path / "b" / "old")
+
+
+def pip(folder, *words):
+    """Of a fresh virtual environment, whose kernels come from the compiler's cache."""
+    if not folder.exists():
+        run(sys.executable, "-m", "venv", folder)
+    settings = {
+        "Kokkos_ROOT": CACHE["Kokkos_DIR"],
+        "KERNOS_SETUP": "--cuda" if IS_CUDA else "--cpu",
+        "CMAKE_ARGS": " ".join(OPTIONS),
+    }
+    run(folder / "bin" / "pip", *words, env=os.environ | settings, cwd=folder)
+
+
+def test_pip_builds_a_wheel_from_a_git_url_that_needs_no_source(url, tmp_path):
+    pip(tmp_path / "builder", "wheel", "--no-deps", "--wheel-dir", tmp_path, f"git+{url}")
+    shutil.rmtree(tmp_path / "builder")
+    pip(user := tmp_path / "user", "install", next(tmp_path.glob("kernos-*.whl")))
+    use = "import kernos; print(kernos.pdist([[0, 0], [3, 4]]), kernos.tortuosity([[True]])['x'])"
+    assert run(user / "bin" / "python", "-I", "-c", use, cwd=tmp_path) == "[5.] 1.0\n"
+    check_apps(user / "bin", ROOT / "inputs", tmp_path)
+    package = next(user.glob("lib/*/site-packages/kernos"))
+    assert (package / "py.typed").exists() and (package / "_core.pyi").exists()
+
+
+def test_missing_libraries_are_named_with_the_command_that_installs_them(tmp_path):
+    hidden = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("muparser", "TIFF")]
+    done = subprocess.run(["cmake", ROOT, *hidden], capture_output=True, text=True, cwd=tmp_path)
+    assert "sudo apt-get install libmuparser-dev libtiff-dev\n" in done.stderr
 
 
 @pytest.mark.skipif(IS_CUDA, reason="a project's own CUDA kernels need the installed package")

@@ -41,7 +41,8 @@ class Case::State {
     simulation_ = keys_.builder()(
         deck_, {precision_, folder_, restart_ ? &restart_->state.at("solver") : nullptr,
                 restart_ && restart_->is_in_folder, restart_ ? restart_->step() : 0,
-                restart_ ? restart_->deck : ""});
+                restart_ ? restart_->deck : "",
+                [this](std::int64_t iteration) { started().watch_solve(iteration); }});
     deck_.refuse_unread_keys();
     if (restart_) run::refuse_changed_problem(deck_, *restart_);
     if (guard_) guard_->check(deck_, restart_);
@@ -68,11 +69,13 @@ class Case::State {
       console_.print(fmt::format("  going on from {}", restart_->file.string()));
     }
     return loop_.emplace(*simulation_, plan, intervals_,
-                         run::RunIdentity{app_, precision_, deck_.resolved()}, restart_, console_);
+                         run::RunIdentity{app_, precision_, deck_.resolved()}, restart_, console_,
+                         options_.watcher);
   }
 
   run::Loop& begun() {
     run::Loop& loop = started();
+    if (guard_) guard_->reclaim();
     if (loop.has_begun()) return loop;
     if (const auto& divergence = loop.report().divergence)
       throw InputError(
@@ -95,7 +98,9 @@ class Case::State {
     if (guard_ && !loop_) guard_->check_end(planned(), restart_);
     run::StopRequests requests(folder_ ? std::optional(folder_->stop_file()) : std::nullopt,
                                since_start_, wall_time_);
-    return begun().run_to_end(requests);
+    const bool has_finished = begun().run_to_end(requests);
+    if (guard_) guard_->release();
+    return has_finished;
   }
 
   std::unique_ptr<cases::Fields> fields() {
@@ -103,6 +108,11 @@ class Case::State {
       throw InputError("whole fields need one rank; on several, read the snapshots");
     started().require_sound_state();
     return simulation_->fields();
+  }
+
+  std::string picture() {
+    started().require_sound_state();
+    return simulation_->picture();
   }
 
   const std::vector<std::string>& introduction() const { return introduction_; }
@@ -195,8 +205,7 @@ void Case::step(std::int64_t count) {
   if (count < 0) throw InputError("the number of steps must be 0 or more");
   if (count > left)
     throw InputError(fmt::format("the case has only {} left", plan.count_steps(left)));
-  state_->begun().take_steps(count);
-  if (count == left) run();
+  if (state_->begun().take_steps(count) && count == left) run();
 }
 
 bool Case::run() { return state_->run_to_end(); }
@@ -207,9 +216,13 @@ std::map<std::string, std::vector<double>> Case::history() { return state_->star
 
 const std::vector<std::string>& Case::warnings() const { return state_->warnings(); }
 
+std::string Case::picture() { return state_->picture(); }
+
 std::vector<std::string> Case::fields() { return state_->fields()->names(); }
 
 Shape Case::shape(const std::string& field) { return state_->fields()->shape(field); }
+
+Element Case::element(const std::string& field) { return state_->fields()->element(field); }
 
 template <class Value>
 void Case::read(const std::string& field, Value* target) {

@@ -1,9 +1,11 @@
-// A deck and its solver. The apps, C and Fortran all hold one. docs/library.md describes it.
+// A deck and its solver. The apps, C, Fortran and Python all hold one. docs/library.md describes
+// it.
 #pragma once
 
 #include <map>
 
 #include "kernos/cases/kind.hpp"
+#include "kernos/core/field_access.hpp"
 #include "kernos/deck/source.hpp"
 #include "kernos/run/options.hpp"
 
@@ -44,10 +46,13 @@ class Case {
   // The columns of history.csv, with NaN where a number does not exist.
   std::map<std::string, std::vector<double>> history();
   const std::vector<std::string>& warnings() const;
+  // slice.png or histogram.png of the present state, as the bytes of that file. Empty if none.
+  std::string picture();
 
   // A field has the shape that it has in the result files, such as (z, y, x, 3).
   std::vector<std::string> fields();
   Shape shape(const std::string& field);
+  Element element(const std::string& field);  // in which those files store it
 
   // Value is float or double, on the host or the device. Reading throws if the run has diverged.
   template <class Value>

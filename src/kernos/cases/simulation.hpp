@@ -32,6 +32,8 @@ struct Context {
   bool continues_folder;                   // the checkpoint is one of this folder's
   std::int64_t first_step = 0;
   std::string saved_deck{};  // of the checkpoint's run, resolved
+  // Hears of each iteration of a solve that may be cut short, and throws to do so. May be empty.
+  std::function<void(std::int64_t)> watch_solve{};
 };
 
 struct Plan {
@@ -91,6 +93,9 @@ class Simulation {
 
   // For a program, on one rank.
   virtual std::unique_ptr<Fields> fields() = 0;
+
+  // The present state at a glance, as the bytes of a PNG file. Empty if there is none.
+  virtual std::string picture() = 0;
 
   // The state: fields, and the rest.
   virtual std::vector<FieldAccess> state_fields() { return {}; }

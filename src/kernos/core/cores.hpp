@@ -16,14 +16,21 @@ inline int usable_cores() {
   return CPU_COUNT(&cores) > 0 ? CPU_COUNT(&cores) : 1;
 }
 
-// Keeps the calling thread on the n-th of those cores.
-inline void bind_thread(const cpu_set_t& cores, int n) {
+// The number of the n-th of those cores, or -1.
+inline int nth_core(const cpu_set_t& cores, int n) {
   for (int core = 0; core < CPU_SETSIZE; ++core) {
-    if (CPU_ISSET(core, &cores) == 0 || n-- != 0) continue;
-    cpu_set_t one{};
-    CPU_SET(core, &one);
-    sched_setaffinity(0, sizeof(one), &one);
+    if (CPU_ISSET(core, &cores) != 0 && n-- == 0) return core;
   }
+  return -1;
+}
+
+// Keeps the calling thread there.
+inline void bind_thread(const cpu_set_t& cores, int n) {
+  const int core = nth_core(cores, n);
+  if (core < 0) return;
+  cpu_set_t one{};
+  CPU_SET(core, &one);
+  sched_setaffinity(0, sizeof(one), &one);
 }
 
 }  // namespace kernos

@@ -2,11 +2,37 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <string>
 
 #include "kernos/core/errors.hpp"
 
 namespace kernos {
+namespace {
+
+template <class Value>
+void convert_row(const unsigned char* first, std::int64_t stride, std::int64_t count,
+                 double* values) {
+  for (std::int64_t k = 0; k < count; ++k) {
+    Value value{};
+    std::memcpy(&value, first + k * stride, sizeof(value));
+    values[k] = static_cast<double>(value);
+  }
+}
+
+// The commonest types are not taken apart byte by byte.
+void decode_row(const SampleType& type, const unsigned char* first, std::int64_t stride,
+                std::int64_t count, double* values) {
+  const bool is_own_real =
+      type.kind == 'f' && type.is_big_endian == (std::endian::native == std::endian::big);
+  if (is_own_real && type.bytes == 8) return convert_row<double>(first, stride, count, values);
+  if (is_own_real && type.bytes == 4) return convert_row<float>(first, stride, count, values);
+  if (type.kind == 'u' && type.bytes == 1)
+    return convert_row<std::uint8_t>(first, stride, count, values);
+  for (std::int64_t k = 0; k < count; ++k) values[k] = type.decode(first + k * stride);
+}
+
+}  // namespace
 
 std::int64_t size_of(const Shape& shape) {
   std::int64_t size = 1;
@@ -71,7 +97,8 @@ void HostArray::read(std::int64_t first, std::int64_t count, double* values) con
     for (std::size_t axis = shape_.size(); axis-- > 0; rest /= shape_[axis])
       entry += rest % shape_[axis] * strides_[axis];
     const std::int64_t in_row = std::min(length - first % length, end - first);
-    for (std::int64_t k = 0; k < in_row; ++k) *values++ = type_.decode(entry + k * stride);
+    decode_row(type_, entry, stride, in_row, values);
+    values += in_row;
     first += in_row;
   }
 }

@@ -26,6 +26,14 @@ KERNOS_INLINE Value read_only(const Value& value) {
 #endif
 }
 
+// For the end of a loop around a vector loop. g++ would merge two of its rounds, and the inner loop
+// would then no longer vectorise.
+KERNOS_INLINE void keep_rounds_apart() {
+#ifndef __CUDA_ARCH__
+  asm volatile("");
+#endif
+}
+
 // Starts to fetch a value that is needed later, without holding a register meanwhile.
 KERNOS_INLINE void prefetch(const void* address) {
 #ifdef __CUDA_ARCH__

@@ -44,15 +44,18 @@ int count_gpus() { return 0; }
 
 // A thread that stays on its core stays near the pages that it touched first. This binds only when
 // the run has a thread for each of its cores. The first stays free, and so do helpers that it
-// starts.
-void bind_threads() {
+// starts. Returns whether it has bound them.
+bool bind_threads() {
 #ifdef KOKKOS_ENABLE_OPENMP
   const bool is_chosen =
       std::getenv("OMP_PROC_BIND") != nullptr || std::getenv("OMP_PLACES") != nullptr;
-  if (on_gpu || is_chosen || Device().concurrency() != usable_cores()) return;
+  if (on_gpu || is_chosen || Device().concurrency() != usable_cores()) return false;
   const cpu_set_t cores = allowed_cores();
 #pragma omp parallel
   if (omp_get_thread_num() > 0) bind_thread(cores, omp_get_thread_num());
+  return true;
+#else
+  return false;
 #endif
 }
 
@@ -64,7 +67,15 @@ Runtime::Runtime() : is_owner_(!Kokkos::is_initialized()) {
   const bool shares_node = ranks::count_on_node() > 1;
   initialize_kokkos_quietly(shares_node && gpus > 0 ? ranks::index_on_node() % gpus : -1,
                             shares_node && !has_thread_count() ? ranks::cores() : -1);
-  bind_threads();
+  has_bound_threads_ = bind_threads();
+}
+
+void Runtime::return_to_own_core() const {
+  if (!has_bound_threads_) return;
+  const cpu_set_t cores = allowed_cores();
+  if (sched_getcpu() == nth_core(cores, 0)) return;
+  bind_thread(cores, 0);
+  sched_setaffinity(0, sizeof(cores), &cores);
 }
 
 Runtime::~Runtime() {
@@ -98,6 +109,21 @@ bool backend_is_gpu() { return on_gpu; }
 std::string device_name() { return Device().cuda_device_prop().name; }
 
 std::int64_t device_memory_available() { return free_and_total_memory()[0] / ranks_on_device; }
+
+int device_number() { return Device().cuda_device(); }
+
+bool is_on_device(const void* memory) {
+  cudaPointerAttributes place{};
+  check(cudaPointerGetAttributes(&place, memory), "cannot tell where an array lies");
+  return place.type == cudaMemoryTypeDevice && place.device == device_number();
+}
+
+std::shared_ptr<void> lasting_memory(std::int64_t bytes) {
+  void* memory = nullptr;
+  if (cudaMalloc(&memory, bytes) == cudaSuccess) return {memory, cudaFree};
+  cudaGetLastError();  // or the next kernel would get the blame
+  throw std::bad_alloc();
+}
 
 // A scheduler may show each rank only its own card, so the cards' own names tell who shares one.
 void count_ranks_on_device() {
@@ -143,6 +169,14 @@ std::string device_name() {
 }
 
 std::int64_t device_memory_available() { return host_memory_available() / ranks::count_on_node(); }
+
+int device_number() { return 0; }
+
+bool is_on_device(const void* /*memory*/) { return true; }
+
+std::shared_ptr<void> lasting_memory(std::int64_t bytes) {
+  return {::operator new(bytes), [](void* memory) { ::operator delete(memory); }};
+}
 
 void count_ranks_on_device() {}
 

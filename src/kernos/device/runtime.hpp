@@ -17,8 +17,13 @@ class Runtime {
   Runtime(const Runtime&) = delete;
   Runtime& operator=(const Runtime&) = delete;
 
+  // For the thread that made it, after a sleep. It may have woken on a core to which another of the
+  // threads is bound, and the two would take turns there for milliseconds.
+  void return_to_own_core() const;
+
  private:
   bool is_owner_;
+  bool has_bound_threads_ = false;
 };
 
 // Starts one for the rest of the program, unless Kokkos runs already: it cannot start twice.
@@ -46,6 +51,13 @@ std::int64_t device_memory_available();  // to this rank
 std::int64_t device_memory_in_use();
 void check_memory(double needed);  // throws an InputError unless that many bytes are available
 void wait_for_device();
+
+// Whether kernels can write there. On a CPU they always can.
+bool is_on_device(const void* memory);
+int device_number();  // CUDA's; 0 on a CPU
+
+// Memory on the device for a program to keep, which may outlive the Runtime.
+std::shared_ptr<void> lasting_memory(std::int64_t bytes);
 
 // Collective. From then on, the ranks that share a GPU each count on their part of its memory.
 void count_ranks_on_device();

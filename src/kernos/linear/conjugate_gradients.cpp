@@ -113,6 +113,7 @@ Convergence ConjugateGradients::solve(const FindResidual& find_residual, double*
       throw NotConverged(progress.summary());
     }
 
+    if (stopping.before_iteration) stopping.before_iteration(progress.iterations);
     turn_direction(vectors_, curvature > 0 ? static_cast<float>(-overlap / curvature) : 0);
     matrix_->multiply(vectors_.direction.data(), vectors_.product.data());
     const auto [slope, bend] = dot_with_residual_and_product(vectors_, vectors_.direction.data());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <stdexcept>
 
 namespace kernos::linear {
@@ -9,6 +10,8 @@ namespace kernos::linear {
 struct Stopping {
   double tolerance = 1e-8;  // on both the residual and the imbalance
   std::int64_t most_iterations = 500;
+  // Gets the count so far. If it throws, the field is left as a guess to go on from.
+  std::function<void(std::int64_t)> before_iteration{};
 };
 
 // How a linear solve ended.

@@ -9,12 +9,11 @@ namespace {
 // Along a direction in three of the coordinates, as the kernels see them.
 double width_along(const Sample& sample, const Metric& metric,
                    const std::array<int, 3>& coordinates, const Vector3& direction) {
-  const int dimensions = sample.points.dimensions;
+  const AxisView axes = sample.axes(metric);
   const auto project = [&](const double* point) {
+    const PreparedPoint prepared(point, axes);
     Vector3 chosen{};
-    for (int k = 0; k < std::min(dimensions, 3); ++k) chosen[k] = point[coordinates[k]];
-    if (metric.is_angular())
-      std::ranges::transform(chosen, chosen.begin(), Normalisation(point, dimensions, metric.kind));
+    for (int k = 0; k < std::min(axes.dimensions, 3); ++k) chosen[k] = prepared[coordinates[k]];
     return dot(chosen, direction);
   };
   return spread_of(sample.points, project).width;
@@ -25,8 +24,12 @@ std::array<int, 3> widest_coordinates(const Sample& sample) {
   if (points.dimensions <= 3) return {0, 1, 2};
   std::vector<std::pair<double, int>> widths;
   widths.reserve(points.dimensions);
-  for (int k = 0; k < points.dimensions; ++k)
-    widths.emplace_back(-spread_of(points, [k](const double* point) { return point[k]; }).width, k);
+  // A weight counts. Mahalanobis's axes all come out equally wide.
+  const bool has_factors = std::ssize(sample.map.factors) == points.dimensions;
+  for (int k = 0; k < points.dimensions; ++k) {
+    const double width = spread_of(points, [k](const double* point) { return point[k]; }).width;
+    widths.emplace_back(-width * (has_factors ? sample.map.factors[k] : 1), k);
+  }
   std::ranges::sort(widths);
   return {widths[0].second, widths[1].second, widths[2].second};
 }

@@ -1,4 +1,4 @@
-// The kernel that writes a band of the matrix.
+// The kernels that write a band of the matrix.
 #include "kernos/pairs/kernels.hpp"
 
 namespace kernos::pairs {
@@ -11,7 +11,8 @@ namespace {
 template <class Space,
           bool IsAligned =
               on_gpu&& Space::has_points_in_registers && sizeof(typename Space::Real) == 4,
-          int Height = IsAligned ? 32 : 16, int Apart = IsAligned ? 16 : 1>
+          int Height = on_gpu && sizeof(typename Space::Real) == 4 ? 32 : 16,
+          int Apart = IsAligned ? 16 : 1>
 struct MatrixKernel {
   using Real = typename Space::Real;
   static constexpr int alignment = Apart > 1 ? Apart / 2 : 1;
@@ -77,14 +78,42 @@ struct MatrixKernel {
   }
 };
 
+// Where the points stay in memory, a CPU sums over the axes for a run of columns at once, and keeps
+// that run in its cache for a strip of rows.
+template <class Space>
+void fill_by_runs(const Space& space, const Strips& strips, typename Space::Real* band) {
+  // Runs begin at multiples of their length, so that no load straddles two cache lines.
+  const auto run_of = [&](int row) { return strips.column_of(row) / longest_run; };
+  const Box runs{{run_of(strips.first_row), 0, 0},
+                 {divide_up(strips.points, longest_run), strips.count, 1}};
+  for_each_cell("kernos::pairs::matrix", runs, [&](const Index3& run) {
+    const int top = strips.top_row(static_cast<int>(run[1]));
+    const int first = static_cast<int>(run[0]) * longest_run;
+    for (int i = top; i < strips.bottom_of(top) && run_of(i) <= run[0]; ++i) {
+      const auto distances = space.template distances<longest_run>(i, first);
+      const int begin = std::max(strips.column_of(i) - first, 0);
+      const int count = std::min(strips.points - first, longest_run) - begin;
+      auto* const entries =
+          band + strips.size({strips.first_row, i}) + (first + begin - strips.column_of(i));
+      // A copy of a known size needs no call.
+      count == longest_run ? std::copy_n(distances.data(), longest_run, entries)
+                           : std::copy_n(distances.data() + begin, count, entries);
+    }
+  });
+}
+
 }  // namespace
 
 template <class Real>
 void fill_matrix(const DevicePoints<Real>& points, const PairSet& pairs, Band rows, Real* band) {
   with_space(points, [&]<class Space>(const Space& space) {
-    const MatrixKernel<Space> kernel(space, pairs, rows, band);
-    sweep("kernos::pairs::matrix", kernel.extents(), kernel,
-          kernel.alignment > 1 ? GpuTile{128, 128} : GpuTile{});
+    if constexpr (on_gpu || Space::has_points_in_registers) {
+      const MatrixKernel<Space> kernel(space, pairs, rows, band);
+      sweep("kernos::pairs::matrix", kernel.extents(), kernel,
+            kernel.alignment > 1 ? GpuTile{128, 128} : GpuTile{});
+    } else {
+      fill_by_runs(space, {pairs, rows, 16}, band);
+    }
   });
 }
 

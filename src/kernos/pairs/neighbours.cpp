@@ -234,8 +234,8 @@ NeighbourList find_nearest(const Sample& sample, const DevicePoints<Real>& point
   const Found found(row_count * count);
   const Array<bool> is_done = allocate_zeros<bool>("kernos::pairs::is_done", row_count);
   CellList<Real> cells;
-  // Cells in three of many dimensions exclude too little.
-  double range = points.dimensions > most_tree_dimensions
+  // Cells in three of many dimensions exclude too little, and for a termwise metric nothing.
+  double range = points.dimensions > most_tree_dimensions || points.metric.is_termwise()
                      ? everything
                      : guess_distance(sample, points.metric, count);
   sort_into_cells(sample, points, range, cells);

@@ -1,4 +1,5 @@
 #include "kernos/pairs/kernels.hpp"
+#include "kernos/pairs/upload.hpp"
 
 namespace kernos::pairs {
 namespace {
@@ -6,11 +7,17 @@ namespace {
 template <class Real>
 class DeviceSolver final : public Solver {
  public:
-  explicit DeviceSolver(const Metric& metric) { points_.metric = metric; }
+  explicit DeviceSolver(const Metric& metric) : uploader_(metric) {}
 
   void load(const Sample& sample) override {
     sample_ = &sample;
-    upload(sample, points_, scratch_);
+    uploader_.upload(sample, points_);
+    has_cells_ = false;
+  }
+
+  void load(const HeldPoints& held, const AxisMap& map) override {
+    sample_ = nullptr;
+    uploader_.upload(held, map, points_);
     has_cells_ = false;
   }
 
@@ -26,6 +33,16 @@ class DeviceSolver final : public Solver {
   void read_matrix(void* target) const override {
     wait_for_device();
     copy_beside_kernels(matrix_.data(), computed_ * std::int64_t{sizeof(Real)}, target);
+  }
+
+  void write_matrix(const PairSet& pairs, Band rows, void* target) override {
+    if (is_on_device(target)) {
+      fill_matrix(points_, pairs, rows, static_cast<Real*>(target));
+      wait_for_device();
+    } else {
+      compute_matrix(pairs, rows);
+      read_matrix(target);
+    }
   }
 
   Counts histogram(const Bins& bins, Band rows) const override {
@@ -58,7 +75,7 @@ class DeviceSolver final : public Solver {
 
   const Sample* sample_ = nullptr;
   DevicePoints<Real> points_;
-  Array<double> scratch_;
+  Uploader<Real> uploader_;
   CellList<Real> cells_;
   bool has_cells_ = false;
   std::int64_t computed_ = 0;

@@ -34,6 +34,9 @@ class Solver {
   // The sample must stay as it is until the next one.
   virtual void load(const Sample& sample) = 0;
 
+  // These serve only what needs no cell list: the statistics, the matrix and histogram().
+  virtual void load(const HeldPoints& held, const AxisMap& map) = 0;
+
   virtual Statistics statistics(Band rows) const = 0;
 
   // The first pair that has it.
@@ -44,6 +47,9 @@ class Solver {
 
   // Copies the part last computed, in the solver's precision, to the host or the device.
   virtual void read_matrix(void* target) const = 0;
+
+  // Both in one, and without a copy if the target is on the device.
+  virtual void write_matrix(const PairSet& pairs, Band rows, void* target) = 0;
 
   virtual Counts histogram(const Bins& bins, Band rows) const = 0;
 

@@ -6,6 +6,7 @@
 #include "kernos/device/fast_math.hpp"
 #include "kernos/device/loops.hpp"
 #include "kernos/pairs/settings.hpp"
+#include "kernos/pairs/termwise.hpp"
 
 namespace kernos::pairs {
 
@@ -135,50 +136,76 @@ struct General {
 
   KERNOS_INLINE Real distance(int a, int b) const { return distances<1>(a, b)[0]; }
 
-  // Folds add(k, total, size of the difference) over the axes.
-  template <int Count, class Add>
+  // Folds add(k, total, difference) over the axes.
+  template <int Count, bool Wraps, int Alignment = sizeof(Real), class Add>
   KERNOS_INLINE std::array<Real, Count> fold(int point, int first, const Add& add) const {
     std::array<Real, Count> totals{};
     for (int axis = 0; axis < dimensions; ++axis) {
       const Real* const values = coordinates + axis * stride;
       const Real own = values[point];
+      const auto* const run =
+          static_cast<const Real*>(__builtin_assume_aligned(values + first, Alignment));
       const BoxImages<Real> along{
           {axis == 0 ? box.lengths[0] : (axis == 1 ? box.lengths[1] : box.lengths[2])},
           {axis == 0 ? box.inverse_lengths[0]
                      : (axis == 1 ? box.inverse_lengths[1] : box.inverse_lengths[2])}};
       KERNOS_VECTORISE
       for (int k = 0; k < Count; ++k)
-        totals[k] = add(k, totals[k], std::abs(along.wrap(own - (values + first)[k], 0)));
+        totals[k] = add(k, totals[k], Wraps ? along.wrap(own - run[k], 0) : own - run[k]);
+      keep_rounds_apart();
     }
     return totals;
   }
 
   template <int Count>
   KERNOS_INLINE std::array<Real, Count> distances(int point, int first) const {
-    using enum MetricKind;
-    if (metric.kind == cityblock)
-      return fold<Count>(point, first, [](int /*k*/, Real sum, Real size) { return sum + size; });
-    if (metric.kind == chebyshev || metric.kind == minkowski) {
-      const auto largest = fold<Count>(
-          point, first, [](int /*k*/, Real most, Real size) { return size > most ? size : most; });
-      return metric.kind == chebyshev ? largest : powered<Count>(point, first, largest);
+    if (metric.is_termwise()) {
+      return Termwise<Real, Count>::distances({coordinates, stride, dimensions, point, first},
+                                              metric.kind);
     }
-    auto result = fold<Count>(
-        point, first, [](int /*k*/, Real sum, Real size) { return multiply_add(size, size, sum); });
-    const Real factor = metric.is_angular() ? Real{0.5} : 1;
-    for (Real& sum : result) sum = metric.kind == euclidean ? std::sqrt(sum) : factor * sum;
+    const bool wraps = box.lengths[0] + box.lengths[1] + box.lengths[2] > 0;
+    return wraps ? norms<Count, true>(point, first) : norms<Count, false>(point, first);
+  }
+
+  template <int Count, bool Wraps>
+  KERNOS_INLINE std::array<Real, Count> norms(int point, int first) const {
+    using enum MetricKind;
+    if (metric.kind == cityblock) {
+      return fold<Count, Wraps>(
+          point, first, [](int /*k*/, Real sum, Real apart) { return sum + std::abs(apart); });
+    }
+    if (metric.kind == chebyshev || metric.kind == minkowski) {
+      const auto largest = fold<Count, Wraps>(point, first, [](int /*k*/, Real most, Real apart) {
+        return std::abs(apart) > most ? std::abs(apart) : most;
+      });
+      return metric.kind == chebyshev ? largest : powered<Count, Wraps>(point, first, largest);
+    }
+    const auto add_square = [](int /*k*/, Real sum, Real apart) {
+      return multiply_add(apart, apart, sum);
+    };
+    // A GPU waits for its loads here, unless it can take 16 bytes in each.
+    constexpr int wide = on_gpu && !Wraps && Count >= 16 ? 16 : sizeof(Real);
+    auto result = first % (wide / int{sizeof(Real)}) == 0
+                      ? fold<Count, Wraps, wide>(point, first, add_square)
+                      : fold<Count, Wraps>(point, first, add_square);
+    if (metric.kind == euclidean) {
+      for (Real& sum : result) sum = std::sqrt(sum);
+    } else if (metric.is_angular()) {
+      for (Real& sum : result) sum /= 2;
+    }
     return result;
   }
 
   // In units of the largest difference, so that no power overflows.
-  template <int Count>
+  template <int Count, bool Wraps>
   KERNOS_INLINE std::array<Real, Count> powered(int point, int first,
                                                 const std::array<Real, Count>& largest) const {
     const auto power = static_cast<Real>(metric.power);
-    auto result = fold<Count>(point, first, [&](int k, Real sum, Real size) {
-      return size == 0 ? sum : sum + raised(size / largest[k], power);
+    auto result = fold<Count, Wraps>(point, first, [&](int k, Real sum, Real apart) {
+      return apart == 0 ? sum : sum + raised(std::abs(apart) / largest[k], power);
     });
-    for (int k = 0; k < Count; ++k) result[k] = largest[k] * raised(result[k], 1 / power);
+    for (int k = 0; k < Count; ++k)
+      result[k] = largest[k] * (std::isinf(largest[k]) ? 1 : raised(result[k], 1 / power));
     return result;
   }
 

@@ -16,15 +16,23 @@ template <class CoordinateOf>
 Spread spread_of(const Points& points, const CoordinateOf& coordinate_of) {
   constexpr std::int64_t most = 400;
   const std::int64_t count = points.size();
-  if (count == 0) return {};
   std::vector<double> values;
   for (std::int64_t k = 0; k < std::min(count, most); ++k) {
     const auto drawn = static_cast<std::int64_t>(count <= most ? k : random_bits(1, k) % count);
-    values.push_back(coordinate_of(&points.coordinates[drawn * points.dimensions]));
+    const double value = coordinate_of(&points.coordinates[drawn * points.dimensions]);
+    if (std::isfinite(value)) values.push_back(value);
   }
+  if (values.empty()) return {};
   std::ranges::sort(values);
   const std::size_t tail = values.size() / 100;
   return {values[values.size() / 2], 1.05 * (values[values.size() - 1 - tail] - values[tail])};
+}
+
+inline std::vector<double> medians_of(const Points& points) {
+  std::vector<double> medians(points.dimensions);
+  for (int axis = 0; axis < points.dimensions; ++axis)
+    medians[axis] = spread_of(points, [axis](const double* point) { return point[axis]; }).median;
+  return medians;
 }
 
 }  // namespace kernos::pairs

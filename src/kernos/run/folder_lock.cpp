@@ -17,8 +17,8 @@ FolderLock::FolderLock(io::OutputFolder folder) : folder_(std::move(folder)) {
   ranks::on_first([this] { lock(false); });
 }
 
-FolderLock::~FolderLock() {
-  if (descriptor_ >= 0) close(descriptor_);
+void FolderLock::release() {
+  if (descriptor_ >= 0) close(std::exchange(descriptor_, -1));
 }
 
 void FolderLock::claim() {

@@ -10,12 +10,13 @@ class FolderLock {
  public:
   // Locks a folder that a run has used before, and touches no other.
   explicit FolderLock(io::OutputFolder folder);
-  ~FolderLock();
+  ~FolderLock() { release(); }
   FolderLock(const FolderLock&) = delete;
   FolderLock& operator=(const FolderLock&) = delete;
 
   // Makes the folder and locks it. Like the constructor, throws an InputError if it is in use.
   void claim();
+  void release();
 
   // The lock's file names the run that last began in the folder. Empty if it does not.
   std::string signature() const;

@@ -9,6 +9,8 @@
 namespace kernos::run {
 namespace {
 
+constexpr const char* on_request = "on request";
+
 std::string clock_time(double seconds) {
   const auto whole = static_cast<std::int64_t>(std::min(seconds, 1e15));
   return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
@@ -32,13 +34,14 @@ class Loop::Call {
 };
 
 Loop::Loop(Simulation& simulation, const Plan& plan, Intervals intervals, RunIdentity identity,
-           const std::optional<Restart>& restart, Console& console)
+           const std::optional<Restart>& restart, Console& console, Watcher watcher)
     : simulation_(simulation),
       plan_(plan),
       intervals_(intervals),
       identity_(std::move(identity)),
       restart_(restart),
       console_(console),
+      watcher_(std::move(watcher)),
       first_step_(restart ? restart->step() : 0) {
   if (plan.steps_are_solves) intervals_.report_every = 1;
   if (!restart) return;
@@ -78,26 +81,29 @@ void Loop::begin(const std::optional<io::OutputFolder>& folder) {
   has_begun_ = true;
 }
 
-void Loop::take_steps(std::int64_t count) {
+bool Loop::take_steps(std::int64_t count) {
   const Call call(*this);
-  for (const std::int64_t last_step = step_ + count;; advance(last_step)) {
+  const std::int64_t last_step = step_ + count;
+  do {
     watch_steadiness();
     if (is_anything_due()) {
       examine();
       record(false, false);
     }
-    if (step_ == last_step) break;
-  }
+  } while (step_ < last_step && may_go_on(last_step) && advance(last_step));
   // The program may use HDF5 next, which only one thread at a time can.
   if (recorder_) recorder_->flush();
+  return step_ == last_step;
 }
 
 bool Loop::run_to_end(StopRequests& stop_requests) {
   if (has_finished_) return true;
   const Call call(*this);
-  for (const std::int64_t start = step_;; advance(plan_.steps)) {
+  const std::int64_t start = step_;
+  do {
     // Every start gets somewhere, or a chain of restarts might never end.
-    const auto stop_reason = step_ > start ? stop_requests.reason() : std::nullopt;
+    auto stop_reason = step_ > start ? stop_requests.reason() : std::nullopt;
+    if (step_ > start && !stop_reason && !may_go_on(plan_.steps)) stop_reason = on_request;
     watch_steadiness();
     if (stop_reason || has_reached_end() || is_anything_due()) {
       examine();
@@ -109,7 +115,17 @@ bool Loop::run_to_end(StopRequests& stop_requests) {
       }
     }
     if (step_ > start) show_progress();
-  }
+  } while (advance(plan_.steps));
+  if (recorder_) recorder_->flush();
+  return false;
+}
+
+bool Loop::may_go_on(std::int64_t last_step, std::int64_t iteration) const {
+  return !watcher_ || !ranks::any(!watcher_({step_, last_step, iteration}));
+}
+
+void Loop::watch_solve(std::int64_t iteration) const {
+  if (!may_go_on(plan_.steps, iteration)) throw CutShort();
 }
 
 bool Loop::is_due(std::int64_t every) const {
@@ -141,8 +157,8 @@ double Loop::rate() const {
 }
 
 // Batches grow to a few hundredths of a second: long enough to keep a GPU busy, short enough to
-// heed a signal.
-void Loop::advance(std::int64_t last_step) {
+// heed a signal. Returns false if the watcher has cut a solve short.
+bool Loop::advance(std::int64_t last_step) {
   require_sound_state();
   std::int64_t count = std::min(batch_, last_step - step_);
   for (const std::int64_t every :
@@ -158,6 +174,8 @@ void Loop::advance(std::int64_t last_step) {
     const ProfileRegion region("kernos::steps");
     simulation_.advance(count);
     wait_for_device();
+  } catch (const CutShort&) {
+    return false;
   } catch (...) {
     failure_ = std::current_exception();
     throw;
@@ -167,6 +185,7 @@ void Loop::advance(std::int64_t last_step) {
   step_ += count;
   if (count == batch_ && taken < 0.02) batch_ *= 2;
   if (taken > 0.2) batch_ = std::max<std::int64_t>(batch_ / 2, 1);
+  return true;
 }
 
 void Loop::watch_steadiness() {
@@ -248,6 +267,8 @@ void Loop::end(const std::optional<std::string>& stop_reason) {
 }
 
 void Loop::announce(const std::optional<std::string>& stop_reason) {
+  // The program that asked knows, and without a checkpoint there is nothing to add.
+  if (stop_reason == on_request && !recorder_) return;
   if (stop_reason) {
     const std::string saved = recorder_
                                   ? fmt::format(" and wrote {}; go on with --restart",

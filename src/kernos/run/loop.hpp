@@ -20,7 +20,7 @@ class Loop {
  public:
   // For a simulation that has started. It writes nothing yet.
   Loop(Simulation& simulation, const Plan& plan, Intervals intervals, RunIdentity identity,
-       const std::optional<Restart>& restart, Console& console);
+       const std::optional<Restart>& restart, Console& console, Watcher watcher);
 
   std::int64_t step() const { return step_; }
 
@@ -33,10 +33,13 @@ class Loop {
   void begin(const std::optional<io::OutputFolder>& folder);
   bool has_begun() const { return has_begun_; }
 
-  // Does what falls due on the way, but heeds no end.
-  void take_steps(std::int64_t count);
+  // Does what falls due on the way, but heeds no end. Returns false if the watcher has stopped it.
+  bool take_steps(std::int64_t count);
   // Returns whether the run has finished, and was not stopped.
   bool run_to_end(StopRequests& stop_requests);
+
+  // For Context::watch_solve.
+  void watch_solve(std::int64_t iteration) const;
 
   Json summary();
   io::History::Table history() const;
@@ -46,6 +49,7 @@ class Loop {
 
  private:
   class Call;
+  struct CutShort {};
 
   bool is_due(std::int64_t every) const;
   bool is_anything_due() const;
@@ -55,7 +59,8 @@ class Loop {
   double rate() const;
   double seconds() const { return earlier_seconds_ + (call_ ? call_->seconds() : 0); }
 
-  void advance(std::int64_t last_step);
+  bool may_go_on(std::int64_t last_step, std::int64_t iteration = 0) const;
+  bool advance(std::int64_t last_step);
   void watch_steadiness();
   void examine();
   void record(bool finishes, bool stops);
@@ -73,6 +78,7 @@ class Loop {
   RunIdentity identity_;
   const std::optional<Restart>& restart_;
   Console& console_;
+  Watcher watcher_;
 
   bool has_begun_ = false;
   std::optional<Recorder> recorder_;

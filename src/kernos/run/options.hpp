@@ -3,6 +3,8 @@
 #include <filesystem>
 #include <optional>
 
+#include "kernos/core/progress.hpp"
+
 namespace kernos {
 
 enum class Printing { nothing, warnings, everything };
@@ -19,6 +21,8 @@ struct RunOptions {
   bool heeds_signals = false;
   // Running only checks. That leaves the folder alone, and works where the GPU is not.
   bool is_dry_run = false;
+  // Sees the steps go by. When it says no, step() and run() return early, and can be called again.
+  Watcher watcher{};
 };
 
 }  // namespace kernos

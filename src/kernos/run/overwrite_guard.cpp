@@ -50,6 +50,30 @@ void OverwriteGuard::claim(const std::optional<Restart>& restart) {
   });
 }
 
+void OverwriteGuard::release() {
+  released_with_ = last_changes();
+  lock_.release();
+}
+
+void OverwriteGuard::reclaim() {
+  if (!released_with_) return;
+  lock_.claim();
+  ranks::on_first([&] {
+    if (last_changes() == released_with_) return;
+    lock_.release();
+    throw InputError(folder_.path().string() +
+                     " has been changed since this run paused, so it cannot go on there");
+  });
+  released_with_.reset();
+}
+
+// Every run writes one of these, or both.
+std::array<std::filesystem::file_time_type, 2> OverwriteGuard::last_changes() const {
+  std::error_code missing_has_a_time_of_its_own;
+  return {last_write_time(folder_.history(), missing_has_a_time_of_its_own),
+          last_write_time(folder_.summary(), missing_has_a_time_of_its_own)};
+}
+
 void OverwriteGuard::refuse_replacing_inputs(const deck::Deck& deck) const {
   std::vector<io::Path> at_risk = folder_.results();
   std::ranges::copy(folder_.replaced().results(), std::back_inserter(at_risk));

@@ -20,7 +20,13 @@ class OverwriteGuard {
   // Makes the folder, locks it, and sets aside the results that the run does not go on with.
   void claim(const std::optional<Restart>& restart);
 
+  // Lets other runs have the folder, while a program keeps the case for its results.
+  void release();
+  // Before it goes on after all. Throws if another run has been there.
+  void reclaim();
+
  private:
+  std::array<std::filesystem::file_time_type, 2> last_changes() const;
   void refuse_replacing_inputs(const deck::Deck& deck) const;
   void look_for_results(const std::optional<Restart>& restart) const;
 
@@ -28,6 +34,7 @@ class OverwriteGuard {
   RunOptions options_;
   FolderLock lock_;
   std::string signature_;  // of the deck
+  std::optional<std::array<std::filesystem::file_time_type, 2>> released_with_;
 };
 
 }  // namespace kernos::run

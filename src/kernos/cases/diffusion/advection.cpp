@@ -143,8 +143,9 @@ void draw_breakthrough(const io::Path& path, const cases::Pictures& pictures,
     const auto column = history.find(fmt::format("faces.{}.value", face));
     if (column != history.end()) panel.curves.push_back({std::string(face), column->second});
   }
-  if (!panel.curves.empty())
-    io::plot_curves(path, {"t", pictures.units.time}, history.at("time"), {panel}, 0);
+  if (panel.curves.empty()) return;
+  io::replace_text(path,
+                   io::plot_curves({"t", pictures.units.time}, history.at("time"), {panel}, 0));
 }
 
 }  // namespace kernos::diffusion

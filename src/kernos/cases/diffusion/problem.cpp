@@ -24,9 +24,8 @@ Method read_method(deck::Deck& deck, const Keys& keys) {
 }
 
 Stopping read_stopping(deck::Deck& deck, const Keys& keys, Method method) {
-  const Stopping stopping{
-      deck.find(keys.tolerance).value_or(method == Method::effective ? 1e-6 : 1e-8),
-      deck.get(keys.max_iterations)};
+  Stopping stopping{deck.find(keys.tolerance).value_or(method == Method::effective ? 1e-6 : 1e-8),
+                    deck.get(keys.max_iterations)};
   if (stopping.tolerance > 0.01) deck.refuse(keys.tolerance.path, "must be 0.01 or less");
   return stopping;
 }

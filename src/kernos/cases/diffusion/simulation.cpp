@@ -39,6 +39,9 @@ class Diffusion final : public cases::Simulation {
         folder_(context.folder),
         probes_(settings_, problem_.probes.points),
         solves_(context.saved != nullptr ? context.saved->at("solves") : cases::Json::object()) {
+    // An implicit step that is cut short would leave no state to go on from.
+    if (!settings_.is_transient())
+      problem_.settings.stopping.before_iteration = context.watch_solve;
     if (context.saved == nullptr) return;
     saved_datum_ = context.saved->value("datum", 0.0);
     if (context.saved->at("medium") == fingerprint()) return;
@@ -147,11 +150,17 @@ class Diffusion final : public cases::Simulation {
 
   void finish(const io::History* history) override {
     if (!folder_ || !problem_.pictures) return;
-    const io::OutputFolder& folder = *folder_;
+    const std::string slice = picture();
+    ranks::on_first([&] {
+      if (settings_.advection)
+        draw_breakthrough(folder_->breakthrough_picture(), *problem_.pictures, history->read());
+      io::replace_text(folder_->slice_picture(), slice);
+    });
+  }
+
+  std::string picture() override {
+    if (!problem_.pictures) return {};
     const cases::Pictures& pictures = *problem_.pictures;
-    if (settings_.advection)
-      ranks::on_first(
-          [&] { draw_breakthrough(folder.breakthrough_picture(), pictures, history->read()); });
     io::SlicePicture picture = pictures.slice;
     picture.title = "steady value";
     if (settings_.is_transient()) {
@@ -159,8 +168,8 @@ class Diffusion final : public cases::Simulation {
           "value at t = {}",
           io::with_unit(static_cast<double>(solver_->step()) * settings_.dt, pictures.units.time));
     } else if (settings_.method == Method::effective) {
-      picture.title =
-          fmt::format("value, falling along {}", "xyz"[settings_.effective_axes.back()]);
+      const int axis = settings_.effective_axes[std::max<std::int64_t>(solver_->step() - 1, 0)];
+      picture.title = fmt::format("value, falling along {}", "xyz"[axis]);
     }
     const auto is_insulator = [this](const Index3& cell) {
       double sum = 0;
@@ -168,8 +177,8 @@ class Diffusion final : public cases::Simulation {
         sum += settings_.medium.conductivity(cell, axis);
       return sum == 0 && !settings_.medium.is_uniform();
     };
-    io::draw_slice(folder.slice_picture(), picture, settings_.grid, solver_->value(),
-                   cases::byte_field("insulator", is_insulator));
+    return io::draw_slice(picture, settings_.grid, solver_->value(),
+                          cases::byte_field("insulator", is_insulator));
   }
 
  private:

@@ -13,7 +13,8 @@ class Fields {
   virtual ~Fields() = default;
 
   virtual std::vector<std::string> names() const = 0;
-  virtual Shape shape(const std::string& name) const = 0;  // as in the result files
+  virtual Shape shape(const std::string& name) const = 0;      // as in the result files
+  virtual Element element(const std::string& name) const = 0;  // likewise
 
   // Throws if the run has diverged.
   virtual void read(const std::string& name, Element element, void* target) const = 0;

@@ -40,6 +40,8 @@ class GridFields : public Fields {
     return extents;
   }
 
+  Element element(const std::string& name) const final { return access(name).element; }
+
   void read(const std::string& name, Element element, void* target) const final {
     const FieldAccess field = access(name);
     if (const std::optional<Index3> cell = diverged_cell()) {

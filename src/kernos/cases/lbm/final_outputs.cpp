@@ -29,18 +29,6 @@ void write_lines(const io::Path& path, const Problem& problem, Solver& solver) {
   ranks::on_first([&] { io::replace_text(path, text); });
 }
 
-void draw_flow(const io::Path& path, const Problem& problem, const cases::Pictures& pictures,
-               const Solver& solver) {
-  io::SlicePicture picture = pictures.slice;
-  const std::string& shown = picture.quantity.name;
-  const std::vector<FieldAccess> fields = solver.fields();
-  const FieldAccess field =
-      shown == "vorticity" ? solver.vorticity() : fields[shown == "speed" ? 0 : 1];
-  const double time = static_cast<double>(solver.step()) * Units(problem.settings).time;
-  picture.title = fmt::format("{} at t = {}", shown, io::with_unit(time, pictures.units.time));
-  io::draw_slice(path, picture, problem.grid, field, fields[2]);
-}
-
 void draw_forces(const io::Path& path, const Problem& problem, const cases::UnitNames& units,
                  const io::History::Table& history) {
   const auto panel_of = [&](const std::string& column, const io::Quantity& quantity) {
@@ -60,17 +48,31 @@ void draw_forces(const io::Path& path, const Problem& problem, const cases::Unit
                                                             units.force(problem.grid.dimensions)}));
     }
   }
-  io::plot_curves(path, {"t", units.time}, history.at("time"), panels, 0.2);
+  io::replace_text(path, io::plot_curves({"t", units.time}, history.at("time"), panels, 0.2));
 }
 
 }  // namespace
+
+std::string draw_flow(const Problem& problem, const Solver& solver) {
+  if (!problem.pictures) return {};
+  const cases::Pictures& pictures = *problem.pictures;
+  io::SlicePicture picture = pictures.slice;
+  const std::string& shown = picture.quantity.name;
+  const std::vector<FieldAccess> fields = solver.fields();
+  const FieldAccess field =
+      shown == "vorticity" ? solver.vorticity() : fields[shown == "speed" ? 0 : 1];
+  const double time = static_cast<double>(solver.step()) * Units(problem.settings).time;
+  picture.title = fmt::format("{} at t = {}", shown, io::with_unit(time, pictures.units.time));
+  return io::draw_slice(picture, problem.grid, field, fields[2]);
+}
 
 void write_final_outputs(const io::OutputFolder& folder, const Problem& problem, Solver& solver,
                          const io::History* history) {
   if (!problem.lines.empty()) write_lines(folder.lines(), problem, solver);
   if (!problem.pictures) return;
   const cases::Pictures& pictures = *problem.pictures;
-  draw_flow(folder.slice_picture(), problem, pictures, solver);
+  const std::string slice = draw_flow(problem, solver);
+  ranks::on_first([&] { io::replace_text(folder.slice_picture(), slice); });
   if (problem.bodies.names.empty()) return;
   ranks::on_first(
       [&] { draw_forces(folder.force_picture(), problem, pictures.units, history->read()); });

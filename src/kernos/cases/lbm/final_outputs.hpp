@@ -8,6 +8,9 @@
 
 namespace kernos::lbm {
 
+// Empty if the deck wants no pictures.
+std::string draw_flow(const Problem& problem, const Solver& solver);
+
 void write_final_outputs(const io::OutputFolder& folder, const Problem& problem, Solver& solver,
                          const io::History* history);
 

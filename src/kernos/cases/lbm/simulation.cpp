@@ -181,6 +181,8 @@ class Flow final : public cases::Simulation {
     warn_of_side_force(problem_, seen_, report);
   }
 
+  std::string picture() override { return draw_flow(problem_, *solver_); }
+
   void finish(const io::History* history) override {
     if (folder_) write_final_outputs(*folder_, problem_, *solver_, history);
   }

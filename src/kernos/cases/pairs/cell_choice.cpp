@@ -63,8 +63,10 @@ Lattice CellChoice::lattice_for(const Frame& frame, const std::string& place) co
                                  periodic_key_));
   }
   const bool is_tilted = !lattice->box_lengths();
-  if (lattice->rank > 0 &&
-      (metric_.is_angular() || (is_tilted && metric_.kind != MetricKind::euclidean))) {
+  if (lattice->rank > 0 && deck_.has("pairs.w"))
+    deck_.refuse("pairs.w", fmt::format("takes no periodic cell; set {} = false", periodic_key_));
+  if (lattice->rank > 0 && (!metric_.ignores_origin() || metric_.is_standardised() ||
+                            (is_tilted && metric_.kind != MetricKind::euclidean))) {
     deck_.refuse(metric_key_,
                  fmt::format("has no nearest image in the {} cell of {}; set {} = false",
                              is_tilted ? "tilted" : "periodic", place, periodic_key_));

@@ -7,16 +7,19 @@ namespace {
 
 class Datasets final : public cases::Fields {
  public:
-  explicit Datasets(const Job& job) : file_(job.file.get()) {
-    if (file_ != nullptr && job.folder)
-      file_ = &reopened_.emplace(job.folder->pairs(), io::Hdf5File::Mode::read);
-  }
+  explicit Datasets(const io::Hdf5File* file) : file_(file) {}
 
   std::vector<std::string> names() const override {
     return file_ != nullptr ? file_->numeric_datasets() : std::vector<std::string>{};
   }
 
   Shape shape(const std::string& name) const override { return open(name).shape(); }
+
+  Element element(const std::string& name) const override {
+    const io::Dataset dataset = open(name);
+    if (dataset.holds_integers()) return Element::int64;
+    return dataset.element_bytes() == 4 ? Element::float32 : Element::float64;
+  }
 
   // In bands of rows, through the host.
   void read(const std::string& name, Element element, void* target) const override {
@@ -49,18 +52,18 @@ class Datasets final : public cases::Fields {
 
  private:
   io::Dataset open(const std::string& name) const {
-    if (std::ranges::count(names(), name) == 0) refuse_unknown(name);
+    if (file_ == nullptr || !file_->has_dataset(name) || file_->open(name).holds_text())
+      refuse_unknown(name);
     return file_->open(name);
   }
 
   const io::Hdf5File* file_;
-  std::optional<io::Hdf5File> reopened_;
 };
 
 }  // namespace
 
-std::unique_ptr<cases::Fields> datasets_of(const Job& job) {
-  return std::make_unique<Datasets>(job);
+std::unique_ptr<cases::Fields> datasets_of(const io::Hdf5File* file) {
+  return std::make_unique<Datasets>(file);
 }
 
 }  // namespace kernos::pairs

@@ -74,7 +74,9 @@ std::string table_of(const Histogram& histogram) {
   return fmt::format("{}\n", fmt::join(rows, "\n"));
 }
 
-void draw(const Histogram& histogram, const io::Path& path) {
+}  // namespace
+
+std::string draw_histogram(const Histogram& histogram) {
   constexpr std::size_t most_panels = 11;
   std::vector<double> centres(histogram.bins.count);
   for (int k = 0; k < histogram.bins.count; ++k)
@@ -87,17 +89,15 @@ void draw(const Histogram& histogram, const io::Path& path) {
         {{histogram.has_rdf ? "g(r)" : "pairs in each bin"},
          {{name.empty() ? "all pairs" : name, histogram.has_rdf ? radial->rdf : counts}}});
   }
-  io::plot_curves(path, {"distance", histogram.unit}, centres, panels, 0);
+  return io::plot_curves({"distance", histogram.unit}, centres, panels, 0);
 }
-
-}  // namespace
 
 void write_histogram(const Histogram& histogram, const io::Hdf5File& file,
                      const std::optional<io::OutputFolder>& folder) {
   write_datasets(histogram, file);
   if (!folder) return;
   io::replace_text(folder->histogram_table(), table_of(histogram));
-  draw(histogram, folder->histogram_picture());
+  io::replace_text(folder->histogram_picture(), draw_histogram(histogram));
 }
 
 }  // namespace kernos::pairs

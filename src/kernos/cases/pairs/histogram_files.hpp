@@ -16,6 +16,8 @@ struct Histogram {
   std::string unit{};                // of the distances
 };
 
+std::string draw_histogram(const Histogram& histogram);  // as PNG
+
 void write_histogram(const Histogram& histogram, const io::Hdf5File& file,
                      const std::optional<io::OutputFolder>& folder);
 

@@ -124,7 +124,11 @@ class HistogramTask final : public Task {
   Json save() const override { return counts_; }
   void restore(const Json& saved) override { counts_ = saved.get<Counts>(); }
 
-  void finish() override {
+  void finish() override { write_histogram(result(), job_.open_file(), job_.folder); }
+  std::string picture() const override { return draw_histogram(result()); }
+
+ private:
+  Histogram result() const {
     const int dimensions = job_.survey.dimensions;
     Histogram histogram{bins_, has_rdf_,
                         radial_of(of_all_species(), bins_, census_.of_all(), dimensions), species_};
@@ -136,12 +140,11 @@ class HistogramTask final : public Task {
             radial_of(slots, bins_, census_.between(species_[a], species_[b]), dimensions));
       }
     }
-    if (!job_.metric.is_angular())
+    if (job_.metric.ignores_origin() && !job_.metric.is_standardised())
       histogram.unit = length_unit_ + (job_.metric.kind == MetricKind::sqeuclidean ? "²" : "");
-    write_histogram(histogram, job_.open_file(), job_.folder);
+    return histogram;
   }
 
- private:
   void choose_rdf(cases::Plan& plan) {
     const bool is_possible = is_periodic_ && job_.metric.kind == MetricKind::euclidean;
     const std::string need =

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernos/cases/unit_names.hpp"
+#include "kernos/pairs/metric.hpp"
 
 namespace kernos::pairs {
 
@@ -62,9 +63,18 @@ struct Keys {
                                          "the distance, as in SciPy",
                                          "\"euclidean\"",
                                          Range::any,
-                                         {"euclidean", "sqeuclidean", "cityblock", "chebyshev",
-                                          "minkowski", "cosine", "correlation"}});
+                                         {metric_names.begin(), metric_names.end()}});
   Key<double> power = schema.number({"pairs.p", "Minkowski's power", "", Range::positive});
+  Key<std::vector<double>> weights = schema.numbers(
+      {"pairs.w",
+       "a weight for each coordinate; not for `seuclidean`, `mahalanobis` or `jensenshannon`", "",
+       Range::not_negative});
+  Key<std::vector<double>> variances = schema.numbers(
+      {"pairs.V", "for `seuclidean`, each coordinate's variance; the frame's own when absent", "",
+       Range::positive});
+  Key<std::vector<double>> inverse_covariance = schema.numbers(
+      {"pairs.VI", "for `mahalanobis`, the inverse of the covariance; the frame's own when absent"},
+      deck::Type::rows);
   Key<bool> matrix =
       schema.boolean({"pairs.matrix", "write every distance to `pairs.h5`", "false"});
   Key<std::string> layout = schema.text({"pairs.layout",

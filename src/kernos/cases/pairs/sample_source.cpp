@@ -7,13 +7,30 @@
 #include "kernos/pairs/random_points.hpp"
 
 namespace kernos::pairs {
+namespace {
+
+MetricArguments read_arguments(deck::Deck& deck, const Keys& keys, const Metric& metric) {
+  const auto read_if = [&](bool applies, const Key<std::vector<double>>& key) {
+    const auto numbers = applies ? deck.find(key) : std::nullopt;
+    if (numbers && std::ranges::count(*numbers, 0) == std::ssize(*numbers))
+      deck.refuse(key.path, "needs an entry that is not 0");
+    return numbers.value_or(std::vector<double>{});
+  };
+  return {read_if(metric.takes_weights(), keys.weights),
+          read_if(metric.kind == MetricKind::seuclidean, keys.variances),
+          read_if(metric.kind == MetricKind::mahalanobis, keys.inverse_covariance)};
+}
+
+}  // namespace
 
 SampleSource::SampleSource(deck::Deck& deck, const Keys& keys, const Metric& metric)
     : deck_(deck),
       key_(deck.has(keys.random.path) ? keys.random.path : keys.points.file.path),
       random_count_(deck.find(keys.random)),
       dimensions_(deck.find(keys.dimensions)),
-      cell_(deck, keys, metric) {
+      cell_(deck, keys, metric),
+      metric_(metric),
+      arguments_(read_arguments(deck, keys, metric)) {
   if (random_count_) {
     if (deck.has(keys.points.file.path))
       deck.refuse(key_, "and points.file both give the points; remove one");
@@ -72,7 +89,14 @@ bool SampleSource::move_on() {
   species_ = std::move(frame->species);
   if (other_) add_other_set();
   fill_species();
+  fit_metric();
   return true;
+}
+
+void SampleSource::fit_metric() try {
+  sample_.map = map_axes(metric_, arguments_, sample_.points);
+} catch (const InputError& error) {
+  deck_.refuse("pairs.metric", fmt::format("cannot measure {}: {}", place(), error.what()));
 }
 
 void SampleSource::keep_dimensions(Frame& frame) const {

@@ -40,6 +40,7 @@ class SampleSource {
   void keep_dimensions(Frame& frame) const;
   void add_other_set();
   void fill_species();
+  void fit_metric();
 
   const deck::Deck& deck_;
   std::string key_;
@@ -51,6 +52,8 @@ class SampleSource {
   std::optional<FrameSource> first_, other_;
   std::optional<Frame> fixed_other_;  // when that file has just one
   CellChoice cell_;
+  Metric metric_;
+  MetricArguments arguments_;
 
   std::int64_t index_ = -1;
   Sample sample_;

@@ -3,6 +3,7 @@
 
 #include "kernos/cases/kind.hpp"
 #include "kernos/cases/pairs/datasets.hpp"
+#include "kernos/cases/pairs/task.hpp"
 #include "kernos/formats/numbers.hpp"
 
 namespace kernos::pairs {
@@ -11,9 +12,7 @@ namespace {
 using cases::Json;
 
 Metric read_metric(deck::Deck& deck, const Keys& keys) {
-  const std::vector<std::string>& names = keys.schema.find(keys.metric.path)->choices;
-  Metric metric{
-      static_cast<MetricKind>(std::ranges::find(names, deck.get(keys.metric)) - names.begin())};
+  Metric metric{metric_named(deck.get(keys.metric))};
   if (metric.kind == MetricKind::minkowski) metric.power = deck.get(keys.power);
   return metric;
 }
@@ -134,13 +133,23 @@ class Pairs final : public cases::Simulation {
 
   std::unique_ptr<cases::Fields> fields() override {
     if (!has_finished_) throw InputError("pairs have fields only at their end; run the case first");
-    return datasets_of(job_);
+    return datasets_of(finished_file_ ? &*finished_file_ : job_.file.get());
+  }
+
+  std::string picture() override {
+    std::string png;
+    for (const auto& task : tasks_) {
+      if (has_finished_ && png.empty()) png = task->picture();
+    }
+    return png;
   }
 
   void finish(const io::History* /*history*/) override {
     ranks::on_first([this] {
       for (const auto& task : tasks_) task->finish();
       if (job_.file) job_.file->finish();
+      if (job_.file && job_.folder)
+        finished_file_.emplace(job_.folder->pairs(), io::Hdf5File::Mode::read);
     });
     has_finished_ = true;
   }
@@ -203,6 +212,7 @@ class Pairs final : public cases::Simulation {
   std::optional<std::size_t> loaded_frame_;
   Place place_;
   bool has_finished_ = false;
+  std::optional<io::Hdf5File> finished_file_;  // kept open, since a later run may take its name
 };
 
 // The deck that a file of points stands for, when it is given in place of one.

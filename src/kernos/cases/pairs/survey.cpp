@@ -9,15 +9,19 @@
 namespace kernos::pairs {
 namespace {
 
-std::vector<double> widths_of(const Points& points) {
-  const int dimensions = points.dimensions;
+// Of the prepared points.
+std::vector<double> widths_of(const Points& points, const AxisView& axes) {
   if (points.size() == 0) return {0};
-  std::vector<double> low(points.coordinates.begin(), points.coordinates.begin() + dimensions);
-  std::vector<double> high = low;
-  for (std::int64_t k = 1, count = points.size(); k < count; ++k) {
-    for (int axis = 0; axis < dimensions; ++axis) {
-      low[axis] = std::min(low[axis], points.at(k, axis));
-      high[axis] = std::max(high[axis], points.at(k, axis));
+  std::vector<double> low(points.dimensions, HUGE_VAL);
+  std::vector<double> high(points.dimensions, -HUGE_VAL);
+  const bool is_plain = axes.factors == nullptr;
+  for (std::int64_t k = 0, count = points.size(); k < count; ++k) {
+    for (int axis = 0; axis < points.dimensions; ++axis) {
+      const double value =
+          is_plain ? points.at(k, axis)
+                   : PreparedPoint(&points.coordinates[k * points.dimensions], axes)[axis];
+      low[axis] = std::min(low[axis], value);
+      high[axis] = std::max(high[axis], value);
     }
   }
   std::ranges::transform(high, low, high.begin(), std::minus{});
@@ -27,7 +31,6 @@ std::vector<double> widths_of(const Points& points) {
 // Across a box of those widths.
 double diagonal_of(const std::vector<double>& widths, const Metric& metric) {
   const double widest = std::ranges::max(widths);
-  if (metric.is_angular()) return 2;
   if (widest == 0 || metric.kind == MetricKind::chebyshev) return widest;
   const double power = metric.kind == MetricKind::cityblock ? 1 : metric.power;
   double sum = 0;
@@ -36,27 +39,68 @@ double diagonal_of(const std::vector<double>& widths, const Metric& metric) {
   return metric.kind == MetricKind::sqeuclidean ? length * length : length;
 }
 
+// For the metrics that have a bound of their own.
+double longest_distance(const AxisView& axes) {
+  if (axes.metric.is_angular() || axes.metric.kind == MetricKind::yule) return 2;
+  if (axes.metric.kind != MetricKind::canberra) return 1;
+  double sum = 0;
+  for (int axis = 0; axis < axes.dimensions; ++axis) sum += axes.weight(axis);
+  return sum;
+}
+
 // Whether squared distances neither overflow nor vanish.
 bool is_representable(double width, Precision precision) {
   const bool single = precision == Precision::float32;
   return width == 0 || (width > (single ? 1e-11 : 1e-137) && width < (single ? 1e19 : 1e154));
 }
 
-void refuse_directionless(const deck::Deck& deck, const SampleSource& source,
-                          const Metric& metric) {
+// What would leave some of a point's distances without a value or a bound; null if nothing does.
+const char* flaw_of(const double* point, const AxisView& axes) {
+  using enum MetricKind;
+  const MetricKind kind = axes.metric.kind;
+  if (axes.metric.is_angular()) {
+    const double length = PreparedPoint(point, axes).size();
+    return length > 0 && std::isfinite(length) ? nullptr : "has no direction";
+  }
+  if (kind != braycurtis && kind != jensenshannon && kind != dice && kind != sokalsneath)
+    return nullptr;
+  bool is_empty = true;
+  for (int axis = 0; axis < axes.dimensions; ++axis) {
+    if (point[axis] < 0 && kind != sokalsneath) return "has a negative coordinate";
+    if (point[axis] > 1 && kind == dice) return "has a coordinate above 1";
+    is_empty = is_empty && point[axis] * axes.weight(axis) == 0;
+  }
+  return is_empty ? "has only zeros" : nullptr;
+}
+
+void refuse_flawed_points(const deck::Deck& deck, const SampleSource& source,
+                          const AxisView& axes) {
   const Points& points = source.sample().points;
   for (std::int64_t k = 0, count = points.size(); k < count; ++k) {
-    const double length =
-        Normalisation(&points.coordinates[k * points.dimensions], points.dimensions, metric.kind)
-            .length;
-    if (length > 0 && std::isfinite(length)) continue;
+    const char* const flaw = flaw_of(&points.coordinates[k * points.dimensions], axes);
+    if (flaw == nullptr) continue;
     const std::int64_t first_set = source.sample().first_set.value_or(count);
-    deck.refuse(
-        "pairs.metric",
-        fmt::format("has no value for point {} (from 0) of {}, which has no direction; remove it",
-                    k < first_set ? k : k - first_set,
-                    k < first_set ? source.place() : "the second set"));
+    deck.refuse("pairs.metric",
+                fmt::format("has no value for point {} (from 0) of {}, which {}; remove it",
+                            k < first_set ? k : k - first_set,
+                            k < first_set ? source.place() : "the second set", flaw));
   }
+}
+
+// No distance in the frame is longer. Refuses points that cannot be measured.
+double extent_of(const deck::Deck& deck, const SampleSource& source, const Metric& metric,
+                 Precision precision) {
+  const AxisView axes = source.sample().axes(metric);
+  if (!metric.ignores_origin()) refuse_flawed_points(deck, source, axes);
+  if (metric.is_angular()) return longest_distance(axes);
+  const std::vector<double> widths = widths_of(source.sample().points, axes);
+  if (!is_representable(diagonal_of(widths, {}), precision)) {
+    deck.refuse(
+        source.key(),
+        fmt::format("spans a range whose square {} precision cannot hold; rescale the coordinates",
+                    name_of(precision)));
+  }
+  return metric.is_termwise() ? longest_distance(axes) : diagonal_of(widths, metric);
 }
 
 std::uint64_t fingerprint_of(const SampleSource& source) {
@@ -83,21 +127,11 @@ Survey survey_frames(const deck::Deck& deck, SampleSource& source, const Metric&
     const Points& points = source.sample().points;
     if (points.size() > most_points)
       deck.refuse(source.key(), fmt::format("is above {} points", most_points));
-    const std::vector<double> widths = widths_of(points);
-    if (metric.is_angular()) {
-      refuse_directionless(deck, source, metric);
-    } else if (!is_representable(diagonal_of(widths, {}), precision)) {
-      deck.refuse(
-          source.key(),
-          fmt::format(
-              "spans a range whose square {} precision cannot hold; rescale the coordinates",
-              name_of(precision)));
-    }
+    survey.extent = std::max(survey.extent, extent_of(deck, source, metric, precision));
     if (!survey.frames.empty() && points.dimensions != survey.dimensions)
       deck.refuse(source.key(), fmt::format("changes its dimensions in {}", source.place()));
     survey.frames.push_back(source.sample().pairs());
     survey.dimensions = points.dimensions;
-    survey.extent = std::max(survey.extent, diagonal_of(widths, metric));
     survey.fingerprint = random_bits(survey.fingerprint, fingerprint_of(source));
     visit();
   }

@@ -89,7 +89,8 @@ class Task {
   virtual void report(cases::Report& /*report*/) const {}
   virtual cases::Json save() const { return {}; }
   virtual void restore(const cases::Json& /*saved*/) {}
-  virtual void finish() {}  // on the first rank
+  virtual void finish() {}                            // on the first rank
+  virtual std::string picture() const { return {}; }  // of the finished task
 };
 
 // Each is null if the deck does not ask for it.

@@ -113,8 +113,7 @@ double Canvas::text_width(const std::string& words, double size) {
   return prepare_text(new_pen(new_image(1, 1), ink), words, size);
 }
 
-// By way of memory, since cairo does not tell why a file could not be written.
-void Canvas::save(const Path& path) const {
+std::string Canvas::png() const {
   const auto append = [](void* file, const unsigned char* bytes, unsigned count) {
     static_cast<std::string*>(file)->append(bytes, bytes + count);
     return CAIRO_STATUS_SUCCESS;
@@ -122,9 +121,9 @@ void Canvas::save(const Path& path) const {
   std::string file;
   if (const cairo_status_t status =
           cairo_surface_write_to_png_stream(surface_->image.get(), append, &file))
-    throw std::runtime_error("cannot draw " + path.string() + ": " +
+    throw std::runtime_error(std::string("cannot draw a picture: ") +
                              cairo_status_to_string(status));
-  replace_text(path, file);
+  return file;
 }
 
 }  // namespace kernos::io

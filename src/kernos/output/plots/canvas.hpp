@@ -2,10 +2,10 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <memory>
+#include <string>
 #include <vector>
-
-#include "kernos/formats/files.hpp"
 
 namespace kernos::io {
 
@@ -47,7 +47,7 @@ class Canvas {
   void text(Pixel anchor, const std::string& words, Lettering lettering = {});
   static double text_width(const std::string& words, double size = Lettering{}.size);
 
-  void save(const Path& path) const;
+  std::string png() const;  // the bytes of such a file
 
  private:
   struct Surface;

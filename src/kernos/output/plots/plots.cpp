@@ -78,7 +78,7 @@ std::string with_unit(double value, const std::string& unit) {
   return fmt::format("{:.5g}{}", value, unit == "time" || unit == "length" ? "" : " " + unit);
 }
 
-void plot_map(const Path& path, const Map& map) {
+std::string plot_map(const Map& map) {
   const double aspect = (map.axes[0].high - map.axes[0].low) / (map.axes[1].high - map.axes[1].low);
   Axes field{{0, Axes::above, std::floor(std::clamp(700 * aspect, 100.0, 1100.0)),
               std::floor(std::clamp(1100 / aspect, 100.0, 700.0))},
@@ -104,11 +104,11 @@ void plot_map(const Path& path, const Map& map) {
   field.draw(canvas);
   bar.draw_as_colour_bar(canvas);
   canvas.text({field.area.left, Axes::above / 2}, map.title, {.size = title_size});
-  canvas.save(path);
+  return canvas.png();
 }
 
-void plot_curves(const Path& path, const Quantity& across, const std::vector<double>& positions,
-                 const std::vector<Panel>& panels, double start_up) {
+std::string plot_curves(const Quantity& across, const std::vector<double>& positions,
+                        const std::vector<Panel>& panels, double start_up) {
   constexpr double width = 1000;
   constexpr double height = 240;
   std::vector<Axes> frames;
@@ -128,7 +128,7 @@ void plot_curves(const Path& path, const Quantity& across, const std::vector<dou
     draw_curves(canvas, frames[k], positions, panels[k]);
     frames[k].draw(canvas);
   }
-  canvas.save(path);
+  return canvas.png();
 }
 
 }  // namespace kernos::io

@@ -1,4 +1,4 @@
-// Pictures for a first look at a result.
+// Pictures for a first look at a result. Each comes as the bytes of a PNG file.
 #pragma once
 
 #include <array>
@@ -31,7 +31,7 @@ struct Map {
   bool is_signed = false;      // colours diverge from 0, and saturate for the largest hundredth
 };
 
-void plot_map(const Path& path, const Map& map);
+std::string plot_map(const Map& map);
 
 struct Curve {
   std::string name;
@@ -48,7 +48,7 @@ struct Panel {
 
 // One panel below the other. Their scales leave out that first share of the values, where a
 // start-up would dwarf the rest.
-void plot_curves(const Path& path, const Quantity& across, const std::vector<double>& positions,
-                 const std::vector<Panel>& panels, double start_up);
+std::string plot_curves(const Quantity& across, const std::vector<double>& positions,
+                        const std::vector<Panel>& panels, double start_up);
 
 }  // namespace kernos::io

@@ -24,8 +24,8 @@ std::vector<double> read(const FieldAccess& field, const Box& box) {
 
 }  // namespace
 
-void draw_slice(const Path& path, const SlicePicture& picture, const Grid& grid,
-                const FieldAccess& field, const FieldAccess& labels) {
+std::string draw_slice(const SlicePicture& picture, const Grid& grid, const FieldAccess& field,
+                       const FieldAccess& labels) {
   const int across = picture.normal == 0 ? 1 : 0;
   const int up = picture.normal == 2 ? 1 : 2;
   const auto axis = [&](int k) {
@@ -81,7 +81,9 @@ void draw_slice(const Path& path, const SlicePicture& picture, const Grid& grid,
     }
   }
   ranks::merge(std::as_writable_bytes(std::span(map.values)));
-  ranks::on_first([&] { plot_map(path, map); });
+  std::string png;
+  ranks::on_first([&] { png = plot_map(map); });
+  return png;
 }
 
 }  // namespace kernos::io

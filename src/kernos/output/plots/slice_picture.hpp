@@ -17,8 +17,8 @@ struct SlicePicture {
   std::optional<int> component;  // of a vector; its length when absent
 };
 
-// Cells with a label are drawn as solid.
-void draw_slice(const Path& path, const SlicePicture& picture, const Grid& grid,
-                const FieldAccess& field, const FieldAccess& labels);
+// Cells with a label are drawn as solid. Only the first rank gets the picture.
+std::string draw_slice(const SlicePicture& picture, const Grid& grid, const FieldAccess& field,
+                       const FieldAccess& labels);
 
 }  // namespace kernos::io

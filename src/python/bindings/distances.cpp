@@ -1,0 +1,36 @@
+#include "kernos/api/distances.hpp"
+
+#include "bindings.hpp"
+
+namespace kernos::python {
+namespace {
+
+using Numbers = std::vector<double>;
+
+// All arrays have the target's precision.
+void write_distances(DistanceMatrix& matrix, const Source& first,
+                     const std::optional<Source>& second, const std::string& metric, double power,
+                     Numbers weights, Numbers variances, Numbers inverse_covariance,
+                     const Target& target, Watch& watch) {
+  const auto set_of = [](const Source& points) {
+    return pairs::HeldPoints::Set{points.data(), static_cast<std::int64_t>(points.shape(0))};
+  };
+  const pairs::HeldPoints held{is_single(target) ? Precision::float32 : Precision::float64,
+                               static_cast<int>(first.shape(1)), set_of(first),
+                               second ? std::optional(set_of(*second)) : std::nullopt};
+  const nb::gil_scoped_release unlocked;
+  matrix.write(held, {pairs::metric_named(metric), power},
+               {std::move(weights), std::move(variances), std::move(inverse_covariance)},
+               target.data(), [&](const Progress& progress) { return watch.see(progress); });
+}
+
+}  // namespace
+
+void bind_distances(nb::module_& module) {
+  nb::class_<DistanceMatrix>(module, "DistanceMatrix")
+      .def(nb::init<>())
+      .def("write", write_distances)
+      .def("close", [](DistanceMatrix& matrix) { matrix = {}; });
+}
+
+}  // namespace kernos::python

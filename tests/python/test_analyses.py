@@ -1,0 +1,64 @@
+"""The one-line functions, against exact values and SciPy."""
+
+import math
+
+import numpy as np
+import pytest
+from conftest import random
+from scipy.spatial import cKDTree
+from scipy.spatial.distance import cdist
+
+import kernos
+
+
+def test_layers_have_a_tortuosity_of_one_along_them_and_none_across():
+    pores = np.zeros((6, 7, 8), bool)
+    pores[::2] = True
+    assert kernos.tortuosity(pores) == pytest.approx({"x": 1, "y": 1, "z": math.inf})
+    assert kernos.tortuosity(np.ones((4, 5), bool), "y") == pytest.approx({"y": 1})
+
+
+def test_a_winding_channel_has_the_tortuosity_of_its_resistors():
+    path = np.array([[7, 7, 0, 0], [0, 7, 0, 2], [0, 7, 7, 7]])
+    # Six cells in series, in a box that is four long and three wide.
+    wanted = (6 / 12) / (4 / 3 / 6)
+    assert kernos.tortuosity(path, ["x"], labels=7)["x"] == pytest.approx(wanted)
+    stretched = kernos.tortuosity(path == 7, "x", spacing=[1, 2])
+    assert stretched["x"] == pytest.approx(wanted * (4 + 2 * 4) / 6)
+    assert kernos.tortuosity(path == 7, "x", periodic=True)["x"] == math.inf
+    with pytest.raises(kernos.InputError, match="labels is missing, and the image holds 0, 2, 7"):
+        kernos.tortuosity(path)
+
+
+@pytest.mark.parametrize("box", [2, [2, 2, 2], [2, 2, 2, 90, 90, 90], 2 * np.eye(3)])
+def test_g_of_r_has_the_counts_of_a_k_d_tree(box):
+    frames = 2 * random(3, 400, 3)
+    r, g = kernos.rdf(frames, box, 10, 0.9)
+    edges = np.linspace(0, 0.9, 11)
+    trees = [cKDTree(frame, boxsize=2) for frame in frames]
+    counts = np.mean([np.diff(tree.count_neighbors(tree, edges)) for tree in trees], 0)
+    assert r == pytest.approx(edges[1:] - 0.045)
+    assert g == pytest.approx(counts / (400 * 399 / 8 * np.diff(4 / 3 * np.pi * edges**3)))
+
+
+@pytest.mark.parametrize("box", [None, 1])
+def test_neighbours_are_those_of_a_k_d_tree(box):
+    points, queries = random(500, 3), random(20, 3)
+    tree = cKDTree(points, boxsize=box)
+    distances, indices = kernos.neighbors(points, k=8, box=box)
+    assert np.array_equal(indices, tree.query(points, 9)[1][:, 1:]) and indices.dtype == np.int64
+    assert np.allclose(distances, tree.query(points, 9)[0][:, 1:])
+    found = kernos.neighbors(queries, 2, other=points, box=box, metric="minkowski", p=1)
+    assert np.array_equal(found.indices, tree.query(queries, 2, p=1)[1])
+    pairs = kernos.neighbors(points, cutoff=0.1, box=box).indices
+    assert list(map(tuple, pairs)) == sorted(tree.query_pairs(0.1))
+    assert kernos.neighbors(points, cutoff=0).indices.shape == (0, 2)
+
+
+def test_neighbours_take_a_metric_with_its_arguments():
+    first, second, matrix = random(30, 3), random(900, 3), np.diag([1, 50, 3]) + 0.5
+    found = kernos.neighbors(first, 3, other=second, metric="mahalanobis", VI=matrix)
+    wanted = cdist(first, second, "mahalanobis", VI=matrix).argsort()[:, :3]
+    assert np.array_equal(found.indices, wanted)
+    with pytest.raises(kernos.InputError, match="either cutoff or k"):
+        kernos.neighbors(first)
