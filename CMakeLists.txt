@@ -10,7 +10,7 @@ project(Kernos VERSION 0.2.0 LANGUAGES C CXX
 
 set(KERNOS_BACKEND "" CACHE STRING "CUDA, OpenMP or Serial; empty takes what Kokkos offers")
 option(KERNOS_MPI "Run on several ranks" OFF)
-option(KERNOS_PYTHON_PACKAGE "Build the Python package" ${SKBUILD})
+option(KERNOS_PYTHON_PACKAGE "Build the Python package" OFF)
 option(KERNOS_TESTS "Build the tests" OFF)
 option(KERNOS_WERROR "Treat compiler warnings as errors" OFF)
 option(KERNOS_SANITIZE "Check addresses and undefined behaviour while running" OFF)

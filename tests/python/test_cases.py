@@ -119,8 +119,9 @@ def test_a_result_stays_its_own_when_another_run_takes_its_folder():
         deck = {"points.file": points, "pairs.matrix": True}
         return kernos.run("pairs", deck, out="here", force=True)
 
-    first, second = run([[0], [1]]), run([[0], [2]])
-    assert (first["distances"], second["distances"]) == (1, 2)
+    first, second = run([[0], [1]]), run([[0], [2], [5]])
+    assert (first["distances"].tolist(), second["distances"].tolist()) == ([1], [2, 5, 3])
+    assert (first.history["pairs"][-1], second.history["pairs"][-1]) == (1, 3)
     assert first["frame_start"].dtype == np.int64
 
 

@@ -57,10 +57,10 @@ def test_ctrl_c_leaves_a_checkpoint_where_there_is_a_folder(ctrl_c):
 
 
 def test_ctrl_c_ends_a_matrix_early(ctrl_c):
-    points = np.ones((6000, 30000 if kernos.backend == "CUDA" else 1000))
+    points = np.ones((6000, 10000 if kernos.backend == "CUDA" else 200))
     out = np.full(6000 * 5999 // 2, -1.0)
     with ctrl_c:
-        kernos.pdist(points, out=out)
+        kernos.pdist(points, "jensenshannon", out=out)
     assert out[0] == 0 and out[-1] == -1
     assert kernos.pdist([[0], [2]]) == 2
 

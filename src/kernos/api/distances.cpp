@@ -13,12 +13,13 @@ bool write_bands(pairs::Solver& solver, const pairs::PairSet& all, int dimension
                  Precision precision, void* target, const Watcher& watcher) {
   // Some tenths of a second with the slowest metric.
   const std::int64_t terms = std::int64_t{1} << (backend_is_gpu() ? 34 : 26);
-  const std::int64_t most = is_on_device(target) ? terms / dimensions : pairs_in_a_band;
+  const std::int64_t most =
+      std::min(terms / dimensions, is_on_device(target) ? terms : pairs_in_a_band);
   for (pairs::Band band; band.last < all.rows;) {
     if (watcher && !watcher({all.row_start(band.last), all.size()})) return false;
     band = all.band_from(band.last, most);
     // The kernel is fastest on whole strips of rows.
-    band.last = std::min<std::int64_t>(divide_up<std::int64_t>(band.last, 32) * 32, all.rows);
+    band.last = std::min<std::int64_t>(divide_up<std::int64_t>(band.last, 16) * 16, all.rows);
     solver.write_matrix(
         all, band,
         static_cast<std::byte*>(target) + all.row_start(band.first) * bytes_of(precision));

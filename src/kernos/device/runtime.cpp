@@ -32,6 +32,10 @@ int count_gpus() {
   return count;
 }
 
+// Kokkos 3 shrinks the L1 cache for the whole process, which slows other libraries' kernels by up
+// to a third. Its own kernels each ask for what they need.
+void restore_cache_choice() { cudaDeviceSetCacheConfig(cudaFuncCachePreferNone); }
+
 std::array<std::int64_t, 2> free_and_total_memory() {
   std::size_t free = 0;
   std::size_t total = 0;
@@ -40,6 +44,7 @@ std::array<std::int64_t, 2> free_and_total_memory() {
 }
 #else
 int count_gpus() { return 0; }
+void restore_cache_choice() {}
 #endif
 
 // A thread that stays on its core stays near the pages that it touched first. This binds only when
@@ -67,6 +72,7 @@ Runtime::Runtime() : is_owner_(!Kokkos::is_initialized()) {
   const bool shares_node = ranks::count_on_node() > 1;
   initialize_kokkos_quietly(shares_node && gpus > 0 ? ranks::index_on_node() % gpus : -1,
                             shares_node && !has_thread_count() ? ranks::cores() : -1);
+  restore_cache_choice();
   has_bound_threads_ = bind_threads();
 }
 

@@ -69,6 +69,7 @@ void History::rewrite(const std::string& heading, std::int64_t last_step,
   }
   replace_text(path, text);
   file_ = std::ofstream(path, std::ios::binary | std::ios::app);
+  reader_ = open_input(path);
 }
 
 void History::add(std::int64_t step, const std::vector<Column>& columns) {
@@ -99,10 +100,10 @@ void History::sync() const {
 }
 
 History::Table History::read() const {
-  std::ifstream file;
-  if (path_) (file = open_input(*path_)).seekg(heading_size_);
+  reader_.clear();
+  reader_.seekg(heading_size_);
   std::istringstream text(text_);
-  std::istream& rows = path_ ? static_cast<std::istream&>(file) : text;
+  std::istream& rows = path_ ? static_cast<std::istream&>(reader_) : text;
   std::vector<std::vector<double>> columns(names_.size());
   for (std::string field; rows.peek() != EOF;) {
     for (std::vector<double>& column : columns) {

@@ -43,7 +43,8 @@ class History {
   std::vector<std::size_t> places_;  // of a report's columns among those
   std::int64_t heading_size_ = 0;
   std::ofstream file_;
-  std::string text_;  // in its place
+  mutable std::ifstream reader_;  // kept open, since a later run may take the file's name
+  std::string text_;              // in its place
   std::int64_t last_step_ = -1;
 };
 

@@ -3,7 +3,7 @@
 
 #include "kernos/core/vector.hpp"
 #include "kernos/device/array.hpp"
-#include "kernos/pairs/spaces.hpp"
+#include "kernos/pairs/general_space.hpp"
 
 namespace kernos::pairs {
 

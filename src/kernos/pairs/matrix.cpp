@@ -11,8 +11,7 @@ namespace {
 template <class Space,
           bool IsAligned =
               on_gpu&& Space::has_points_in_registers && sizeof(typename Space::Real) == 4,
-          int Height = on_gpu && sizeof(typename Space::Real) == 4 ? 32 : 16,
-          int Apart = IsAligned ? 16 : 1>
+          int Height = IsAligned ? 32 : 16, int Apart = IsAligned ? 16 : 1>
 struct MatrixKernel {
   using Real = typename Space::Real;
   static constexpr int alignment = Apart > 1 ? Apart / 2 : 1;
@@ -78,6 +77,44 @@ struct MatrixKernel {
   }
 };
 
+// In many dimensions a GPU would wait for its loads. So a thread sums a tile of pairs in its
+// registers: `Height` rows, and `Width` columns that lie a warp apart.
+template <class Real, int Height = 8, int Width = 4>  // timed on an H100
+struct TileKernel {
+  static constexpr int warp = 32;
+  General<Real> space;
+  Strips strips;
+  Real* band;
+
+  // Tiles begin at multiples of their height.
+  Box tiles() const {
+    return {{0, strips.first_row / Height, 0},
+            {divide_up(strips.columns(strips.first_row), warp * Width) * warp,
+             divide_up(strips.end_row, Height), 1}};
+  }
+
+  KERNOS_INLINE int row(int index, int /*unused*/) const { return index * Height; }
+
+  KERNOS_INLINE void update(int top, int x, Anywhere /*where*/) const {
+    const int left = strips.column_of(strips.first_row) + x / warp * warp * Width + x % warp;
+    if (left + (Width - 1) * warp < strips.column_of(top)) return;
+    std::array<int, Width> columns{};
+    unroll<Width>([&](auto n) { columns[n] = std::min(left + n * warp, strips.points - 1); });
+    const auto distances = space.template norms<Height, false, Width>(columns, top);
+    std::int64_t entry = strips.size({strips.first_row, top}) + left - strips.column_of(top);
+    unroll<Height>([&](auto k) {
+      const int i = top + k;
+      unroll<Width>([&](auto n) {
+        const int j = left + n * warp;
+        if (strips.first_row <= i && i < strips.end_row && strips.column_of(i) <= j &&
+            j < strips.points)
+          band[entry + n * warp] = distances[n * Height + k];
+      });
+      entry += strips.columns(i + 1);
+    });
+  }
+};
+
 // Where the points stay in memory, a CPU sums over the axes for a run of columns at once, and keeps
 // that run in its cache for a strip of rows.
 template <class Space>
@@ -107,6 +144,11 @@ void fill_by_runs(const Space& space, const Strips& strips, typename Space::Real
 template <class Real>
 void fill_matrix(const DevicePoints<Real>& points, const PairSet& pairs, Band rows, Real* band) {
   with_space(points, [&]<class Space>(const Space& space) {
+    if constexpr (on_gpu && !Space::has_points_in_registers) {
+      const TileKernel<Real> kernel{space, {pairs, rows, 1}, band};
+      if (space.is_plain())
+        return sweep_part("kernos::pairs::matrix", kernel.tiles(), kernel, {128, kernel.warp});
+    }
     if constexpr (on_gpu || Space::has_points_in_registers) {
       const MatrixKernel<Space> kernel(space, pairs, rows, band);
       sweep("kernos::pairs::matrix", kernel.extents(), kernel,

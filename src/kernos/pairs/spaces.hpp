@@ -6,7 +6,6 @@
 #include "kernos/device/fast_math.hpp"
 #include "kernos/device/loops.hpp"
 #include "kernos/pairs/settings.hpp"
-#include "kernos/pairs/termwise.hpp"
 
 namespace kernos::pairs {
 
@@ -109,109 +108,6 @@ struct Spatial {
     KERNOS_VECTORISE
     for (int k = 0; k < Count; ++k) result[k] = distance(point, {run[0][k], run[1][k], run[2][k]});
     return result;
-  }
-};
-
-// Any metric in any number of dimensions. Points stay in memory.
-template <class Value>
-struct General {
-  using Real = Value;
-  using Point = int;
-  template <int Count>
-  using Run = int;
-  static constexpr bool has_points_in_registers = false;
-
-  const Real* coordinates;
-  std::int64_t stride;
-  int dimensions;
-  Metric metric;
-  BoxImages<Real> box;
-
-  KERNOS_INLINE Point load(int index) const { return index; }
-
-  template <int Count>
-  KERNOS_INLINE int load_run(int first) const {
-    return first;
-  }
-
-  KERNOS_INLINE Real distance(int a, int b) const { return distances<1>(a, b)[0]; }
-
-  // Folds add(k, total, difference) over the axes.
-  template <int Count, bool Wraps, int Alignment = sizeof(Real), class Add>
-  KERNOS_INLINE std::array<Real, Count> fold(int point, int first, const Add& add) const {
-    std::array<Real, Count> totals{};
-    for (int axis = 0; axis < dimensions; ++axis) {
-      const Real* const values = coordinates + axis * stride;
-      const Real own = values[point];
-      const auto* const run =
-          static_cast<const Real*>(__builtin_assume_aligned(values + first, Alignment));
-      const BoxImages<Real> along{
-          {axis == 0 ? box.lengths[0] : (axis == 1 ? box.lengths[1] : box.lengths[2])},
-          {axis == 0 ? box.inverse_lengths[0]
-                     : (axis == 1 ? box.inverse_lengths[1] : box.inverse_lengths[2])}};
-      KERNOS_VECTORISE
-      for (int k = 0; k < Count; ++k)
-        totals[k] = add(k, totals[k], Wraps ? along.wrap(own - run[k], 0) : own - run[k]);
-      keep_rounds_apart();
-    }
-    return totals;
-  }
-
-  template <int Count>
-  KERNOS_INLINE std::array<Real, Count> distances(int point, int first) const {
-    if (metric.is_termwise()) {
-      return Termwise<Real, Count>::distances({coordinates, stride, dimensions, point, first},
-                                              metric.kind);
-    }
-    const bool wraps = box.lengths[0] + box.lengths[1] + box.lengths[2] > 0;
-    return wraps ? norms<Count, true>(point, first) : norms<Count, false>(point, first);
-  }
-
-  template <int Count, bool Wraps>
-  KERNOS_INLINE std::array<Real, Count> norms(int point, int first) const {
-    using enum MetricKind;
-    if (metric.kind == cityblock) {
-      return fold<Count, Wraps>(
-          point, first, [](int /*k*/, Real sum, Real apart) { return sum + std::abs(apart); });
-    }
-    if (metric.kind == chebyshev || metric.kind == minkowski) {
-      const auto largest = fold<Count, Wraps>(point, first, [](int /*k*/, Real most, Real apart) {
-        return std::abs(apart) > most ? std::abs(apart) : most;
-      });
-      return metric.kind == chebyshev ? largest : powered<Count, Wraps>(point, first, largest);
-    }
-    const auto add_square = [](int /*k*/, Real sum, Real apart) {
-      return multiply_add(apart, apart, sum);
-    };
-    // A GPU waits for its loads here, unless it can take 16 bytes in each.
-    constexpr int wide = on_gpu && !Wraps && Count >= 16 ? 16 : sizeof(Real);
-    auto result = first % (wide / int{sizeof(Real)}) == 0
-                      ? fold<Count, Wraps, wide>(point, first, add_square)
-                      : fold<Count, Wraps>(point, first, add_square);
-    if (metric.kind == euclidean) {
-      for (Real& sum : result) sum = std::sqrt(sum);
-    } else if (metric.is_angular()) {
-      for (Real& sum : result) sum /= 2;
-    }
-    return result;
-  }
-
-  // In units of the largest difference, so that no power overflows.
-  template <int Count, bool Wraps>
-  KERNOS_INLINE std::array<Real, Count> powered(int point, int first,
-                                                const std::array<Real, Count>& largest) const {
-    const auto power = static_cast<Real>(metric.power);
-    auto result = fold<Count, Wraps>(point, first, [&](int k, Real sum, Real apart) {
-      return apart == 0 ? sum : sum + raised(std::abs(apart) / largest[k], power);
-    });
-    for (int k = 0; k < Count; ++k)
-      result[k] = largest[k] * (std::isinf(largest[k]) ? 1 : raised(result[k], 1 / power));
-    return result;
-  }
-
-  // Out of line, because a GPU's pow is long and each kernel would hold dozens.
-  KOKKOS_FUNCTION __attribute__((noinline)) static Real raised(Real base, Real power) {
-    return std::pow(base, power);
   }
 };
 

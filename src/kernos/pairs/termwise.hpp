@@ -24,31 +24,32 @@ struct Termwise {
       case MetricKind::canberra: return pairs.canberra();
       case MetricKind::hamming: return pairs.hamming();
       case MetricKind::jensenshannon: return pairs.jensen_shannon();
+      case MetricKind::yule: return pairs.yule();
       default: return pairs.boolean(kind);
     }
   }
 
+  template <std::size_t Terms>
   struct Sums {
-    Run first{}, second{};
-    Real own = 0;  // of the point's weighted coordinates
+    std::array<Run, Terms> of{};
     Real weight = 0;
   };
 
-  // terms(u, v) gives what a pair adds to its two sums, before the weight.
-  template <class Terms>
-  KERNOS_INLINE Sums sum(const Terms& terms) const {
-    Sums sums;
+  // terms(u, v) gives what an axis adds to each of a pair's sums, before its weight.
+  template <class Terms,
+            std::size_t Size = std::tuple_size_v<std::invoke_result_t<Terms, Real, Real>>>
+  KERNOS_INLINE Sums<Size> sum(const Terms& terms) const {
+    Sums<Size> sums;
     for (int axis = 0; axis < dimensions; ++axis) {
       const Real* const values = coordinates + axis * stride;
       const Real own = values[point];
       const Real weight = values[stride - 1];
-      sums.own = multiply_add(weight, own, sums.own);
       sums.weight += weight;
       KERNOS_VECTORISE
       for (int k = 0; k < Count; ++k) {
-        const std::array<Real, 2> added = terms(own, (values + first)[k]);
-        sums.first[k] = multiply_add(weight, added[0], sums.first[k]);
-        sums.second[k] = multiply_add(weight, added[1], sums.second[k]);
+        const std::array<Real, Size> added = terms(own, (values + first)[k]);
+        unroll<Size>(
+            [&](auto n) { sums.of[n][k] = multiply_add(weight, added[n], sums.of[n][k]); });
       }
       keep_rounds_apart();
     }
@@ -63,23 +64,23 @@ struct Termwise {
   }
 
   KERNOS_INLINE Run bray_curtis() const {
-    const Sums sums = sum([](Real u, Real v) {
+    const auto sums = sum([](Real u, Real v) {
       return std::array{std::abs(u - v), std::abs(u + v)};
     });
-    return each([&](int k) { return sums.first[k] / sums.second[k]; });
+    return each([&](int k) { return sums.of[0][k] / sums.of[1][k]; });
   }
 
   KERNOS_INLINE Run canberra() const {
     const auto terms = [](Real u, Real v) {
       const Real size = std::abs(u) + std::abs(v);
-      return std::array<Real, 2>{std::abs(u - v) / (size == 0 ? 1 : size)};
+      return std::array{std::abs(u - v) / (size == 0 ? 1 : size)};
     };
-    return sum(terms).first;
+    return sum(terms).of[0];
   }
 
   KERNOS_INLINE Run hamming() const {
-    const Sums sums = sum([](Real u, Real v) { return std::array<Real, 2>{u != v ? Real{1} : 0}; });
-    return each([&](int k) { return sums.first[k] / sums.weight; });
+    const auto sums = sum([](Real u, Real v) { return std::array{u != v ? Real{1} : 0}; });
+    return each([&](int k) { return sums.of[0][k] / sums.weight; });
   }
 
   // A point that is no distribution has been prepared as -1.
@@ -90,35 +91,35 @@ struct Termwise {
   }
 
   KERNOS_INLINE Run jensen_shannon() const {
-    const Sums sums = sum([](Real u, Real v) { return std::array<Real, 2>{divergence(u, v)}; });
-    return each([&](int k) { return sums.first[k] < 0 ? 0 : std::sqrt(sums.first[k] / 2); });
+    const auto sums = sum([](Real u, Real v) { return std::array{divergence(u, v)}; });
+    return each([&](int k) { return sums.of[0][k] < 0 ? 0 : std::sqrt(sums.of[0][k] / 2); });
   }
 
+  // From the weights of the axes on which both points are true, and just one of them.
   KERNOS_INLINE Run boolean(MetricKind kind) const {
-    const Sums sums = sum([](Real u, Real v) { return std::array{u * v, v}; });
-    // The weights of the axes on which both points are true, only one of them, or either one.
-    const Run& both = sums.first;
-    const auto only_own = [&](int k) { return sums.own - both[k]; };
-    const auto only_other = [&](int k) { return sums.second[k] - both[k]; };
-    const Run one = each([&](int k) { return only_own(k) + only_other(k); });
-    const auto either = [&](int k) { return one[k] + both[k]; };
+    const auto sums = sum([](Real u, Real v) { return std::array{u * v, u + v - 2 * (u * v)}; });
+    const Run& both = sums.of[0];
+    const Run& one = sums.of[1];
     switch (kind) {
-      case MetricKind::dice: return each([&](int k) { return one[k] / (either(k) + both[k]); });
+      case MetricKind::dice: return each([&](int k) { return one[k] / (2 * both[k] + one[k]); });
       case MetricKind::jaccard:
-        return each([&](int k) { return one[k] / (either(k) == 0 ? 1 : either(k)); });
+        return each([&](int k) { return one[k] / (one[k] == 0 ? 1 : both[k] + one[k]); });
       case MetricKind::rogerstanimoto:
         return each([&](int k) { return 2 * one[k] / (sums.weight + one[k]); });
       case MetricKind::russellrao:
         return each([&](int k) { return (sums.weight - both[k]) / sums.weight; });
-      case MetricKind::sokalsneath:
-        return each([&](int k) { return 2 * one[k] / (either(k) + one[k]); });
-      default:
-        return each([&](int k) {
-          const Real crossed = only_own(k) * only_other(k);
-          const Real agreed = both[k] * std::max(sums.weight - either(k), Real{0});
-          return 2 * crossed / (crossed == 0 ? 1 : agreed + crossed);
-        });
+      default: return each([&](int k) { return 2 * one[k] / (both[k] + 2 * one[k]); });
     }
+  }
+
+  KERNOS_INLINE Run yule() const {
+    const auto sums = sum([](Real u, Real v) {
+      return std::array{u * v, (1 - u) * (1 - v), u * (1 - v), (1 - u) * v};
+    });
+    return each([&](int k) {
+      const Real crossed = sums.of[2][k] * sums.of[3][k];
+      return 2 * crossed / (crossed == 0 ? 1 : sums.of[0][k] * sums.of[1][k] + crossed);
+    });
   }
 };
 

@@ -1,7 +1,7 @@
 """The one thread that runs Kernos.
 
-Kokkos works only on the thread that started it. With a thread of its own, any thread may call, the
-caller stays free for Ctrl-C, and no other library's OpenMP settings meet ours.
+Kokkos runs in parallel only from the thread that started it. With a thread of its own, any thread
+may call, the caller stays free for Ctrl-C, and no other library's OpenMP settings meet ours.
 """
 
 import atexit
@@ -9,7 +9,7 @@ import os
 import queue
 import threading
 from collections.abc import Callable
-from typing import Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 from . import _core
 
@@ -29,11 +29,12 @@ class _Job(Generic[Value]):
         self.work, self.watch = work, watch
         self.error: BaseException | None = None
         self.is_wanted = True
-        self.is_done = False
+        self.has_begun = self.is_done = False
         self.running = threading.Lock()
         self.running.acquire()
 
     def run(self) -> None:
+        self.has_begun = True
         try:
             if self.is_wanted:
                 _core.ready_runtime()
@@ -52,8 +53,8 @@ class _Job(Generic[Value]):
 
 class _Worker:
     def __init__(self) -> None:
-        self.jobs: queue.SimpleQueue[_Job[object] | None] = queue.SimpleQueue()
-        self.unfinished: set[_Job[object]] = set()
+        self.jobs: queue.SimpleQueue[_Job[Any] | None] = queue.SimpleQueue()
+        self.unfinished: set[_Job[Any]] = set()
         self.holders: set[Holder] = set()
         self.thread = threading.Thread(target=self.serve, name="kernos", daemon=True)
         self.starting = threading.Lock()
@@ -68,7 +69,7 @@ class _Worker:
             holder.close()
         _core.stop_runtime()
 
-    def submit(self, job: _Job[object]) -> None:
+    def submit(self, job: _Job[Any]) -> None:
         if self.refusal:
             raise RuntimeError(self.refusal)
         with self.starting:
@@ -110,14 +111,14 @@ def call(
     """Waits for the work. Ctrl-C stops it through the watch, at the next point that is safe."""
     job = _Job(work, watch)
     try:
-        _worker.submit(job)  # type: ignore[arg-type]
+        _worker.submit(job)
         while not job.running.acquire(timeout=0.1):
             if meanwhile:
                 meanwhile()
     except BaseException:
         job.stop()
         # A second Ctrl-C leaves the job to end by itself. It holds on to all that it needs.
-        while job in _worker.unfinished and not job.is_done:
+        while job.has_begun and not job.is_done:
             job.running.acquire(timeout=0.1)
         raise
     if not job.is_wanted:
