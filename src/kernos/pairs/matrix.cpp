@@ -132,6 +132,9 @@ void fill_by_runs(const Space& space, const Strips& strips, typename Space::Real
       const int count = std::min(strips.points - first, longest_run) - begin;
       auto* const entries =
           band + strips.size({strips.first_row, i}) + (first + begin - strips.column_of(i));
+      // The processor does not foresee so many rows' next entries.
+      for (int k = 0; k < longest_run; k += values_per_line<typename Space::Real>)
+        prefetch(entries + longest_run + k);
       // A copy of a known size needs no call.
       count == longest_run ? std::copy_n(distances.data(), longest_run, entries)
                            : std::copy_n(distances.data() + begin, count, entries);

@@ -18,7 +18,8 @@ struct Termwise {
   int first;
 
   // Out of line, or every kernel would hold all of these metrics.
-  KOKKOS_FUNCTION __attribute__((noinline)) static Run distances(Termwise pairs, MetricKind kind) {
+  KOKKOS_FUNCTION __attribute__((noinline)) static Run distances(const Termwise& pairs,
+                                                                 MetricKind kind) {
     switch (kind) {
       case MetricKind::braycurtis: return pairs.bray_curtis();
       case MetricKind::canberra: return pairs.canberra();
