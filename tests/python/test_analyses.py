@@ -16,6 +16,7 @@ def test_layers_have_a_tortuosity_of_one_along_them_and_none_across():
     pores[::2] = True
     assert kernos.tortuosity(pores) == pytest.approx({"x": 1, "y": 1, "z": math.inf})
     assert kernos.tortuosity(np.ones((4, 5), bool), "y") == pytest.approx({"y": 1})
+    assert kernos.tortuosity(np.ones((1, 4, 5)), periodic=True) == pytest.approx({"x": 1, "y": 1})
 
 
 def test_a_winding_channel_has_the_tortuosity_of_its_resistors():

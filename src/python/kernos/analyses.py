@@ -41,9 +41,11 @@ def tortuosity(
         tolerance: of the solve; 1e-6 by default.
     """
     image = _arrays.on_host(pores, "pores")
-    if labels is None and image.dtype == bool:
-        labels = 1  # which may be all of it
-    faces = [f"{axis}{side}" for axis in "xyz"[: image.ndim] for side in ("min", "max")]
+    # Without labels, a deck takes an image that is all pores for a mistake.
+    if labels is None and image.size > 0 and image.flat[0] == 1 == image.min() == image.max():
+        labels = 1
+    names = "xyz" if image.ndim > 2 and len(image) > 1 else "xy"
+    faces = [f"{axis}{side}" for axis in names for side in ("min", "max")]
     phase = {"name": "phase", "shape": "image", "file": image, "labels": labels, "diffusivity": 1}
     deck = {
         "diffusion": {"mode": "effective", "axes": axes and list(axes), "tolerance": tolerance},

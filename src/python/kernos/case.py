@@ -58,8 +58,10 @@ class Case:
         restart: bool | Path = False,
         progress: bool | None = None,
     ) -> None:
-        if not isinstance(deck, str | os.PathLike | Mapping):
-            raise InputError(f"a deck is a dict or a path, not a {type(deck).__name__}")
+        if not isinstance(solver, str) or not isinstance(deck, str | os.PathLike | Mapping):
+            raise InputError("give a solver's name, and then its deck as a dict or a path")
+        if not isinstance(set, Mapping | None):
+            raise InputError('`set` is a dict, such as {"precision": "single"}')
         if restart is True and out is None:
             raise InputError("restart=True needs `out`, the folder that holds the checkpoints")
         self._solver, self._progress = solver, progress
@@ -70,7 +72,7 @@ class Case:
         self._release = weakref.finalize(self, _worker.release, core)
         self._release.atexit = False
 
-        given, changes = _decks.plain(deck), _decks.plain(dict(set or {}))
+        given, changes = _decks.plain(deck), _decks.plain(set or {})
         # The working directory may change before the run has ended.
         folder = None if out is None else os.fsencode(os.path.abspath(out))
         checkpoint = None if not restart else b"" if restart is True else os.fsencode(restart)
@@ -117,7 +119,7 @@ class Case:
         "torch", "cupy" or "jax" stands for such an array on Kernos's own device.
         """
         place = _arrays.place_named(like) if isinstance(like, str) else _arrays.place_of(like)
-        shape, dtype = self._call(lambda: self._core.layout(name))
+        shape, dtype = self._call(lambda: self._core.layout(str(name)))
 
         def fill(target: object) -> None:
             self._call(lambda: self._core.read(name, target))
@@ -133,7 +135,7 @@ class Case:
 
     def __setitem__(self, name: str, values: Array) -> None:
         """Writes a field. Extents of 1 do not count, and values on the host are broadcast."""
-        shape = tuple(self._call(lambda: self._core.layout(name))[0])
+        shape = tuple(self._call(lambda: self._core.layout(str(name)))[0])
         values, place = _arrays.checked(values, f"the array for '{name}'")
         if [n for n in values.shape if n != 1] != [n for n in shape if n != 1]:
             try:
