@@ -18,6 +18,7 @@
 namespace kernos::python {
 
 namespace nb = nanobind;
+using namespace nb::literals;
 
 // Floats or doubles, on the host or the device.
 using Source = nb::ndarray<nb::ro, nb::c_contig>;

@@ -108,7 +108,8 @@ nb::dict history_of(HeldCase& held) {
 void bind_case(nb::module_& module) {
   nb::class_<HeldCase>(module, "Case")
       .def(nb::init<>())
-      .def("open", &HeldCase::open)
+      .def("open", &HeldCase::open, "solver"_a, "deck"_a, "changes"_a, "is_implied"_a,
+           "out"_a.none(), "force"_a, "restart"_a.none())
       .def("close", &HeldCase::close)
       .def("description", [](HeldCase& held) { return lines_of(held.use(&Case::check)); })
       .def("warnings", [](const HeldCase& held) { return lines_of(held.warnings()); })
@@ -129,7 +130,7 @@ void bind_case(nb::module_& module) {
                return std::tuple(own.shape(name), dtype_of(own.element(name)));
              });
            })
-      .def("read", read_field)
+      .def("read", read_field, "name"_a, "array"_a.noconvert())
       .def("write", write_field);
   module.def("keys", [](const std::string& solver) { return Case::keys(kind_named(solver)); });
 }

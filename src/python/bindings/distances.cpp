@@ -29,7 +29,8 @@ void write_distances(DistanceMatrix& matrix, const Source& first,
 void bind_distances(nb::module_& module) {
   nb::class_<DistanceMatrix>(module, "DistanceMatrix")
       .def(nb::init<>())
-      .def("write", write_distances)
+      .def("write", write_distances, "first"_a, "second"_a.none(), "metric"_a, "power"_a,
+           "weights"_a, "variances"_a, "inverse_covariance"_a, "target"_a.noconvert(), "watch"_a)
       .def("close", [](DistanceMatrix& matrix) { matrix = {}; });
 }
 
