@@ -30,7 +30,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 include(cmake/Libraries.cmake)
-if(SKBUILD)
+if(SKBUILD AND PROJECT_IS_TOP_LEVEL)
   include(cmake/Pip.cmake)
 endif()
 
