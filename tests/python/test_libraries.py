@@ -118,10 +118,15 @@ def test_a_gradient_is_not_dropped_in_silence():
 
 def test_any_other_array_comes_through_dlpack():
     points = random(5, 3)
-    methods = {
-        name: staticmethod(getattr(points, name)) for name in ("__dlpack__", "__dlpack_device__")
-    }
-    assert np.allclose(kernos.pdist(type("Foreign", (), methods)()), pdist(points))
+
+    class Foreign:
+        def __dlpack__(self, **options):
+            return points.__dlpack__(**options)
+
+        def __dlpack_device__(self):
+            return points.__dlpack_device__()
+
+    assert np.allclose(kernos.pdist(Foreign()), pdist(points))
 
 
 @pytest.mark.parametrize("other", ["h5py", "torch", "cupy", "jax"])
