@@ -20,18 +20,6 @@ void convert_row(const unsigned char* first, std::int64_t stride, std::int64_t c
   }
 }
 
-// The commonest types are not taken apart byte by byte.
-void decode_row(const SampleType& type, const unsigned char* first, std::int64_t stride,
-                std::int64_t count, double* values) {
-  const bool is_own_real =
-      type.kind == 'f' && type.is_big_endian == (std::endian::native == std::endian::big);
-  if (is_own_real && type.bytes == 8) return convert_row<double>(first, stride, count, values);
-  if (is_own_real && type.bytes == 4) return convert_row<float>(first, stride, count, values);
-  if (type.kind == 'u' && type.bytes == 1)
-    return convert_row<std::uint8_t>(first, stride, count, values);
-  for (std::int64_t k = 0; k < count; ++k) values[k] = type.decode(first + k * stride);
-}
-
 }  // namespace
 
 std::int64_t size_of(const Shape& shape) {
@@ -67,6 +55,17 @@ double SampleType::decode(const unsigned char* sample) const {
   return static_cast<double>(std::bit_cast<float>(static_cast<std::uint32_t>(bits)));
 }
 
+// The commonest types are not taken apart byte by byte.
+void SampleType::decode_row(const unsigned char* first, std::int64_t stride, std::int64_t count,
+                            double* values) const {
+  const bool is_own_real =
+      kind == 'f' && is_big_endian == (std::endian::native == std::endian::big);
+  if (is_own_real && bytes == 8) return convert_row<double>(first, stride, count, values);
+  if (is_own_real && bytes == 4) return convert_row<float>(first, stride, count, values);
+  if (kind == 'u' && bytes == 1) return convert_row<std::uint8_t>(first, stride, count, values);
+  for (std::int64_t k = 0; k < count; ++k) values[k] = decode(first + k * stride);
+}
+
 HostArray::HostArray(std::shared_ptr<const void> first, SampleType type, Shape shape, Shape strides)
     : first_(std::move(first)),
       type_(type),
@@ -97,7 +96,7 @@ void HostArray::read(std::int64_t first, std::int64_t count, double* values) con
     for (std::size_t axis = shape_.size(); axis-- > 0; rest /= shape_[axis])
       entry += rest % shape_[axis] * strides_[axis];
     const std::int64_t in_row = std::min(length - first % length, end - first);
-    decode_row(type_, entry, stride, in_row, values);
+    type_.decode_row(entry, stride, in_row, values);
     values += in_row;
     first += in_row;
   }

@@ -21,6 +21,9 @@ struct SampleType {
 
   bool is_supported() const;
   double decode(const unsigned char* sample) const;
+  // Of `count` samples that lie `stride` bytes apart.
+  void decode_row(const unsigned char* first, std::int64_t stride, std::int64_t count,
+                  double* values) const;
 };
 
 class HostArray {

@@ -45,7 +45,7 @@ void FolderLock::sign(const std::string& signature) const {
 void FolderLock::lock(bool may_create) {
   descriptor_ = open(folder_.lock().c_str(), O_RDWR | O_CLOEXEC | (may_create ? O_CREAT : 0), 0666);
   if (descriptor_ < 0 || flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return;
-  close(std::exchange(descriptor_, -1));
+  release();
   throw InputError(folder_.path().string() +
                    " is in use by a run that is still going; wait for it, or choose another --out");
 }

@@ -92,8 +92,7 @@ Index3 read_raw_patches(const Path& path, std::int64_t offset, const Index3& siz
   visit.offer(image, [&](const Box& patch, double* values) {
     file.seekg(offset + image.offset_of(patch.low) * type.bytes);
     const std::vector<unsigned char> bytes = read_bytes(file, patch.size() * type.bytes);
-    if (type.kind == 'u' && type.bytes == 1) return void(std::ranges::copy(bytes, values));
-    for (std::int64_t k = 0; k < patch.size(); ++k) values[k] = type.decode(&bytes[k * type.bytes]);
+    type.decode_row(bytes.data(), type.bytes, patch.size(), values);
   });
   return size;
 }
