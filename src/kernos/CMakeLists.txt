@@ -18,17 +18,20 @@ endif()
 
 # The solvers, which need nothing but Kokkos.
 kernos_library(host USES kernos_ranks Threads::Threads)
-kernos_unit(kernos_host core core/*.cpp ranks/decomposition.cpp ranks/host_threads.cpp geometry/*.cpp)
+kernos_unit(kernos_host core core/*.cpp ranks/decomposition.cpp ranks/host_threads.cpp geometry/*.cpp
+  geometry/meshes/*.cpp)
 kernos_unit(kernos_host solver_hosts
   linear/dense_inverse.cpp lbm/units.cpp lbm/boundaries/*.cpp lbm/readout/*.cpp lbm/storage/routes.cpp
-  lbm/moments/border_tables.cpp
+  lbm/collisions/*.cpp lbm/moments/border_tables.cpp lbm/openings/*.cpp lbm/surfaces/net.cpp
+  lbm/surfaces/wall_points.cpp
   diffusion/probes.cpp diffusion/time_step.cpp pairs/cell_grid.cpp pairs/lattice.cpp pairs/metric.cpp
   pairs/radial.cpp)
 
 kernos_library(kernels SOURCES lbm/solver_d3q27.cpp lbm/solver_d3q19.cpp USES kernos_host)
 kernos_use_kokkos(kernos_kernels)
 kernos_unit(kernos_kernels device device/*.cpp cases/fields/*.cpp)
-kernos_unit(kernos_kernels lbm lbm/solver.cpp lbm/solver_d2q9.cpp lbm/storage/sparse_tables.cpp)
+kernos_unit(kernos_kernels lbm lbm/solver.cpp lbm/solver_d2q9.cpp lbm/storage/sparse_tables.cpp
+  lbm/surfaces/gauge.cpp)
 kernos_unit(kernos_kernels moments lbm/moments/moment_step.cpp lbm/moments/solver.cpp)
 kernos_unit(kernos_kernels diffusion_steps
   diffusion/*solver.cpp diffusion/advection/solver.cpp diffusion/steps/*.cpp)
@@ -55,7 +58,7 @@ if(HDF5_IS_PARALLEL)
 endif()
 
 kernos_library(files USES kernos_hdf5 OUTSIDE fmt::fmt nlohmann_json::nlohmann_json PNG::PNG
-               pugixml::pugixml TIFF::TIFF PkgConfig::cairo)
+               pugixml::pugixml TIFF::TIFF PkgConfig::cairo assimp::assimp ZLIB::ZLIB)
 kernos_unit(kernos_files formats formats/files.cpp formats/input.cpp formats/n*.cpp formats/*/*.cpp)
 kernos_unit(kernos_files output output/*.cpp output/plots/*.cpp)
 kernos_optimise(kernos_files 2)
@@ -75,10 +78,11 @@ foreach(solver lbm diffusion pairs)
   kernos_unit(kernos_cases ${solver}_case cases/${solver}/*.cpp)
 endforeach()
 kernos_optimise(kernos_cases 1)
-set(libraries "HDF5 ${HDF5_VERSION}, cairo ${cairo_VERSION}, CLI11 ${CLI11_VERSION}, \
+set(libraries "HDF5 ${HDF5_VERSION}, Assimp ${assimp_VERSION}, cairo ${cairo_VERSION}, \
+CLI11 ${CLI11_VERSION}, \
 fmt ${fmt_VERSION}, muParser ${muparser_VERSION}, nlohmann-json ${nlohmann_json_VERSION}, \
 libpng ${PNG_VERSION_STRING}, libtiff ${TIFF_VERSION_STRING}, pugixml ${pugixml_VERSION}, \
-toml++ ${tomlplusplus_VERSION}")
+toml++ ${tomlplusplus_VERSION}, zlib ${ZLIB_VERSION_STRING}")
 target_compile_definitions(kernos_cases PRIVATE KERNOS_VERSION="${PROJECT_VERSION}"
                            "KERNOS_LIBRARIES=\"${libraries}\"")
 

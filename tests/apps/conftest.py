@@ -4,7 +4,9 @@ import csv
 import json
 import os
 import shlex
+import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import h5py
@@ -115,6 +117,14 @@ def assert_same_bits(got, wanted):
     assert got.keys() == wanted.keys()
     for name in wanted:
         assert got[name].tobytes() == wanted[name].tobytes(), name
+
+
+def draw_with_paraview(script, folder):
+    if not os.environ.get("CI") and not shutil.which("xvfb-run"):
+        pytest.skip("there is no xvfb-run")
+    # The server would reset between two of ParaView's connections, and might refuse the second.
+    display = ["xvfb-run", "-a", "-s", "-screen 0 1280x1024x24 -noreset"]
+    subprocess.run([*display, sys.executable, script, folder], check=True)
 
 
 @pytest.fixture

@@ -38,6 +38,7 @@ def column(case, name):
 
 def test_the_breakthrough_has_the_mean_time_of_volume_over_discharge(job, flow):
     case = tracer(job, flow)
+    case.run("time.end=1", "--draw", case.deck.with_name("cells.png"))
     assert case.run("time.end=2e4").stderr == ""
     summary, fields = case.summary(), case.last()
     discharge = summary["faces"]["xmin"]["discharge"]

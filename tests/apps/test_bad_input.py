@@ -4,7 +4,8 @@ import pytest
 
 CASES = [
     ("lbm", ["fluid.viscocity=1"], "did you mean 'fluid.viscosity'"),
-    ("lbm", ["fluid.viscosity='thick'"], "must be a number"),
+    ("lbm", ["fluid.density='thick'"], "must be a number"),
+    ("lbm", ["fluid.viscosity='thick'"], "cannot be used"),
     ("lbm", ["fluid.viscosity="], "fluid.viscosity is missing"),
     ("lbm", ["lbm.tau=0.5"], "raise it above 0.5"),
     ("lbm", ["lbm.lattice_velocity=0.1"], "deck.toml:4: lbm.tau = 0.7 and lbm.lattice_velocity"),

@@ -1,6 +1,4 @@
-"""Geometry from files, as other programs write them."""
-
-import struct
+"""Images and sphere lists, as other programs write them."""
 
 import h5py
 import numpy as np
@@ -10,7 +8,6 @@ from PIL import Image
 
 FLOW = "fluid.viscosity = 0.1\nlbm.tau = 0.8\ntime.steps = 0\noutput.pictures = false\n"
 VOLUME = np.random.default_rng(5).integers(0, 3, (5, 21, 37))
-CUBE_FACES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
 
 
 def geometry_job(job, entry, domain=""):
@@ -101,44 +98,6 @@ def test_a_raw_image_with_a_range_inverted_at_an_offset(job):
     )
 
 
-def cuboid(size):
-    corners = np.array(list(np.ndindex(2, 2, 2))) * size
-    return np.array(
-        [corners[list(three)] for a, b, c, d in CUBE_FACES for three in ((a, b, c), (a, c, d))]
-    )
-
-
-def binary_stl(triangles):
-    body = b"".join(struct.pack("<12fH", 0, 0, 0, *corners.ravel(), 0) for corners in triangles)
-    return b"solid, but binary".ljust(80) + struct.pack("<I", len(triangles)) + body
-
-
-def ascii_stl(triangles):
-    facets = "".join(
-        "FACET NORMAL 0 0 0\r\n OUTER LOOP\r\n"
-        + "".join(f"\tVERTEX {x:E} {y:E} {z:E}\r\n" for x, y, z in corners)
-        + " ENDLOOP\r\nENDFACET\r\n"
-        for corners in triangles
-    )
-    return f"SOLID part\r\n{facets}ENDSOLID".encode()
-
-
-@pytest.mark.parametrize("encode", [binary_stl, ascii_stl])
-def test_a_placed_mesh_feels_the_same_force_as_the_shape(job, encode):
-    entry = "shape = 'stl', file = 'm.stl', scale = 0.001, rotate = [0, 0, 90]"
-    entry += ", translate = [7.25, 2.125, 3.75]"
-    domain = "domain.cells = [12, 9, 8]\nboundary.ymax.velocity = [0.05, 0, 0]"
-    mesh, folder = geometry_job(job, entry, domain)
-    (folder / "m.stl").write_bytes(encode(cuboid([4000, 3000, 2000])))
-    box, _ = geometry_job(
-        job, "shape = 'box', min = [4.25, 2.125, 3.75], max = [7.25, 6.125, 5.75]", domain
-    )
-    assert np.array_equal(labels_of(mesh, "time.steps=50"), labels_of(box, "time.steps=50"))
-    for key in ("force", "torque"):
-        wanted = box.summary()["bodies"]["body1"][key]
-        assert mesh.summary()["bodies"]["body1"][key] == pytest.approx(wanted, rel=1e-5)
-
-
 @pytest.mark.parametrize(
     "table", ["id,x,y,z,diameter\n1,0,4,4,6\n2,6,-1,9,4\n", "0 4 4 3\n6 -1 9 2\n"]
 )
@@ -159,12 +118,7 @@ def test_a_sphere_list_wraps_around_periodic_faces(job, table):
 
 
 def write_bad_files(folder):
-    cube = cuboid([4, 4, 4])
     for name, content in {
-        "cut.stl": binary_stl(cube)[:-60],
-        "cut_text.stl": ascii_stl(cube)[:-200],
-        "open.stl": binary_stl(cube[1:]),
-        "cube.stl": binary_stl(cube),
         "short.raw": bytes(500),
         "junk.png": b"not a picture",
         "centres.csv": b"1,2,3\n",
@@ -182,13 +136,6 @@ def write_bad_files(folder):
 @pytest.mark.parametrize(
     ("entry", "cause"),
     [
-        ("shape = 'stl', file = 'cut.stl'", "truncated, with 10 of the 12 triangles"),
-        ("shape = 'stl', file = 'cut_text.stl'", "cut_text.stl:"),
-        ("shape = 'stl', file = 'open.stl'", "open mesh"),
-        ("shape = 'stl', file = 'nowhere.stl'", "No such file"),
-        ("shape = 'stl', file = 'cube.stl', scale = 0.001", "scale by 1000 "),
-        ("shape = 'stl', file = 'cube.stl', scale = 1e6", "scale by 1e-06 "),
-        ("shape = 'stl', file = 'cube.stl', translate = [0, 0, 9]", "lies outside the domain"),
         ("shape = 'image', file = 'short.raw'", "has 500 bytes, but 8 x 8 x 8 voxels"),
         (
             "shape = 'image', file = 'scan.tif', labels = [1, 255], offset = [0, 0]",
@@ -210,13 +157,6 @@ def test_bad_geometry_is_named(job, entry, cause):
     assert cause in message and "deck.toml:6" in message
     assert message.count("\n") == 1
     assert not case.out.exists()
-
-
-def test_a_thin_part_is_warned_of(job):
-    entry = "shape = 'stl', file = 'm.stl', translate = [1, 1, 2.3]"
-    case, folder = geometry_job(job, entry, "domain.cells = [8, 8, 8]")
-    (folder / "m.stl").write_bytes(binary_stl(cuboid([4, 4, 0.4])))
-    assert "thinner than a cell" in case.run().stderr
 
 
 def test_a_restart_notices_a_changed_file(job):

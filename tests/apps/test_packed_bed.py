@@ -1,13 +1,11 @@
 """The tutorial, on a coarse grid."""
 
-import os
-import shutil
 import subprocess
 import sys
 
 import numpy as np
 import pytest
-from conftest import BIN, ROOT
+from conftest import BIN, ROOT, draw_with_paraview
 from PIL import Image
 
 BED = ROOT / "inputs" / "packed_bed"
@@ -29,11 +27,7 @@ def test_each_result_is_near_its_estimate(bed):
 
 
 def test_paraview_draws_the_flow_and_the_tracer(bed):
-    if not os.environ.get("CI") and not shutil.which("xvfb-run"):
-        pytest.skip("there is no xvfb-run")
-    # The server would reset between two of ParaView's connections, and might refuse the second.
-    display = ["xvfb-run", "-a", "-s", "-screen 0 1280x1024x24 -noreset"]
-    subprocess.run([*display, sys.executable, BED / "render.py", bed[0]], check=True)
+    draw_with_paraview(BED / "render.py", bed[0])
     for name in ("flow.png", "tracer.png"):
         colours = np.asarray(Image.open(bed[0] / name).convert("RGB"))
         assert np.mean(np.ptp(colours, axis=2) > 30) > 0.05, name

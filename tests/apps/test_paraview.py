@@ -73,6 +73,21 @@ def test_a_flow_with_a_body(job, dimensions, precision):
     assert np.array_equal(last["pressure"], case.last()["pressure"].ravel())
 
 
+def test_a_surface_and_a_region_with_reynolds_stresses(job):
+    case = job("lbm")
+    region = "output.region={min=[1, 0.2, 0.35], max=[2, 0.9, 0.35]}"
+    case.run("output.snapshot_every=10", "average={start=0, every=1, reynolds_stress=true}", region)
+    *_, (time, points, arrays) = series = list(read_series(case, "surfaces.xmf2"))
+    assert len(series) == 3 and time == pytest.approx(case.summary()["time"])
+    assert np.linalg.norm(points.T - [0.8, 0.4, 0.3], axis=1) == pytest.approx(0.2, abs=0.015)
+    for name in ("wall_shear_stress", "mean_cp", "oscillatory_shear_index"):
+        assert np.array_equal(arrays[name], case.last("surfaces_*.h5")[name])
+    *_, (_, points, arrays) = read_series(case)
+    assert points.min(axis=1) == pytest.approx([1.05, 0.25, 0.35])
+    stored = case.last()["reynolds_stress"].reshape(-1, 6)
+    assert np.array_equal(arrays["reynolds_stress"], stored[:, [0, 1, 2, 1, 3, 4, 2, 4, 5]])
+
+
 @pytest.mark.parametrize(("wanted", "array"), [("cutoff=0.3", "counts"), ("k=2", "radius")])
 def test_points_with_their_neighbours(job, wanted, array):
     frames = [np.random.default_rng(size).random((size, 3)) + 1e6 for size in (30, 17)]

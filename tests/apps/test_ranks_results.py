@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 import tifffile
 from conftest import assert_same_bits, needs_mpi
+from meshes import busy_vessel
 from PIL import Image
 from random_decks import random_diffusion, random_flow
 
@@ -55,6 +56,39 @@ def test_a_flow_has_the_same_bits(job, seed):
     assert_same_bits(several.last(), one.last())
     for name in ("lines.csv", "slice.png", "fields.xmf2"):
         assert several.contents()[name] == one.contents()[name], name
+
+
+@pytest.mark.parametrize(
+    ("arrangement", "keys"),
+    [
+        ([2, 2, 1], "lbm.layout=sparse"),
+        ([3, 1, 2], "lbm.layout=dense"),
+        ([1, 2, 2], "lbm.collision=cumulant"),
+    ],
+)
+def test_a_vessel_has_the_same_bits_also_across_a_restart(job, arrangement, keys):
+    one, several = busy_vessel(job), busy_vessel(job, int(np.prod(arrangement)))
+    one.run(keys)
+    several.run(keys, f"domain.ranks={arrangement}", "time.steps=13", "output.checkpoint_every=5")
+    several.run(keys, f"domain.ranks={arrangement[::-1]}", "--restart")
+    assert reported(several) == pytest.approx(reported(one), rel=1e-11, abs=1e-12)
+    for pattern in ("fields_*.h5", "surfaces_*.h5"):
+        assert_same_bits(several.last(pattern), one.last(pattern))
+
+
+@pytest.mark.parametrize("collision", ["trt", "cumulant"])
+def test_thin_walls_across_ranks_have_the_same_bits(job, collision):
+    def make(ranks):
+        case = busy_vessel(job, ranks)
+        case.deck.write_text(case.deck.read_text().split("[[opening]]")[0])
+        return case
+
+    keys = "geometry.wall.invert=", "geometry.wall.sheet=true", f"lbm.collision={collision}"
+    flow = "fluid.acceleration=[1e-4, 0, 0]", "boundary.ymin.type=slip"
+    region = "output.region={min=[0, 0, 0], max=[15, 9, 5]}"
+    one, several = run_both(make, 4, *keys, *flow, region)
+    for pattern in ("fields_*.h5", "surfaces_*.h5"):
+        assert_same_bits(several.last(pattern), one.last(pattern))
 
 
 @pytest.mark.parametrize("seed", SEEDS)

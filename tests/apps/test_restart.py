@@ -8,6 +8,7 @@ import h5py
 import numpy as np
 import pytest
 from conftest import assert_same_bits
+from meshes import busy_vessel
 
 TIMINGS = ("seconds", "rate")
 
@@ -27,6 +28,23 @@ def test_a_restart_continues_bit_for_bit(job, app, step, precision):
     assert_same_bits(broken.last(), unbroken.last())
     assert results(broken) == results(unbroken)
     for name in ("history.csv", "fields.xmf2"):
+        assert broken.contents()[name] == unbroken.contents()[name]
+
+
+@pytest.mark.parametrize(
+    ("step", "keys"),
+    [(11, "lbm.layout=sparse"), (14, "lbm.layout=dense"), (13, "lbm.collision=cumulant")],
+)
+def test_so_does_a_flow_through_openings(job, step, keys):
+    common = [keys, "fluid.acceleration=['1e-5 * sin(t + y)', 0, 0]", "output.snapshot_every=1"]
+    unbroken, broken = busy_vessel(job), busy_vessel(job)
+    unbroken.run(*common)
+    broken.run(*common, f"time.steps={step}", "output.checkpoint_every=5")
+    broken.run(*common, "--restart")
+    for pattern in ("fields_*.h5", "surfaces_*.h5"):
+        assert_same_bits(broken.last(pattern), unbroken.last(pattern))
+    assert results(broken) == results(unbroken)
+    for name in ("history.csv", "surfaces.xmf2"):
         assert broken.contents()[name] == unbroken.contents()[name]
 
 

@@ -2,7 +2,7 @@
 
 #include "kernos/deck/expression.hpp"
 #include "kernos/formats/images/image.hpp"
-#include "kernos/formats/meshes/stl.hpp"
+#include "kernos/formats/meshes/mesh_file.hpp"
 #include "kernos/formats/points/reader.hpp"
 #include "kernos/formats/tables/table.hpp"
 #include "kernos/pairs/lattice.hpp"
@@ -25,7 +25,7 @@ inline std::vector<double> read_any(const io::Path& path) {
   if (ending == ".formula") {
     deck::compile_expression(io::read_text(path))({}, 0);
   } else if (ending == ".stl") {
-    for (const Triangle& triangle : io::read_stl(path)) {
+    for (const Triangle& triangle : io::read_facets(path).triangles) {
       for (const Vector3& corner : triangle)
         coordinates.insert(coordinates.end(), corner.begin(), corner.end());
     }

@@ -72,6 +72,37 @@ TEST(Mesh, OverlappingSolidsUniteAndAnInwardShellIsACavity) {
   EXPECT_EQ(labels_of(joined(box({6, 6, 6}), box({-2, 2, 2}, {4, 2, 2}))).cells_with(1), 208);
 }
 
+TEST(Mesh, AnUntidyBoxIsMendedAndItsHoleFound) {
+  std::vector<Triangle> triangles = box({6, 5, 4}, {-2.5, -2.5, -2.5});
+  triangles.resize(10);
+  std::swap(triangles[3][0], triangles[3][1]);
+  triangles.push_back(triangles[0]);
+  EXPECT_EQ(labels_of(triangles).cells_with(1), 120);
+  const Mesh mesh = mesh_of(triangles);
+  EXPECT_EQ(mesh.findings().repeated, 1);
+  EXPECT_EQ(mesh.findings().flipped, 1);
+  ASSERT_EQ(mesh.findings().open.rims.size(), 1);
+  const Rim& rim = mesh.findings().open.rims[0];
+  EXPECT_NEAR(rim.area / unit / unit, 30, 1e-2);
+  EXPECT_NEAR(rim.centre[2] / unit, 1.5, 1e-3);
+  EXPECT_NEAR(rim.normal[2], 1, 1e-9);
+  EXPECT_TRUE(mesh.with_lids(std::array{0}).is_closed());
+}
+
+// Enough triangles for several threads to sort their edges and build their tree.
+TEST(LargeMesh, OfManyBoxesWithAFlippedFacetInEachIsMended) {
+  std::vector<Triangle> triangles;
+  visit_cells({{-9, -9, -9}, {9, 9, 9}}, [&](const Index3& at) {
+    std::vector<Triangle> one = box({0.5, 0.5, 0.5}, minus(as_vector(at), {0.25, 0.25, 0.25}));
+    std::swap(one[0][0], one[0][1]);
+    triangles.insert(triangles.end(), one.begin(), one.end());
+  });
+  const Shape shape{std::make_shared<const Mesh>(mesh_of(triangles))};
+  EXPECT_EQ(shape.mesh()->findings().flipped, 18 * 18 * 18);
+  EXPECT_TRUE(shape.mesh()->is_closed());
+  EXPECT_EQ(Labels(grid, std::array{shape}).cells_with(1), 18 * 18 * 18);
+}
+
 TEST(Mesh, ATurnedBoxLandsWhereItShould) {
   std::vector<Triangle> triangles = box({5, 3, 2});
   place(triangles, {{1, 1, 1}, {90, 0, 90}, {1, 0, 0}});

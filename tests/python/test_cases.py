@@ -87,6 +87,30 @@ def test_corners_and_triangles_make_a_mesh():
         labels((corners, triangles.astype(int) - 1))
 
 
+def test_a_mesh_and_a_waveform_as_arrays_make_a_duct():
+    rim = np.array([[0, 0, 0], [0, 8, 0], [0, 8, 8], [0, 0, 8]])
+    sides = [[k, (k + 1) % 4, k + 4] for k in range(4)]
+    sides += [[(k + 1) % 4, (k + 1) % 4 + 4, k + 4] for k in range(4)]
+    mesh = np.vstack([rim, rim + np.array([12, 0, 0])]), np.array(sides)
+    deck = {
+        "domain": {"margin": 1, "spacing": 1},
+        "fluid.viscosity": 0.1,
+        "lbm.tau": 0.8,
+        "geometry": [{"name": "wall", "shape": "mesh", "file": mesh, "invert": True}],
+        "waveform": [{"name": "ramp", "file": np.array([[0, 0], [200, 0.2]])}],
+        "opening": [
+            {"name": "in", "near": [0, 4, 4], "type": "flow_rate", "flow_rate": "ramp(t)"},
+            {"name": "out", "near": [12, 4, 4], "type": "pressure"},
+        ],
+        "time.steps": 2000,
+    }
+    assert kernos.Case("lbm", deck).draw_bodies().startswith(b"\x89PNG")
+    summary = kernos.run("lbm", deck).summary
+    drop = 0.1 * 12 * 0.2 / 0.03514425 / 8**4
+    assert summary["openings"]["in"]["pressure"] == pytest.approx(drop, rel=0.03)
+    assert summary["bodies"]["wall"]["shear_stress"]["mean"] == pytest.approx(drop / 6, rel=0.05)
+
+
 def test_a_velocity_from_a_flow_carries_a_tracer():
     periodic = {f"boundary.{face}.type": "periodic" for face in ("xmin", "xmax")}
     slit = {"domain": {"cells": [4, 16], "spacing": 1}, **periodic}

@@ -5,6 +5,7 @@
 #include "kernos/api/case.hpp"
 #include "kernos/api/command_line.hpp"
 #include "kernos/core/errors.hpp"
+#include "kernos/formats/files.hpp"
 #include "kernos/ranks/ranks.hpp"
 
 namespace kernos {
@@ -16,9 +17,17 @@ int run_app(cases::Kind (*make_kind)(), int argc, const char* const* argv) noexc
     const cases::Kind kind = make_kind();
     const auto given = parse_command_line(kind.name, kind.summary, argc, argv);
     if (!given) return finished;
-    if (!given->lists_keys)
-      return Case(kind, given->deck, given->options).run() ? finished : stopped;
-    if (ranks::is_first()) std::cout << Case::keys(kind);
+    if (given->lists_keys) {
+      if (ranks::is_first()) std::cout << Case::keys(kind);
+      return finished;
+    }
+    Case job(kind, given->deck, given->options);
+    if (given->drawing.empty()) return job.run() ? finished : stopped;
+    const std::string picture = job.draw_bodies();
+    ranks::on_first([&] {
+      if (picture.empty()) throw InputError("--draw has no bodies to draw");
+      io::replace_text(given->drawing, picture);
+    });
     return finished;
   } catch (const ranks::Idle&) {
     return finished;

@@ -115,6 +115,11 @@ class Case::State {
     return simulation_->picture();
   }
 
+  std::string draw_bodies() {
+    planned();
+    return simulation_->draw_bodies();
+  }
+
   const std::vector<std::string>& introduction() const { return introduction_; }
   const std::vector<std::string>& warnings() const { return console_.warnings(); }
 
@@ -217,6 +222,8 @@ std::map<std::string, std::vector<double>> Case::history() { return state_->star
 const std::vector<std::string>& Case::warnings() const { return state_->warnings(); }
 
 std::string Case::picture() { return state_->picture(); }
+
+std::string Case::draw_bodies() { return state_->draw_bodies(); }
 
 std::vector<std::string> Case::fields() { return state_->fields()->names(); }
 

@@ -48,6 +48,8 @@ class Case {
   const std::vector<std::string>& warnings() const;
   // slice.png or histogram.png of the present state, as the bytes of that file. Empty if none.
   std::string picture();
+  // The same for the bodies as the grid has them. A dry run can draw them too.
+  std::string draw_bodies();
 
   // A field has the shape that it has in the result files, such as (z, y, x, 3).
   std::vector<std::string> fields();

@@ -93,6 +93,14 @@ void check_settings(const lbm::Settings& settings) {
     require(own.kind != lbm::FaceKind::wall || own.velocity[axis_of(face)].is_zero(),
             fmt::format("the wall {} may only move along itself", face_names[face]));
   }
+  for (const lbm::Opening& opening : settings.openings) {
+    require(opening.kind != lbm::OpeningKind::flow_rate || opening.section != nullptr,
+            "an opening with a flow rate needs its section");
+    require(opening.place != lbm::Opening::Place::part ||
+                (opening.body >= 0 && opening.body < std::ssize(settings.bodies) &&
+                 settings.bodies[opening.body].shape.mesh() != nullptr),
+            "an opening that is a part needs a body with a mesh");
+  }
 }
 
 }  // namespace kernos

@@ -35,6 +35,8 @@ std::optional<CommandLine> parse_command_line(const std::string& name, const std
   app.add_flag("--force", given.options.force, "Replace the results of an earlier run");
   app.add_flag("--check", given.options.is_dry_run,
                "Check the deck, print what follows from it, and stop");
+  app.add_option("--draw", given.drawing, "As --check, with a picture of the bodies' cells")
+      ->type_name("FILE.png");
   app.add_flag("--keys", given.lists_keys, "List every key of a deck");
   app.add_flag("--quiet", quiet, "Print only warnings and errors");
   try {
@@ -48,6 +50,9 @@ std::optional<CommandLine> parse_command_line(const std::string& name, const std
     throw InputError("--out needs a folder, but the option " + out +
                      " follows it; for a folder of that name, write ./" + out);
   }
+  if (!given.drawing.empty() && !given.drawing.ends_with(".png"))
+    throw InputError("--draw needs a name that ends in .png, not " + given.drawing);
+  given.options.is_dry_run = given.options.is_dry_run || !given.drawing.empty();
   // In "--restart deck.toml" the option has taken the deck for its own.
   if (deck.empty() && !checkpoint.ends_with(".h5")) deck.swap(checkpoint);
   if (deck.empty() && !given.lists_keys) {

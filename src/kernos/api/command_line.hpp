@@ -9,6 +9,7 @@ struct CommandLine {
   DeckSource deck;
   RunOptions options;
   bool lists_keys = false;
+  std::string drawing;  // the file for a picture of the bodies
 };
 
 // Returns nothing when it has printed the help or the version.

@@ -12,6 +12,7 @@
 #include "kernos/deck/deck.hpp"
 #include "kernos/output/history.hpp"
 #include "kernos/output/output_folder.hpp"
+#include "kernos/output/surface_file.hpp"
 
 namespace kernos::cases {
 
@@ -44,6 +45,7 @@ struct Plan {
   double work_per_step = 0;       // in what `rate_unit` counts each second
   std::string rate_unit;
   std::optional<Grid> grid;  // of the fields, if there are any
+  Box snapshot_cells;
   double dt = 0;
   bool steps_are_solves = false;  // each is reported, and the state before the first is no result
   std::vector<std::string> description;
@@ -67,6 +69,7 @@ struct Report {
   Json results = Json::object();                // goes into the summary
   std::optional<std::string> divergence;        // where the run went wrong, and what may help
   std::map<std::string, std::string> warnings;  // by kind; a run gives only the first of each
+  bool is_steady = false;                       // the run has ended with it for that reason
 };
 
 class Simulation {
@@ -90,12 +93,16 @@ class Simulation {
   // Of the field that time.steady watches. Its last entry measures the field's own variation.
   virtual Sketch sketch() { return {}; }
   virtual std::vector<FieldAccess> snapshot_fields() { return {}; }
+  // That goes with a snapshot. Only the first rank's need be filled in.
+  virtual std::optional<io::Surface> surface() { return {}; }
 
   // For a program, on one rank.
   virtual std::unique_ptr<Fields> fields() = 0;
 
   // The present state at a glance, as the bytes of a PNG file. Empty if there is none.
   virtual std::string picture() = 0;
+  // The same for the bodies as the grid has them. It needs no start.
+  virtual std::string draw_bodies() const { return {}; }
 
   // The state: fields, and the rest.
   virtual std::vector<FieldAccess> state_fields() { return {}; }

@@ -36,6 +36,8 @@ struct FieldAccess {
   std::function<void(const Box&, const void*)> write;  // empty for a derived field
   std::function<void()> share{};  // to be called by all ranks, once each has written its box
   Box part{};                     // where the field exists, if not in the whole domain
+  // Then `part` is a row of values that are no cells. The first rank writes it, and all read it.
+  bool is_list = false;
 };
 
 }  // namespace kernos

@@ -17,13 +17,15 @@ enum class Operation : int {
   sin, cos, tan, asin, acos, atan, sinh, cosh, tanh,
   add, subtract, multiply, divide, power, modulo, atan2, min, max,
   less, less_equal, greater, greater_equal, equal, not_equal, both, either,
-  select
+  select,
+  // Of one operand. Its constant counts the points that follow it as data: a time, then a value.
+  table, datum
 };
 // clang-format on
 
 constexpr int operand_count(Operation operation) {
   if (operation < Operation::negate) return 0;
-  if (operation < Operation::add) return 1;
+  if (operation < Operation::add || operation == Operation::table) return 1;
   return operation < Operation::select ? 2 : 3;
 }
 
@@ -84,21 +86,43 @@ KERNOS_INLINE double apply(Operation operation, double a, double b) {
   }
 }
 
+// Linear between the points of a table, and level beyond its ends.
+KERNOS_INLINE double look_up(const Instruction* table, double time) {
+  const auto time_of = [table](int k) { return table[1 + 2 * k].constant; };
+  const auto value_of = [table](int k) { return table[2 + 2 * k].constant; };
+  int low = 0;
+  int high = static_cast<int>(table->constant) - 1;
+  if (time <= time_of(low)) return value_of(low);
+  if (time >= time_of(high)) return value_of(high);
+  while (high - low > 1) (time < time_of((low + high) / 2) ? high : low) = (low + high) / 2;
+  return value_of(low) +
+         (value_of(high) - value_of(low)) * (time - time_of(low)) / (time_of(high) - time_of(low));
+}
+
+// The instruction that runs next.
+constexpr const Instruction* successor_of(const Instruction* step) {
+  return step + 1 +
+         (step->operation == Operation::table ? 2 * static_cast<int>(step->constant) : 0);
+}
+
 KERNOS_INLINE double evaluate(std::span<const Instruction> program, const Vector3& at,
                               double time) {
   std::array<double, formula_stack_size> stack;  // NOLINT(*-member-init): written before read
   stack[0] = 0;
   int size = 0;
-  for (const Instruction& instruction : program) {
-    const Operation operation = instruction.operation;
+  const Instruction* const end = program.data() + program.size();
+  for (const Instruction* step = program.data(); step < end; step = successor_of(step)) {
+    const Operation operation = step->operation;
     size -= operand_count(operation);
     double* const top = &stack[size++];
     if (operation == Operation::constant) {
-      *top = instruction.constant;
+      *top = step->constant;
     } else if (operation <= Operation::t) {
       *top = operation == Operation::t ? time : at[static_cast<int>(operation) - 1];
     } else if (operation == Operation::select) {
       *top = top[0] != 0 ? top[1] : top[2];
+    } else if (operation == Operation::table) {
+      *top = look_up(step, top[0]);
     } else {
       *top = operand_count(operation) == 1 ? apply(operation, top[0])
                                            : apply(operation, top[0], top[1]);
@@ -119,6 +143,7 @@ class Formula {
 
   bool varies_in_time() const { return uses(Operation::t); }
   bool varies_along(int axis) const { return uses(static_cast<Operation>(axis + 1)); }
+  bool varies_in_space() const { return varies_along(0) || varies_along(1) || varies_along(2); }
   bool is_constant() const {
     return program_.size() == 1 && program_[0].operation == Operation::constant;
   }

@@ -50,6 +50,16 @@ struct Grid {
     return {centre(0, cell[0]), centre(1, cell[1]), centre(2, cell[2])};
   }
 
+  // The cell of the domain that is nearest to the point.
+  constexpr Index3 cell_of(const Vector3& point) const {
+    Index3 cell{};
+    for (int axis = 0; axis < 3; ++axis) {
+      cell[axis] = static_cast<std::int64_t>(std::clamp(
+          (point[axis] - origin[axis]) / spacing[axis], 0.0, static_cast<double>(cells[axis] - 1)));
+    }
+    return cell;
+  }
+
   constexpr double face_position(int face) const {
     return origin[axis_of(face)] + (is_high(face) ? length(axis_of(face)) : 0);
   }

@@ -60,12 +60,25 @@ Interval bounds_after(Operation operation, Interval a, Interval b) {
                at(middle, turns && holds_zero(b) ? 0 : b.low), at(middle, b.high)});
 }
 
+Interval bounds_in_table(const Instruction* table, Interval times) {
+  Interval result = hull({look_up(table, times.low), look_up(table, times.high)});
+  if (times.low == times.high) return result;
+  for (const Instruction* point = table + 1; point < successor_of(table); point += 2) {
+    if (point->constant >= times.high) break;
+    if (point->constant > times.low) result = hull({result.low, result.high, point[1].constant});
+  }
+  return result;
+}
+
 }  // namespace
 
 Interval bounds_of(const Formula& formula, const std::array<Interval, 4>& variables) {
   std::array<Interval, formula_stack_size + 2> stack{};
   int size = 0;
-  for (const auto& [operation, constant] : formula.program()) {
+  const std::vector<Instruction>& program = formula.program();
+  for (const Instruction* step = program.data(); step <= &program.back();
+       step = successor_of(step)) {
+    const auto [operation, constant] = *step;
     size -= operand_count(operation);
     const auto [a, b, c] = std::array{stack[size], stack[size + 1], stack[size + 2]};
     Interval& result = stack[size++];
@@ -75,6 +88,8 @@ Interval bounds_of(const Formula& formula, const std::array<Interval, 4>& variab
       result = variables[static_cast<int>(operation) - 1];
     } else if (operation == Operation::select) {
       result = !holds_zero(a) ? b : (is_zero(a) ? c : hull({b.low, b.high, c.low, c.high}));
+    } else if (operation == Operation::table) {
+      result = bounds_in_table(step, a);
     } else {
       result = operand_count(operation) == 1 ? bounds_after(operation, a)
                                              : bounds_after(operation, a, b);

@@ -90,6 +90,11 @@ struct Deck::Contents {
   std::set<std::string> read{};
   std::map<std::string, std::filesystem::path> files{};
   std::vector<std::string> warnings{};
+  Vocabulary vocabulary{};
+
+  Vocabulary vocabulary_of(const Declaration& key) const {
+    return key.variable.empty() ? vocabulary : Vocabulary{key.variable};
+  }
 
   const toml::node* node_at(const std::string& path) const {
     const toml::node* node = &root;
@@ -119,7 +124,7 @@ struct Deck::Contents {
   void validate(const toml::node& node, const std::string& path) const {
     if (const Declaration* key = schema.find(path)) {
       try {
-        return check_value(node, *key);
+        return check_value(node, *key, vocabulary_of(*key));
       } catch (const InputError& error) {
         throw InputError(fmt::format("{}: {} {}", location(node), path, error.what()));
       }
@@ -157,6 +162,10 @@ Deck::Deck(const Schema& schema, const DeckSource& source)
     refuse_deep_keys(assignment, command_line_source);
     apply_override(contents_->root, schema, assignment);
   }
+  for (std::size_t k = 0; contents_->root["waveform"][k]; ++k) {
+    if (const auto called = contents_->root["waveform"][k]["name"].value<std::string>())
+      define(*called, {});
+  }
   try {
     contents_->validate(contents_->root, "");
   } catch (const InputError&) {
@@ -186,7 +195,14 @@ std::optional<Value> Deck::find(const Key<Value>& key) {
     parent_table(contents_->root, parts).insert(parts.back(), fallback["value"]);
   }
   const toml::node& node = *contents_->node_at(key.path);
-  Value value = convert<Value>(node);
+  Value value{};
+  if constexpr (std::is_same_v<Value, Formula>) {
+    value = to_formulas(node, contents_->vocabulary_of(declared))[0];
+  } else if constexpr (std::is_same_v<Value, std::vector<Formula>>) {
+    value = to_formulas(node, contents_->vocabulary_of(declared));
+  } else {
+    value = convert<Value>(node);
+  }
   if constexpr (std::is_same_v<Value, std::string>) {
     const bool is_path = declared.type == Type::path || declared.type == Type::file;
     if (is_path && !is_from_command_line(node) && !is_implied()) {
@@ -214,6 +230,10 @@ template std::optional<std::vector<bool>> Deck::find(const Key<std::vector<bool>
 template std::optional<std::vector<double>> Deck::find(const Key<std::vector<double>>&);
 template std::optional<std::vector<Formula>> Deck::find(const Key<std::vector<Formula>>&);
 template std::optional<std::vector<std::string>> Deck::find(const Key<std::vector<std::string>>&);
+
+void Deck::define(const std::string& name, Waveform waveform) {
+  contents_->vocabulary.waveforms[name] = std::move(waveform);
+}
 
 std::size_t Deck::entry_count(const std::string& list) const {
   return has(list) ? contents_->node_at(list)->as_array()->size() : 0;

@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 
+#include "kernos/deck/expression.hpp"
 #include "kernos/deck/schema.hpp"
 #include "kernos/deck/source.hpp"
 
@@ -37,6 +38,10 @@ class Deck {
     if (!value) refuse_missing(key.path);
     return *std::move(value);
   }
+
+  // Formulas may call each [[waveform]] by its name. This gives one its table, before they are
+  // read.
+  void define(const std::string& name, Waveform waveform);
 
   std::size_t entry_count(const std::string& list) const;
 

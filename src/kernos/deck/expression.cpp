@@ -32,13 +32,15 @@ double of_many(const double* values, int count) {
 
 class Compiler {
  public:
-  Compiler() {
+  explicit Compiler(const Vocabulary& vocabulary) {
     parser_.EnableOptimizer(false);
     parser_.ClearFun();
     parser_.ClearConst();
     parser_.ClearInfixOprt();
     parser_.DefineConst("pi", std::numbers::pi);
-    for (int k = 0; k < 4; ++k) parser_.DefineVar(std::string(1, "xyzt"[k]), &variables_.at(k));
+    if (!vocabulary.variable.empty()) parser_.DefineVar(vocabulary.variable, variables_.data());
+    for (int k = 0; k < 4 && vocabulary.variable.empty(); ++k)
+      parser_.DefineVar(std::string(1, "xyzt"[k]), &variables_.at(k));
     parser_.DefineInfixOprt("-", of_one<negate>);
     remember(of_one<negate>, negate);
     parser_.DefineInfixOprt("+", [](double a) { return a; });
@@ -49,6 +51,13 @@ class Compiler {
     define<sin, cos, tan, asin, acos, atan>({"sin", "cos", "tan", "asin", "acos", "atan"});
     define<sinh, cosh, tanh>({"sinh", "cosh", "tanh"});
     define<power, modulo, atan2, min, max>({"pow", "mod", "atan2", "min", "max"});
+    for (const auto& [name, waveform] : vocabulary.waveforms) {
+      if (parser_.GetFunDef().contains(name) || parser_.GetVar().contains(name))
+        throw InputError(fmt::format("the waveform '{}' needs a name that is not taken", name));
+      parser_.DefineFunUserData(
+          name, +[](void* /*waveform*/, double time) { return time; },
+          const_cast<Waveform*>(&waveform));
+    }
   }
   Compiler(const Compiler&) = delete;
   Compiler& operator=(const Compiler&) = delete;
@@ -106,6 +115,8 @@ class Compiler {
       emit(constant, token.Val.data2);
     } else if (token.Cmd == mu::cmVAR) {
       emit(std::array{x, y, z, t}.at(token.Val.ptr - variables_.data()));
+    } else if (token.Cmd == mu::cmFUNC && token.Fun.cb._pUserData != nullptr) {
+      emit_table(*static_cast<const Waveform*>(token.Fun.cb._pUserData));
     } else if (token.Cmd == mu::cmFUNC) {
       const auto function = functions_.find(token.Fun.cb._pRawFun);
       if (function == functions_.end()) return;  // a leading plus
@@ -115,6 +126,20 @@ class Compiler {
     } else if (token.Cmd == mu::cmASSIGN) {
       throw InputError("'=' assigns; compare with '=='");
     }
+  }
+
+  // One that repeats is shifted to start at 0.
+  void emit_table(const Waveform& waveform) {
+    const double start = waveform.period > 0 ? waveform.points[0][0] : 0;
+    if (waveform.period > 0) {
+      emit(constant, start);
+      emit(subtract);
+      emit(constant, waveform.period);
+      emit(modulo);
+    }
+    program_.push_back({table, static_cast<double>(waveform.points.size())});
+    for (const auto& [time, value] : waveform.points)
+      program_.insert(program_.end(), {{datum, time - start}, {datum, value}});
   }
 
   void emit(Operation operation, double value = 0) {
@@ -148,16 +173,18 @@ class Compiler {
 
 }  // namespace
 
-Formula compile_expression(const std::string& text) {
+Formula compile_expression(const std::string& text, const Vocabulary& vocabulary) {
   try {
     std::string line = text;
     std::ranges::replace_if(
         line, [](char letter) { return letter == '\n' || letter == '\r' || letter == '\t'; }, ' ');
-    return Compiler().compile(line);
+    return Compiler(vocabulary).compile(line);
   } catch (const mu::ParserError& error) {
     std::string reason = error.GetMsg();
     if (reason.ends_with('.')) reason.pop_back();
-    throw InputError(reason + "; it may use x, y, z, t, pi, + - * / ^ and functions such as sin");
+    throw InputError(fmt::format("{}; it may use {}, pi, + - * / ^ and functions such as sin",
+                                 reason,
+                                 vocabulary.variable.empty() ? "x, y, z, t" : vocabulary.variable));
   }
 }
 

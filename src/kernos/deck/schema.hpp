@@ -39,6 +39,7 @@ struct Declaration {
   std::string fallback{};  // the default, in TOML
   Range range = Range::any;
   std::vector<std::string> choices{};
+  std::string variable{};  // of a formula, in place of x, y, z and t
   Type type = Type::number;
 
   bool is_text() const { return type == Type::text || type == Type::path || type == Type::file; }

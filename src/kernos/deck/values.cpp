@@ -6,7 +6,6 @@
 
 #include "kernos/core/errors.hpp"
 #include "kernos/core/spelling.hpp"
-#include "kernos/deck/expression.hpp"
 
 namespace kernos::deck {
 namespace {
@@ -47,19 +46,21 @@ void check_text(const toml::node& node, const std::vector<std::string>& choices)
                                guess ? "; did you mean \"" + *guess + "\"?" : ""));
 }
 
-void check_formula(const toml::node& node) {
-  if (node.is_number()) return check_number(node, Range::any);
+void check_formula(const toml::node& node, Range range, const Vocabulary& vocabulary) {
+  if (node.is_number()) return check_number(node, range);
   if (!node.is_string()) refuse("a number or an expression in quotes", node);
   try {
-    const Formula formula = compile_expression(node.as_string()->get());
+    const Formula formula = compile_expression(node.as_string()->get(), vocabulary);
     if (formula.is_constant() && !std::isfinite(formula({}, 0)))
       throw InputError("it is not finite");
+    if (formula.is_constant() && range == Range::positive && formula({}, 0) <= 0)
+      throw InputError("it is not above 0");
   } catch (const InputError& error) {
     throw InputError(fmt::format("= {:.300} cannot be used: {}", to_text(node), error.what()));
   }
 }
 
-void check_scalar(const toml::node& node, const Declaration& key) {
+void check_scalar(const toml::node& node, const Declaration& key, const Vocabulary& vocabulary) {
   switch (key.type) {
     case Type::boolean:
     case Type::booleans:
@@ -68,7 +69,7 @@ void check_scalar(const toml::node& node, const Declaration& key) {
     case Type::integer:
     case Type::integers: return check_integer(node, key.range);
     case Type::formula:
-    case Type::formulas: return check_formula(node);
+    case Type::formulas: return check_formula(node, key.range, vocabulary);
     case Type::texts:
       if (node.is_integer()) return check_integer(node, Range::positive);
       [[fallthrough]];
@@ -92,19 +93,19 @@ std::vector<Value> convert_list(const toml::node& node) {
 
 }  // namespace
 
-void check_value(const toml::node& node, const Declaration& key) {
+void check_value(const toml::node& node, const Declaration& key, const Vocabulary& vocabulary) {
   if (key.type == Type::direction && node.is_string()) return check_text(node, {"x", "y", "z"});
   if (key.type < Type::integers || (key.takes_one_value() && !node.is_array()))
-    return check_scalar(node, key);
+    return check_scalar(node, key, vocabulary);
   if (!node.is_array() || node.as_array()->empty()) refuse("a list of values in [brackets]", node);
   for (const toml::node& entry : *node.as_array()) {
     const toml::array* const row = entry.as_array();
     if (key.type != Type::rows || !node.as_array()->is_homogeneous(toml::node_type::array)) {
-      check_scalar(entry, key);
+      check_scalar(entry, key, vocabulary);
       continue;
     }
     if (row->size() != node.as_array()->size()) refuse("as many rows as each has numbers", node);
-    for (const toml::node& number : *row) check_scalar(number, key);
+    for (const toml::node& number : *row) check_scalar(number, key, vocabulary);
   }
 }
 
@@ -129,11 +130,6 @@ std::string convert(const toml::node& node) {
 }
 
 template <>
-Formula convert(const toml::node& node) {
-  return node.is_string() ? compile_expression(node.as_string()->get()) : Formula(number_in(node));
-}
-
-template <>
 std::vector<bool> convert(const toml::node& node) {
   return convert_list<bool>(node);
 }
@@ -152,13 +148,17 @@ std::vector<std::int64_t> convert(const toml::node& node) {
 }
 
 template <>
-std::vector<Formula> convert(const toml::node& node) {
-  return convert_list<Formula>(node);
-}
-
-template <>
 std::vector<std::string> convert(const toml::node& node) {
   return convert_list<std::string>(node);
+}
+
+std::vector<Formula> to_formulas(const toml::node& node, const Vocabulary& vocabulary) {
+  if (node.is_string()) return {compile_expression(node.as_string()->get(), vocabulary)};
+  if (!node.is_array()) return {number_in(node)};
+  std::vector<Formula> formulas;
+  for (const toml::node& entry : *node.as_array())
+    formulas.push_back(to_formulas(entry, vocabulary)[0]);
+  return formulas;
 }
 
 std::string to_text(const toml::node& node) {

@@ -5,9 +5,11 @@
 #include <iconv.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include <array>
 #include <cstring>
+#include <memory>
 
 #include "kernos/core/errors.hpp"
 
@@ -57,6 +59,25 @@ std::string read_text(const Path& path) {
   if (std::filesystem::is_regular_file(path)) text.reserve(std::filesystem::file_size(path));
   for (std::array<char, 1 << 16> piece{}; file.read(piece.data(), piece.size()).gcount() > 0;)
     text.append(piece.data(), file.gcount());
+  return as_text(std::move(text), path);
+}
+
+std::string read_unpacked(const Path& path) {
+  open_input(path);
+  const std::unique_ptr<gzFile_s, decltype(&gzclose)> file(gzopen(path.c_str(), "rb"), gzclose);
+  std::string bytes;
+  std::array<char, 1 << 16> piece{};
+  for (int count = 0; (count = gzread(file.get(), piece.data(), piece.size())) > 0;)
+    bytes.append(piece.data(), count);
+  int status = Z_ERRNO;
+  const char* const problem = gzerror(file.get(), &status);
+  if (status != Z_OK)
+    throw InputError(fmt::format("cannot unpack {}; copy it again", problem ? problem : ""));
+  return bytes;
+}
+
+std::string as_text(std::string bytes, const Path& path) {
+  std::string text = std::move(bytes);
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) text = from_utf16(text, path);
 
   if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);

@@ -17,6 +17,10 @@ std::vector<unsigned char> read_bytes(std::ifstream& file, std::int64_t count);
 
 // As UTF-8 with no byte-order mark and with \n between lines.
 std::string read_text(const Path& path);
+// The same for bytes that are at hand.
+std::string as_text(std::string bytes, const Path& path);
+// The whole of a file that may be gzipped.
+std::string read_unpacked(const Path& path);
 
 // Where a file grows until it is whole.
 Path partial_name(const Path& path);

@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "kernos/ranks/host_threads.hpp"
+
 namespace kernos::geometry {
 
 BlockTree::BlockTree(const std::vector<Block>& blocks) {
@@ -38,26 +40,17 @@ Block BlockTree::build(const Range& range, const std::vector<Block>& blocks) {
   std::nth_element(
       begin, entries_.data() + range.left().end, end,
       [widest](const Entry& a, const Entry& b) { return a.centre[widest] < b.centre[widest]; });
-  return nodes_[range.node] = enclosing(build(range.left(), blocks), build(range.right(), blocks));
+  if (range.node >= 15 || end - begin < 1 << 16)
+    return nodes_[range.node] =
+               enclosing(build(range.left(), blocks), build(range.right(), blocks));
+  in_parallel(2,
+              [&](std::int64_t half) { build(half == 0 ? range.left() : range.right(), blocks); });
+  return nodes_[range.node] = enclosing(nodes_[range.left().node], nodes_[range.right().node]);
 }
 
 void BlockTree::visit_near(const Block& query,
                            const std::function<void(std::size_t)>& visit) const {
-  if (!entries_.empty()) search({0, 0, entries_.size()}, query, visit);
-}
-
-void BlockTree::search(const Range& range, const Block& query,
-                       const std::function<void(std::size_t)>& visit) const {
-  const Block& bounds = nodes_[range.node];
-  for (int axis = 0; axis < 3; ++axis) {
-    if (bounds.high[axis] < query.low[axis] || bounds.low[axis] > query.high[axis]) return;
-  }
-  if (range.is_leaf()) {
-    for (std::size_t k = range.begin; k < range.end; ++k) visit(entries_[k].number);
-  } else {
-    search(range.left(), query, visit);
-    search(range.right(), query, visit);
-  }
+  descend([&](std::size_t /*node*/, const Block& bounds) { return meet(bounds, query); }, visit);
 }
 
 }  // namespace kernos::geometry

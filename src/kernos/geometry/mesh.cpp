@@ -1,90 +1,80 @@
 #include "kernos/geometry/mesh.hpp"
 
-#include <utility>
+#include "kernos/geometry/meshes/repair.hpp"
 
 namespace kernos::geometry {
 namespace {
 
-constexpr double units_per_cell = 4096;
-
-struct Crossing {
-  std::int64_t row;
-  std::int64_t first_cell_beyond;
-  int direction;
-};
-
-// Twice the area, seen along x, between an edge and a point; and which side the point is on.
-std::pair<std::int64_t, int> side_of(const Vector3& from, const Vector3& to, double y, double z) {
-  const auto whole = [](double value) { return static_cast<std::int64_t>(value); };
-  const std::int64_t dy = whole(to[1] - from[1]);
-  const std::int64_t dz = whole(to[2] - from[2]);
-  const std::int64_t area = dy * whole(z - from[2]) - dz * whole(y - from[1]);
-  const std::int64_t decider = area != 0 ? area : (dz != 0 ? -dz : dy);
-  return {area, decider > 0 ? 1 : (decider < 0 ? -1 : 0)};
-}
-
-std::int64_t first_cell_from(double units) {
-  return static_cast<std::int64_t>(std::ceil(units / units_per_cell - 1e-9));
-}
-
-void add_crossings(const Triangle& corners, const Box& box, std::vector<Crossing>& crossings) {
-  const Block bounds = bounds_of(corners);
-  Box rows = box;
-  rows.high[0] = rows.low[0] + 1;
-  for (const int axis : {1, 2}) {
-    rows.low[axis] = std::max(box.low[axis], first_cell_from(bounds.low[axis]));
-    rows.high[axis] = std::min(box.high[axis], first_cell_from(bounds.high[axis]));
+// As when every face is written from both sides.
+bool has_no_volume(const std::vector<Triangle>& triangles) {
+  double net = 0;
+  double gross = 0;
+  for (const Triangle& triangle : triangles) {
+    const double cone = dot(normal_of(triangle), minus(triangle[0], triangles[0][0]));
+    net += cone;
+    gross += std::abs(cone);
   }
-  visit_cells(rows, [&](const Index3& row) {
-    const double y = static_cast<double>(row[1]) * units_per_cell;
-    const double z = static_cast<double>(row[2]) * units_per_cell;
-    const auto [area0, side0] = side_of(corners[1], corners[2], y, z);
-    const auto [area1, side1] = side_of(corners[2], corners[0], y, z);
-    const auto [area2, side2] = side_of(corners[0], corners[1], y, z);
-    if (side0 == 0 || side0 != side1 || side0 != side2) return;
-    const double x =
-        corners[0][0] + (static_cast<double>(area1) * (corners[1][0] - corners[0][0]) +
-                         static_cast<double>(area2) * (corners[2][0] - corners[0][0])) /
-                            static_cast<double>(area0 + area1 + area2);
-    crossings.push_back({box.offset_of(row), first_cell_from(x), side0});
-  });
-}
-
-// After Moeller and Trumbore, and a little generous so that no segment slips between two triangles.
-std::optional<double> intersect(const Triangle& corners, const Vector3& from,
-                                const Vector3& along) {
-  constexpr double slack = 1e-7;
-  const Vector3 side1 = minus(corners[1], corners[0]);
-  const Vector3 side2 = minus(corners[2], corners[0]);
-  const Vector3 lever = cross(along, side2);
-  const double volume = dot(side1, lever);
-  if (volume * volume <= 1e-18 * dot(side1, side1) * dot(side2, side2) * dot(along, along))
-    return std::nullopt;
-  const Vector3 arm = minus(from, corners[0]);
-  const Vector3 turn = cross(arm, side1);
-  const double u = dot(arm, lever) / volume;
-  const double v = dot(along, turn) / volume;
-  const double fraction = dot(side2, turn) / volume;
-  if (std::min({u, v, 1 - u - v, fraction, 1 - fraction}) < -slack) return std::nullopt;
-  return std::clamp(fraction, 0.0, 1.0);
+  return std::abs(net) <= 1e-12 * gross;
 }
 
 }  // namespace
 
-Mesh::Mesh(std::vector<Triangle> triangles, const Grid& grid)
-    : grid_(grid), triangles_(std::move(triangles)) {
-  std::vector<Block> blocks;
-  blocks.reserve(triangles_.size());
-  for (Triangle& triangle : triangles_) {
+Mesh::Mesh(Facets facets, const Grid& grid, Filling filling)
+    : grid_(grid),
+      filling_(filling),
+      parts_(std::move(facets.parts)),
+      part_names_(std::move(facets.part_names)) {
+  round(facets.triangles);
+  edges_ = survey_edges(facets.triangles);
+  edges_.open_corner = from_units(edges_.open_corner);
+  if (edges_.is_oriented && !has_no_volume(facets.triangles)) {
+    surface_ = TriangleTree(std::move(facets.triangles));
+  } else {
+    repair(std::move(facets.triangles));
+  }
+  winding_ = Winding(surface_);
+  findings_.kept = std::ssize(parts_);
+  // The end of a branch that sticks into its trunk is no hole.
+  std::erase_if(findings_.open.rims, [&](const Rim& rim) {
+    return filling == Filling::solid && std::abs(winding_.at(surface_, to_units(rim.centre))) > 1.2;
+  });
+}
+
+void Mesh::round(std::vector<Triangle>& triangles) const {
+  for (Triangle& triangle : triangles) {
     for (Vector3& corner : triangle) {
       corner = to_units(corner);
       for (double& part : corner) part = std::round(part);
     }
-    blocks.push_back(bounds_of(triangle));
   }
-  edges_ = survey_edges(triangles_);
-  edges_.open_corner = from_units(edges_.open_corner);
-  tree_ = BlockTree(blocks);
+}
+
+void Mesh::repair(std::vector<Triangle> triangles) {
+  findings_.repeated = remove_repeats(triangles, parts_);
+  surface_ = TriangleTree(std::move(triangles));
+  findings_.flipped = orient(surface_, edges_.open_edges == 0);
+  findings_.open = find_open_edges(surface_);
+  is_closed_ = findings_.open.count == 0;
+  for (Rim& rim : findings_.open.rims) {
+    for (Edge& edge : rim.edges) edge = {from_units(edge[0]), from_units(edge[1])};
+    rim = Rim(rim.edges);
+  }
+}
+
+Mesh Mesh::with_lids(std::span<const int> rims) const {
+  Mesh closer = *this;
+  std::vector<Triangle> all = surface_.triangles;
+  for (const int rim : rims) {
+    std::vector<Triangle> lid = findings_.open.rims[rim].lid();
+    round(lid);
+    all.insert(all.end(), lid.begin(), lid.end());
+    closer.parts_.resize(all.size(), static_cast<int>(closer.part_names_.size()));
+    closer.part_names_.emplace_back();
+  }
+  closer.is_closed_ = survey_edges(all).is_oriented;
+  closer.surface_ = TriangleTree(std::move(all));
+  closer.winding_ = Winding(closer.surface_);
+  return closer;
 }
 
 bool Mesh::is_in_reach(const Block& bounds, const Grid& grid) {
@@ -92,14 +82,6 @@ bool Mesh::is_in_reach(const Block& bounds, const Grid& grid) {
     return std::max(bounds.high[axis] - grid.origin[axis], grid.origin[axis] - bounds.low[axis]) <
            reach * grid.spacing[axis];
   });
-}
-
-std::vector<Triangle> Mesh::triangles() const {
-  std::vector<Triangle> placed = triangles_;
-  for (Triangle& triangle : placed) {
-    for (Vector3& corner : triangle) corner = from_units(corner);
-  }
-  return placed;
 }
 
 Vector3 Mesh::to_units(const Vector3& point) const {
@@ -115,67 +97,60 @@ Vector3 Mesh::from_units(const Vector3& point) const {
   return position;
 }
 
-void Mesh::visit_inside(const Box& box, const std::function<void(const Index3&)>& visit) const {
-  std::vector<Crossing> crossings;
-  for (const Triangle& triangle : triangles_) add_crossings(triangle, box, crossings);
-  std::ranges::sort(crossings, {},
-                    [](const Crossing& at) { return std::pair(at.row, at.first_cell_beyond); });
-
-  // Counting directions unites solids that overlap. If some triangles are flipped, only the
-  // parity means anything. Each row ends outside, so the count needs no reset.
-  int depth = 0;
-  for (std::size_t k = 0; k + 1 < crossings.size(); ++k) {
-    depth += crossings[k].direction;
-    if ((edges_.is_oriented ? depth : depth % 2) == 0) continue;
-    Index3 cell = box.cell_at(crossings[k].row);
-    const std::int64_t end = std::min(box.high[0], crossings[k + 1].first_cell_beyond);
-    for (cell[0] = std::max(box.low[0], crossings[k].first_cell_beyond); cell[0] < end; ++cell[0])
-      visit(cell);
+std::vector<Triangle> Mesh::triangles(std::optional<int> part) const {
+  std::vector<Triangle> placed;
+  for (std::size_t k = 0; k < parts_.size(); ++k) {
+    if (part && parts_[k] != *part) continue;
+    const auto& [a, b, c] = surface_.triangles[k];
+    placed.push_back({from_units(a), from_units(b), from_units(c)});
   }
+  return placed;
 }
 
-std::optional<double> Mesh::hit(const Vector3& from, const Vector3& to,
-                                const std::function<bool(const Triangle&)>& accept) const {
-  std::optional<double> first;
-  tree_.visit_near(around_segment(from, to, 0.5), [&](std::size_t number) {
-    const auto fraction = intersect(triangles_[number], from, minus(to, from));
-    if (fraction && *fraction < first.value_or(2) && accept(triangles_[number])) first = fraction;
-  });
-  return first;
+Block Mesh::bounds() const {
+  return {from_units(surface_.tree.bounds().low), from_units(surface_.tree.bounds().high)};
+}
+
+void Mesh::visit_inside(const Box& box, const VisitCell& visit) const {
+  if (filling_ == Filling::layer) return visit_layer(surface_, box, grid_.dimensions, visit);
+  if (filling_ == Filling::sheet) return;
+  if (is_closed_) return visit_inside_closed(surface_, box, visit);
+  winding_.visit_inside(surface_, box, grid_.domain(), visit);
+}
+
+bool Mesh::encloses(const Vector3& point) const {
+  return filling_ == Filling::solid &&
+         winding_.is_inside(surface_, plus(to_units(point), off_centre({})));
+}
+
+Wall Mesh::wall_of(const Hit& hit) const {
+  Vector3 normal = normal_of(surface_.triangles[hit.triangle]);
+  for (int axis = 0; axis < 3; ++axis) normal[axis] /= grid_.spacing[axis];
+  return {hit.fraction, normalised(normal), parts_[hit.triangle]};
+}
+
+// Beside a lone baffle the number falls to 1/2, and beside the end of a branch to 3/4.
+bool Mesh::is_buried(std::uint32_t triangle, const Vector3& point) const {
+  const Vector3 aside = times(normalised(normal_of(surface_.triangles[triangle])), 2);
+  return std::abs(winding_.at(surface_, plus(point, aside))) > 0.65 &&
+         std::abs(winding_.at(surface_, minus(point, aside))) > 0.65;
+}
+
+std::optional<Wall> Mesh::first_wall(const Vector3& from, const Vector3& to) const {
+  const std::optional<Hit> hit = surface_.first_hit(to_units(from), to_units(to));
+  return hit ? std::optional(wall_of(*hit)) : std::nullopt;
 }
 
 std::optional<double> Mesh::first_hit(const Vector3& from, const Vector3& to) const {
-  return hit(to_units(from), to_units(to), [](const Triangle& /*any*/) { return true; });
+  const std::optional<Hit> hit = surface_.first_hit(to_units(from), to_units(to));
+  return hit ? std::optional(hit->fraction) : std::nullopt;
 }
 
 std::optional<ThinPart> Mesh::thin_part() const {
-  if (!edges_.is_oriented) return std::nullopt;
-  double area = 0;
-  double volume = 0;
-  for (const Triangle& triangle : triangles_) {
-    area += norm(normal_of(triangle));
-    volume += dot(normal_of(triangle), triangle[0]);
-  }
-  // Looks inwards from evenly spread triangles, for a surface that faces the other way.
-  constexpr int samples = 20000;
-  ThinPart thin{0, {}};
-  double passed = 0;
-  for (const Triangle& triangle : triangles_) {
-    const Vector3 normal = normal_of(triangle);
-    const double before = std::exchange(passed, passed + samples * norm(normal) / area);
-    const double weight = std::floor(passed) - std::floor(before);
-    if (weight == 0) continue;
-    const Vector3 middle = times(plus(triangle[0], plus(triangle[1], triangle[2])), 1.0 / 3);
-    const Vector3 inwards =
-        times(normal, (volume > 0 ? -0.99 : 0.99) * units_per_cell / norm(normal));
-    const auto faces_back = [&](const Triangle& other) {
-      return dot(normal_of(other), normal) < -0.7 * norm(normal_of(other)) * norm(normal);
-    };
-    const Vector3 start = plus(middle, times(inwards, 1e-3));  // past the face of a touching solid
-    if (hit(start, plus(middle, inwards), faces_back))
-      thin = {thin.share_of_area + weight / samples, from_units(middle)};
-  }
-  return thin.share_of_area > 0 ? std::optional(thin) : std::nullopt;
+  if (filling_ != Filling::solid) return std::nullopt;
+  const ThinPart thin = measure_thin_part(surface_);
+  if (thin.share_of_area == 0) return std::nullopt;
+  return ThinPart{thin.share_of_area, from_units(thin.near)};
 }
 
 }  // namespace kernos::geometry

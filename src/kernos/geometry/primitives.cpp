@@ -36,6 +36,32 @@ Block bounds_of(const Cylinder& cylinder) {
                         cylinder.radius);
 }
 
+Vector3 normal_at(const Block& block, const Vector3& point) {
+  Vector3 normal{};
+  double least = std::numeric_limits<double>::infinity();
+  for (int axis = 0; axis < 3; ++axis) {
+    for (const double side : {block.low[axis], block.high[axis]}) {
+      if (block.low[axis] == block.high[axis] || std::abs(point[axis] - side) >= least) continue;
+      least = std::abs(point[axis] - side);
+      normal = {};
+      normal[axis] = side == block.low[axis] ? -1 : 1;
+    }
+  }
+  return normal;
+}
+
+Vector3 normal_at(const Sphere& sphere, const Vector3& point) {
+  return minus(point, sphere.centre);
+}
+
+Vector3 normal_at(const Cylinder& cylinder, const Vector3& point) {
+  const Vector3 arm = minus(point, cylinder.centre);
+  const double height = dot(arm, cylinder.axis);
+  const Vector3 radial = minus(arm, times(cylinder.axis, height));
+  const bool is_on_end = cylinder.length / 2 - std::abs(height) < cylinder.radius - norm(radial);
+  return is_on_end ? times(cylinder.axis, height) : radial;
+}
+
 Block enclosing(const Block& a, const Block& b) {
   Block both;
   for (int axis = 0; axis < 3; ++axis) {

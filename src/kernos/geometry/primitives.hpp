@@ -33,6 +33,16 @@ inline Block bounds_of(const Block& block) { return block; }
 Block bounds_of(const Sphere& sphere);
 Block bounds_of(const Cylinder& cylinder);
 
+inline bool meet(const Block& a, const Block& b) {
+  return a.low[0] <= b.high[0] && b.low[0] <= a.high[0] && a.low[1] <= b.high[1] &&
+         b.low[1] <= a.high[1] && a.low[2] <= b.high[2] && b.low[2] <= a.high[2];
+}
+
+// Outwards and of any length, at a point on the surface.
+Vector3 normal_at(const Block& block, const Vector3& point);
+Vector3 normal_at(const Sphere& sphere, const Vector3& point);
+Vector3 normal_at(const Cylinder& cylinder, const Vector3& point);
+
 // The smallest block that holds both.
 Block enclosing(const Block& a, const Block& b);
 

@@ -1,5 +1,7 @@
 #include "kernos/geometry/shape.hpp"
 
+#include <tuple>
+
 namespace kernos::geometry {
 namespace {
 
@@ -17,6 +19,17 @@ bool contains(const Shared<Packing>& packing, const Vector3& point, double margi
     inside = inside || contains(sphere, point, margin);
   });
   return inside;
+}
+
+Vector3 normal_at(const Shared<Packing>& packing, const Vector3& point) {
+  Vector3 normal{};
+  double least = std::numeric_limits<double>::infinity();
+  const double hair = 1e-6 * packing->spheres()[0].radius;
+  packing->visit_near(around_segment(point, point, hair), [&](const Sphere& sphere) {
+    const double distance = std::abs(norm(normal_at(sphere, point)) - sphere.radius);
+    if (distance < least) std::tie(least, normal) = std::pair(distance, normal_at(sphere, point));
+  });
+  return normal;
 }
 
 template <class Form>
@@ -107,10 +120,11 @@ Block bounds_of(const Shape& shape, const Grid& grid) {
 
 std::optional<Shape> on_other_grid(const Shape& shape, const Grid& grid) {
   if (std::holds_alternative<Shared<Voxels>>(shape.form)) return std::nullopt;
-  const auto* mesh = std::get_if<Shared<Mesh>>(&shape.form);
+  const Mesh* const mesh = shape.mesh();
   if (mesh == nullptr) return shape;
-  if (!Mesh::is_in_reach((*mesh)->bounds(), grid)) return std::nullopt;
-  return Shape{std::make_shared<const Mesh>((*mesh)->triangles(), grid), shape.is_inverted};
+  if (mesh->filling() != Filling::solid || !Mesh::is_in_reach(mesh->bounds(), grid))
+    return std::nullopt;
+  return Shape{std::make_shared<const Mesh>(mesh->triangles(), grid), shape.is_inverted};
 }
 
 void visit_covered(const Shape& shape, const Grid& grid, const Box& box, const Visit& visit) {
@@ -130,8 +144,7 @@ void visit_covered(const Shape& shape, const Grid& grid, const Box& box, const V
 std::optional<double> wall_fraction(const Shape& shape, const Grid& grid, const Vector3& from,
                                     const Vector3& to) {
   const double margin = margin_of(shape, grid);
-  if (const auto* mesh = std::get_if<Shared<Mesh>>(&shape.form))
-    return (*mesh)->first_hit(from, to);
+  if (const Mesh* const mesh = shape.mesh()) return mesh->first_hit(from, to);
   std::optional<double> first;
   if (const auto* packing = std::get_if<Shared<Packing>>(&shape.form);
       packing != nullptr && !shape.is_inverted) {
@@ -149,12 +162,37 @@ std::optional<double> wall_fraction(const Shape& shape, const Grid& grid, const 
   return first;
 }
 
+std::optional<Wall> first_wall(const Shape& shape, const Grid& grid, const Vector3& from,
+                               const Vector3& to) {
+  if (const Mesh* const mesh = shape.mesh()) return mesh->first_wall(from, to);
+  const std::optional<double> fraction = wall_fraction(shape, grid, from, to);
+  if (!fraction) return std::nullopt;
+  Wall wall{*fraction};
+  std::visit(
+      [&]<class Form>(const Form& form) {
+        if constexpr (has_formula<Form>)
+          wall.normal = normalised(normal_at(form, between(from, to, wall.fraction)));
+      },
+      shape.form);
+  return wall;
+}
+
+bool holds(const Shape& shape, const Grid& grid, const Vector3& point) {
+  if (const Mesh* const mesh = shape.mesh()) return mesh->encloses(point) != shape.is_inverted;
+  const auto* voxels = std::get_if<Shared<Voxels>>(&shape.form);
+  if (voxels == nullptr) return touches(shape, grid, point);
+  const Box& stored = (*voxels)->box;
+  const Index3 cell = grid.cell_of(point);
+  return (stored.contains(cell) && (*voxels)->chosen[stored.offset_of(cell)] != 0) !=
+         shape.is_inverted;
+}
+
 bool touches(const Shape& shape, const Grid& grid, const Vector3& point) {
-  if (const auto* mesh = std::get_if<Shared<Mesh>>(&shape.form)) {
+  if (const Mesh* const mesh = shape.mesh()) {
     return std::ranges::any_of(std::array{0, 1, 2}, [&](int axis) {
       Vector3 hair{};
       hair[axis] = axis < grid.dimensions ? 1e-3 * grid.spacing[axis] : 0;
-      return (*mesh)->first_hit(minus(point, hair), plus(point, hair)).has_value();
+      return mesh->first_hit(minus(point, hair), plus(point, hair)).has_value();
     });
   }
   return std::visit(

@@ -23,6 +23,18 @@ using Shared = std::shared_ptr<const Large>;
 struct Shape {
   std::variant<Block, Sphere, Cylinder, Shared<Packing>, Shared<Mesh>, Shared<Voxels>> form;
   bool is_inverted = false;  // the solid is all that lies outside the form, as around a pipe
+
+  // An image or a packing, and not one object.
+  bool is_medium() const {
+    return std::holds_alternative<Shared<Voxels>>(form) ||
+           std::holds_alternative<Shared<Packing>>(form);
+  }
+
+  // Or null.
+  const Mesh* mesh() const {
+    const auto* shared = std::get_if<Shared<Mesh>>(&form);
+    return shared != nullptr ? shared->get() : nullptr;
+  }
 };
 
 // Of the form, whether inverted or not.
@@ -38,6 +50,13 @@ void visit_covered(const Shape& shape, const Grid& grid, const Box& box,
 // How far along a link from a fluid cell the solid begins. Voxels have no surface to tell.
 std::optional<double> wall_fraction(const Shape& shape, const Grid& grid, const Vector3& from,
                                     const Vector3& to);
+
+// The same, with the surface's normal and a mesh's part.
+std::optional<Wall> first_wall(const Shape& shape, const Grid& grid, const Vector3& from,
+                               const Vector3& to);
+
+// Whether the solid holds the point. An image knows only the cells that this rank stores.
+bool holds(const Shape& shape, const Grid& grid, const Vector3& point);
 
 // Whether the point lies on the surface, or in a solid that has a formula.
 bool touches(const Shape& shape, const Grid& grid, const Vector3& point);

@@ -5,9 +5,9 @@
 #include <tuple>
 
 #include "kernos/core/hash.hpp"
+#include "kernos/geometry/sorting.hpp"
 
 namespace kernos::geometry {
-namespace {
 
 std::uint64_t hash_of(const Vector3& point) {
   std::uint64_t hash = 0;
@@ -16,8 +16,6 @@ std::uint64_t hash_of(const Vector3& point) {
     hash = random_bits(hash ^ std::bit_cast<std::uint64_t>(part + 0.0), 0);
   return hash;
 }
-
-}  // namespace
 
 void place(std::vector<Triangle>& triangles, const Placement& placement) {
   const Vector3 angles = times(placement.degrees, std::numbers::pi / 180);
@@ -47,13 +45,9 @@ Block bounds_of(const std::vector<Triangle>& triangles) {
   return bounds;
 }
 
-EdgeSurvey survey_edges(const std::vector<Triangle>& triangles) {
-  struct Edge {
-    std::uint64_t key;  // the same in both directions
-    std::uint32_t corner;
-    int direction;
-  };
-  std::vector<Edge> edges;
+void visit_edges(const std::vector<Triangle>& triangles,
+                 const std::function<void(std::span<const EdgeUse>, int)>& visit) {
+  std::vector<EdgeUse> edges;
   edges.reserve(3 * triangles.size());
   for (std::size_t k = 0; k < triangles.size(); ++k) {
     const std::array hashes{hash_of(triangles[k][0]), hash_of(triangles[k][1]),
@@ -66,20 +60,22 @@ EdgeSurvey survey_edges(const std::vector<Triangle>& triangles) {
             {from + to, static_cast<std::uint32_t>(3 * k + corner), from < to ? 1 : -1});
     }
   }
-  std::ranges::sort(edges, {}, &Edge::key);
-
-  EdgeSurvey survey;
-  int balance = 0;
-  for (std::size_t k = 0; k < edges.size(); ++k) {
-    balance += edges[k].direction;
-    if (k + 1 < edges.size() && edges[k + 1].key == edges[k].key) continue;
-    if (balance != 0) survey.is_oriented = false;
-    if (balance % 2 != 0) {
-      ++survey.open_edges;
-      survey.open_corner = triangles[edges[k].corner / 3][edges[k].corner % 3];
-    }
-    balance = 0;
+  sort_hashed(std::span(edges), [](const EdgeUse& use) { return std::pair(use.key, use.corner); });
+  for (auto first = edges.begin(), end = first; first != edges.end(); first = end) {
+    int balance = 0;
+    for (; end != edges.end() && end->key == first->key; ++end) balance += end->direction;
+    visit({first, end}, balance);
   }
+}
+
+EdgeSurvey survey_edges(const std::vector<Triangle>& triangles) {
+  EdgeSurvey survey;
+  visit_edges(triangles, [&](std::span<const EdgeUse> uses, int balance) {
+    if (balance != 0) survey.is_oriented = false;
+    if (balance % 2 == 0) return;
+    ++survey.open_edges;
+    survey.open_corner = triangles[uses[0].corner / 3][uses[0].corner % 3];
+  });
   return survey;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <span>
 #include <vector>
 
 #include "kernos/core/triangle.hpp"
@@ -23,6 +25,24 @@ Block bounds_of(const std::vector<Triangle>& triangles);
 constexpr Vector3 normal_of(const Triangle& corners) {
   return cross(minus(corners[1], corners[0]), minus(corners[2], corners[0]));
 }
+
+constexpr Vector3 middle_of(const Triangle& corners) {
+  return times(plus(corners[0], plus(corners[1], corners[2])), 1.0 / 3);
+}
+
+// The same for equal points.
+std::uint64_t hash_of(const Vector3& point);
+
+// A triangle's side, from one corner to the next.
+struct EdgeUse {
+  std::uint64_t key;     // the same in both directions
+  std::uint32_t corner;  // three to a triangle
+  int direction;         // 1 or -1
+};
+
+// Visits each edge, with all its uses and the sum of their directions.
+void visit_edges(const std::vector<Triangle>& triangles,
+                 const std::function<void(std::span<const EdgeUse>, int)>& visit);
 
 struct EdgeSurvey {
   std::int64_t open_edges = 0;  // with an odd number of triangles

@@ -5,7 +5,9 @@
 #include "kernos/lbm/boundaries/absorber.hpp"
 #include "kernos/lbm/boundaries/bodies.hpp"
 #include "kernos/lbm/boundaries/faces.hpp"
+#include "kernos/lbm/readout/averages.hpp"
 #include "kernos/lbm/readout/fields.hpp"
+#include "kernos/lbm/readout/gradients.hpp"
 #include "kernos/lbm/readout/measure.hpp"
 #include "kernos/lbm/readout/regions.hpp"
 #include "kernos/lbm/readout/wall_pressure.hpp"
@@ -27,9 +29,11 @@ class FlowSolver : public Solver {
     }
     for (const std::int64_t end = step_ + steps; step_ < end;)
       set_step(step_ + take_steps(end - step_));
+    end_steps();
   }
 
   std::int64_t step() const final { return step_; }
+  double base_pressure() const final { return units_.base_pressure; }
 
   Measurement measure(bool with_sketch) const final {
     Measurement result = measure_volume(flow(), grid_, with_sketch);
@@ -37,6 +41,7 @@ class FlowSolver : public Solver {
       if ((faces_.open() & bit_of(face)) == 0) continue;
       result.mass_inflow[face] = measure_inflow(flow(), grid_, face);
     }
+    result.openings = measure_openings();
     return result;
   }
 
@@ -54,9 +59,18 @@ class FlowSolver : public Solver {
     return result;
   }
 
+  std::vector<Vector3> part_forces(int body) const final {
+    std::vector<Vector3> forces = bodies_.part_forces(body, flow());
+    for (Vector3& force : forces) force = times(force, units_.force);
+    return forces;
+  }
+
+  void read_stresses(const Index3* cells, std::int64_t count, CellStress* to) const final {
+    list_stresses(flow(), relaxation_, grid_.owned, cells, count, to);
+  }
+
   void add_to_averages(std::int64_t count) final {
-    update_averages(flow(), grid_.owned, 1 / static_cast<double>(count), mean_velocity_,
-                    mean_pressure_);
+    averages_.value().add(flow(), 1 / static_cast<double>(count));
   }
 
   std::vector<CellState> sample(const std::vector<Index3>& cells) final {
@@ -76,20 +90,23 @@ class FlowSolver : public Solver {
         with_averages({{"velocity", element_of<Real>(), 3, reader(read_velocity<Flow>), {}},
                        {"pressure", element_of<Real>(), 1, read_now, {}},
                        {"label", Element::uint8, 1, reader(read_labels<Flow>), {}}});
-    if (mean_pressure_.size() == 0) return list;
-    const StoredPressure mean{mean_pressure_.data(), grid_.owned};
-    list.back().read = [this, mean, ghosts = GhostPressures(grid_, labels(), mean)](const Box& box,
-                                                                                    void* target) {
-      read_continued<double>(grid_, labels(), ghosts, mean, box, target);
-    };
+    if (!averages_) return list;
+    const MeanValues mean = averages_->means();
+    std::ranges::find(list, "mean_pressure", &FieldAccess::name)->read =
+        [this, mean, ghosts = GhostPressures(grid_, labels(), mean)](const Box& box, void* target) {
+          read_continued<double>(grid_, labels(), ghosts, mean, box, target);
+        };
     return list;
   }
 
-  FieldAccess vorticity() const final {
-    const auto read = [this, beyond = fetch_ghost_states(flow(), grid_)](const Box& box, void* to) {
-      read_vorticity(flow(), grid_, beyond, box, to);
+  FieldAccess vorticity() const final { return rotation_field("vorticity", 3); }
+  FieldAccess q_criterion() const final { return rotation_field("q_criterion", 1); }
+
+  FieldAccess viscosity() const final {
+    const auto read = [this](const Box& box, void* to) {
+      read_viscosity(flow(), relaxation_, box, to);
     };
-    return {"vorticity", element_of<Real>(), 3, read, {}};
+    return {"viscosity", element_of<Real>(), 1, read, {}};
   }
 
   void set_flow(const double* values) final {
@@ -131,36 +148,56 @@ class FlowSolver : public Solver {
         removes_staggered_(settings.removes_staggered_momentum),
         labels_(to_device("kernos::lbm::labels", obstacles.labels.values())),
         bodies_(settings, obstacles.links),
-        faces_(settings, units_, labels()) {}
+        faces_(settings, units_, labels(), obstacles.links.through_thin_walls()),
+        rate_table_(to_device("kernos::lbm::rate_table", make_rate_table<Real>(settings))),
+        fluid_(settings, units_, data_of(rate_table_)),
+        relaxation_(settings) {}
 
   virtual Flow flow() const = 0;
   // Takes one step or more, and returns how many. The faces are prepared for the first.
   virtual std::int64_t take_steps(std::int64_t most) = 0;
   virtual void forget_last_step() = 0;
   virtual void fill_ghosts() = 0;
+  virtual void end_steps() {}
+  virtual void prepare_fluid(double /*time*/) {}
+  virtual std::vector<OpeningFlow> measure_openings() const { return {}; }
   // Those that hold the flow itself have a `share`.
   virtual std::vector<FieldAccess> stored_fields() = 0;
 
-  // Ends a constructor.
-  void start(const Settings& settings) {
-    start_from_equilibrium(flow(), settings);
-    if (removes_staggered_ && may_start_staggered(settings))
-      find_staggered([&] { start_from_equilibrium(flow(), settings); });
+  // Ends a constructor. The tables are those of the sparse layout, if it is used.
+  void start(const Settings& settings, const SparseTables& tables = {}) {
+    const auto begin = [&] {
+      start_from_equilibrium(flow(), settings);
+      if (!settings.initial_flow) return;
+      std::vector<double> values;
+      ranks::together([&] {
+        visit_slabs(grid_.owned, 1 << 22, [&](const Box& slab) {
+          values.resize(4 * slab.size());
+          settings.initial_flow(slab, values.data());
+          write_flow(flow(), slab, values.data());
+        });
+      });
+      fill_ghosts();
+    };
+    begin();
+    if (removes_staggered_ && may_start_staggered(settings)) find_staggered(begin);
     for (int face = 0; face < face_count; ++face) {
       if (settings.faces[face].kind == FaceKind::wall) walls_ |= bit_of(face);
       if (settings.faces[face].absorbing_cells > 0) absorbers_.emplace_back(settings, face, flow());
     }
-    if (settings.averages_fields) {
-      mean_velocity_ = Array<double>("kernos::lbm::mean_velocity", 3 * grid_.owned.size());
-      mean_pressure_ = Array<double>("kernos::lbm::mean_pressure", grid_.owned.size());
-    }
+    if (settings.averages_fields)
+      averages_.emplace(settings, FluidIndex{data_of(tables.words)}, tables.count);
   }
 
   void prepare_faces(std::int64_t step) {
     faces_.prepare_step(static_cast<double>(step) * units_.time);
   }
 
+  void set_base_pressure(double pressure) { units_.base_pressure = pressure; }
+
+  const Grid& grid() const { return grid_; }
   const Units& units() const { return units_; }
+  const Fluid<Lattice, Real>& fluid() const { return fluid_; }
   geometry::LabelView labels() const { return {grid_.with_ghosts(), data_of(labels_)}; }
   const Bodies<Lattice, Real>& bodies() const { return bodies_; }
   const Faces<Lattice, Real>& faces() const { return faces_; }
@@ -175,7 +212,9 @@ class FlowSolver : public Solver {
         geometry::LabelView{grid_.with_ghosts(), on_host.empty() ? nullptr : on_host.data()});
     found.add(flow(), grid_.owned, 1);
     auto idle = std::exchange(absorbers_, {});
+    const std::vector<double> held = opening_state();
     take_steps(1);
+    set_opening_state(held);
     absorbers_ = std::move(idle);
     found.add(flow(), grid_.owned, -1);
     const double speed = measure_volume(flow(), grid_, false).top_speed / units_.velocity;
@@ -186,15 +225,22 @@ class FlowSolver : public Solver {
   }
 
   std::vector<FieldAccess> with_averages(std::vector<FieldAccess> list) const {
-    if (mean_pressure_.size() == 0) return list;
-    list.push_back(stored_field("mean_velocity", mean_velocity_, grid_.owned, 3));
-    list.push_back(stored_field("mean_pressure", mean_pressure_, grid_.owned, 1));
+    if (averages_) std::ranges::move(averages_->fields(), std::back_inserter(list));
     return list;
+  }
+
+  FieldAccess rotation_field(const std::string& name, int components) const {
+    const auto read = [this, components, beyond = fetch_ghost_states(flow(), grid_)](const Box& box,
+                                                                                     void* to) {
+      read_rotation(flow(), grid_, beyond, components, box, to);
+    };
+    return {name, element_of<Real>(), components, read, {}};
   }
 
   void set_step(std::int64_t step) {
     step_ = step;
     prepare_faces(step);
+    prepare_fluid(static_cast<double>(step) * units_.time);
   }
 
   Grid grid_;
@@ -205,8 +251,10 @@ class FlowSolver : public Solver {
   Bodies<Lattice, Real> bodies_;
   Faces<Lattice, Real> faces_;
   std::vector<Absorber<Lattice, Real>> absorbers_;
-  Array<double> mean_velocity_;
-  Array<double> mean_pressure_;
+  Array<RateLines<Real>> rate_table_;
+  Fluid<Lattice, Real> fluid_;
+  Relaxation<Real> relaxation_;
+  std::optional<Averages> averages_;
   CellSampler<CellState> sampler_;
   std::optional<StaggeredMomentum> staggered_;  // that the next step must first remove
   std::int64_t step_ = 0;

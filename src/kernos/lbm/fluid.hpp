@@ -2,6 +2,7 @@
 // the digits that carry the flow.
 #pragma once
 
+#include "kernos/lbm/collisions/rate_table.hpp"
 #include "kernos/lbm/units.hpp"
 
 namespace kernos::lbm {
@@ -21,6 +22,21 @@ template <class Real>
 struct Stress {
   std::array<Real, 3> normal;
   std::array<Real, 3> shear;
+
+  KERNOS_INLINE Real squares() const {
+    Real sum = 0;
+    unroll<3>([&](auto k) {
+      sum = multiply_add(normal[k], normal[k], sum);
+      sum = multiply_add(2 * shear[k], shear[k], sum);
+    });
+    return sum;
+  }
+
+  KERNOS_INLINE std::array<Real, 3> times(const std::array<Real, 3>& v) const {
+    return {normal[0] * v[0] + shear[2] * v[1] + shear[1] * v[2],
+            shear[2] * v[0] + normal[1] * v[1] + shear[0] * v[2],
+            shear[1] * v[0] + shear[0] * v[1] + normal[2] * v[2]};
+  }
 };
 
 // The sums of a cell's populations, alone and times one or two components of their directions.
@@ -41,11 +57,13 @@ struct Fluid {
   Vector half_acceleration{};
   Real even_time;  // of relaxation, without an eddy viscosity
   Real odd_time;
+  const RateLines<Real>* rate_table;  // in place of those two, or null
 
-  Fluid(const Settings& settings, const Units& units)
+  Fluid(const Settings& settings, const Units& units, const RateLines<Real>* table = nullptr)
       : compressibility(settings.compressible ? 1 : 0),
         even_time(static_cast<Real>(settings.tau)),
-        odd_time(static_cast<Real>(odd_tau(settings))) {
+        odd_time(static_cast<Real>(odd_tau(settings))),
+        rate_table(table) {
     for (int axis = 0; axis < 3; ++axis) {
       half_acceleration[axis] =
           static_cast<Real>(settings.acceleration[axis] / units.acceleration / 2);

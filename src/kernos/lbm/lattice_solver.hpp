@@ -2,7 +2,9 @@
 // the kernels.
 #pragma once
 
+#include "kernos/lbm/boundaries/thin_walls.hpp"
 #include "kernos/lbm/flow_solver.hpp"
+#include "kernos/lbm/openings/openings.hpp"
 #include "kernos/lbm/solver_variants.hpp"
 #include "kernos/lbm/steps/stepper_choice.hpp"
 #include "kernos/lbm/storage/routes.hpp"
@@ -16,6 +18,10 @@ class LatticeSolver final : public FlowSolver<FlowView<Lattice, Real>> {
       : FlowSolver<FlowView<Lattice, Real>>(settings, obstacles),
         acceleration_(settings.acceleration),
         viscosity_(settings.viscosity),
+        gives_fields_(settings.varies_by_cell),
+        // All ranks must take their steps in the same way.
+        steps_singly_(settings.force_varies_in_time() || !settings.openings.empty() ||
+                      ranks::any(!obstacles.links.through_thin_walls().empty())),
         value_bytes_(static_cast<int>(bytes_of(settings.precision))),
         layout_(settings.grid, value_bytes_),
         tables_(this->bodies().sparse_tables(settings, this->labels())),
@@ -23,7 +29,11 @@ class LatticeSolver final : public FlowSolver<FlowView<Lattice, Real>> {
         arrays_(allocate<Real>("kernos::lbm::populations", Lattice::size * stride_ * value_bytes_ /
                                                                std::int64_t{sizeof(Real)})),
         sent_behind_(allocate<Real>("kernos::lbm::sent_behind", std::ssize(tables_.fractions))),
-        fluid_(settings, this->units()),
+        first_trip_(obstacles.links.thin_start[0]),
+        thin_count_(std::ssize(obstacles.links.through_thin_walls())),
+        trips_(allocate_zeros<std::array<Real, 2>>("kernos::lbm::trips",
+                                                   std::ssize(obstacles.links.list) - first_trip_)),
+        openings_(settings, obstacles.links, this->bodies().links()),
         fluid_values_(uniform_fields(settings)),
         fluid_fields_(settings, this->units(), data_of(fluid_values_), stride_),
         bounce_back_(this->bodies().bounce_back(flow())),
@@ -32,29 +42,70 @@ class LatticeSolver final : public FlowSolver<FlowView<Lattice, Real>> {
                 .make()),
         halo_(settings.is_sparse ? tables_.routes(settings) : population_routes(settings),
               value_bytes_) {
-    this->start(settings);
+    for (int axis = 0; axis < 3 && settings.acceleration_formula; ++axis) {
+      const Formula& formula = (*settings.acceleration_formula)[axis];
+      const Push push{axis, formula, DeviceFormula(formula)};
+      apply(push, 0);
+      if (formula.varies_in_time()) pushes_.push_back(push);
+    }
+    end_steps();
+    this->start(settings, tables_);
+  }
+
+  std::vector<double> opening_state() const override { return openings_.held(); }
+  void set_opening_state(const std::vector<double>& state) override {
+    openings_.set_held(state);
+    end_steps();
   }
 
  private:
+  // The acceleration along an axis, as a formula.
+  struct Push {
+    int axis;
+    Formula formula;
+    DeviceFormula on_device;
+  };
+
   std::int64_t take_steps(std::int64_t most) override {
-    if (stepper_.many && this->absorbers().empty() && !this->faces().varies_in_time()) {
+    if (stepper_.many && !steps_singly_ && this->absorbers().empty() &&
+        !this->faces().varies_in_time()) {
       const auto count = static_cast<int>(std::min<std::int64_t>(most, 10'000));
       stepper_.many(next_phase_, count, std::bind_front(&LatticeSolver::share, this));
       if (count % 2 == 1) next_phase_ = after(next_phase_);
       return count;
     }
     if (stepper_.pair.even && most >= 2 && next_phase_ == Phase::even) {
-      take_step(stepper_.pair.even);
+      take_step(this->step(), stepper_.pair.even);
       this->prepare_faces(this->step() + 1);
-      take_step(stepper_.pair.odd);
+      take_step(this->step() + 1, stepper_.pair.odd);
       return 2;
     }
-    take_step([this] { stepper_.core(next_phase_); });
+    take_step(this->step(), [this] { stepper_.core(next_phase_); });
     return 1;
   }
 
   // Both phases do the same arithmetic, so any step can be resumed in the even phase.
-  void forget_last_step() override { next_phase_ = Phase::even; }
+  void forget_last_step() override {
+    next_phase_ = Phase::even;
+    fill(trips_, {});
+  }
+
+  void end_steps() override {
+    if (openings_.moves_base()) this->set_base_pressure(openings_.base_pressure());
+  }
+
+  void prepare_fluid(double time) override {
+    for (const Push& push : pushes_) apply(push, time);
+  }
+
+  void apply(const Push& push, double time) {
+    if (push.formula.varies_in_space())
+      return set_acceleration(flow(), this->grid(), push.axis, push.on_device, time);
+    fill(Array<Real>(fluid_values_.data() + push.axis * stride_, stride_),
+         static_cast<Real>(push.formula({}, time)));
+  }
+
+  std::vector<OpeningFlow> measure_openings() const override { return openings_.measure(flow()); }
 
   void fill_ghosts() override { halo_.move(arrays_.data(), value_bytes_, Towards::ghosts); }
 
@@ -64,7 +115,7 @@ class LatticeSolver final : public FlowSolver<FlowView<Lattice, Real>> {
          [this](const Box& box, void* target) { read_populations(flow(), box, target); },
          [this](const Box& box, const void* from) { write_populations(flow(), box, from); },
          [this] { fill_ghosts(); }}};
-    if (!fluid_fields_.is_used()) return list;
+    if (!gives_fields_) return list;
     list.push_back(fluid_field("acceleration", flow(), 0, 3, acceleration_));
     list.push_back(fluid_field("viscosity", flow(), FluidFields<Real>::viscosity, 1, {viscosity_}));
     return list;
@@ -77,16 +128,23 @@ class LatticeSolver final : public FlowSolver<FlowView<Lattice, Real>> {
     this->faces().share_incoming(phase);
   }
 
-  void take_step(const std::function<void()>& step_core) {
+  void take_step(std::int64_t step, const std::function<void()>& step_core) {
+    const double half_way = (static_cast<double>(step) + 0.5) * this->units().time;
+    if (openings_.is_used()) openings_.prepare(flow(), half_way);
     stepper_.rim(next_phase_);
     share(next_phase_, step_core);
-    bounce_back_.run(next_phase_);
-    next_phase_ = after(next_phase_);
+    const Phase finished = std::exchange(next_phase_, after(next_phase_));
+    const Link* const links = this->bodies().links();
+    if (openings_.is_used()) openings_.answer(flow(), half_way);
+    if (thin_count_ > 0)
+      bounce_off_thin_walls(flow(), links, this->bodies().wall_momentum(), thin_count_);
+    bounce_back_.run(finished);
+    if (trips_.size() > 0) end_trips(flow(), links, std::ssize(trips_));
     for (const auto& absorber : this->absorbers()) absorber.damp(flow());
   }
 
   Array<Real> uniform_fields(const Settings& settings) const {
-    if (!settings.varies_by_cell) return {};
+    if (!settings.has_fluid_fields()) return {};
     using Fields = FluidFields<Real>;
     Array<Real> values = allocate<Real>("kernos::lbm::fluid_fields", Fields::count * stride_);
     for (int field = 0; field < Fields::count; ++field) {
@@ -110,16 +168,19 @@ class LatticeSolver final : public FlowSolver<FlowView<Lattice, Real>> {
     return {{},
             {layout_, slots},
             sparse,
-            fluid_,
+            this->fluid(),
             fluid_fields_,
             this->faces().rules(),
             this->units(),
             next_phase_,
-            this->labels()};
+            this->labels(),
+            trips_.data(),
+            first_trip_};
   }
 
   Vector3 acceleration_;  // of the settings
   double viscosity_;
+  bool gives_fields_, steps_singly_;
   int value_bytes_;
   Layout layout_;
   Phase next_phase_ = Phase::even;
@@ -127,7 +188,10 @@ class LatticeSolver final : public FlowSolver<FlowView<Lattice, Real>> {
   std::int64_t stride_;
   Array<Real> arrays_;
   Array<Real> sent_behind_;
-  Fluid<Lattice, Real> fluid_;
+  std::int64_t first_trip_, thin_count_;
+  Array<std::array<Real, 2>> trips_;
+  Openings<Lattice, Real> openings_;
+  std::vector<Push> pushes_;  // those that change in time
   Array<Real> fluid_values_;
   FluidFields<Real> fluid_fields_;
   BounceBack<Lattice, Real> bounce_back_;

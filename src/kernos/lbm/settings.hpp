@@ -9,6 +9,7 @@
 #include "kernos/core/precision.hpp"
 #include "kernos/geometry/shape.hpp"
 #include "kernos/lbm/lattice.hpp"
+#include "kernos/lbm/openings/opening.hpp"
 
 namespace kernos::lbm {
 
@@ -73,8 +74,35 @@ struct Settings {
   // Takes from each start the checkerboard of momentum that the lattice would keep for ever.
   bool removes_staggered_momentum = false;
 
+  std::vector<Opening> openings{};
+  // Whether a solid mesh is a wall where it is thinner than a cell. A sheet always is.
+  bool has_thin_walls = true;
+  // Of the shear rate, which stands in for x. Then `viscosity` only sets the time step.
+  std::optional<Formula> viscosity_law{};
+  bool magic_follows_viscosity = false;                 // as default_magic does
+  std::optional<VectorFormula> acceleration_formula{};  // in place of `acceleration`
+  // In place of the initial formulas: fills in the velocity and then the pressure of a box's cells.
+  std::function<void(const Box&, double*)> initial_flow{};
+  bool averages_stresses = false;  // Reynolds's, with the other fields
+
+  bool boundaries_vary() const {
+    return std::ranges::any_of(faces, &Face::varies_in_time) ||
+           std::ranges::any_of(openings, &Opening::varies_in_time);
+  }
+
+  bool force_varies_in_time() const {
+    return acceleration_formula &&
+           std::ranges::any_of(*acceleration_formula, &Formula::varies_in_time);
+  }
+
+  // Openings need populations, and the cumulant collision has those only with fields.
+  bool has_fluid_fields() const {
+    return varies_by_cell || acceleration_formula ||
+           (collision == CollisionKind::cumulant && !openings.empty());
+  }
+
   bool allows_sparse() const {
-    return collision != CollisionKind::cumulant && smagorinsky == 0 &&
+    return (collision != CollisionKind::cumulant || has_fluid_fields()) &&
            precision != Precision::float16 &&
            std::ranges::all_of(faces, [](const Face& face) { return face.absorbing_cells == 0; });
   }
@@ -83,7 +111,7 @@ struct Settings {
   // and a fluid that varies may change between a collision and the next step.
   bool stores_moments() const {
     return collision == CollisionKind::cumulant && lattice == LatticeKind::d3q27 &&
-           precision != Precision::float16 && !varies_by_cell && !is_sparse;
+           precision != Precision::float16 && !has_fluid_fields() && !is_sparse;
   }
 
   // Whether the face has a boundary condition at all.

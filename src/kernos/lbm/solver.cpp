@@ -46,7 +46,7 @@ double memory_needed(const Settings& settings, const Obstacles* obstacles) {
   } else if (!backend_is_gpu() && !settings.stores_moments()) {
     link_bytes += 3 * real_bytes;  // for RowLinks
   }
-  if (settings.varies_by_cell) cell_bytes += 4 * real_bytes;
+  if (settings.has_fluid_fields()) cell_bytes += 4 * real_bytes;
   for (int face = 0; face < face_count; ++face) {
     if (!settings.is_driven(face)) continue;
     bytes += 4 * real_bytes * overlap(settings.absorbing_layer(face), grid.owned).size();
@@ -54,8 +54,15 @@ double memory_needed(const Settings& settings, const Obstacles* obstacles) {
     bytes += 3 * real_bytes * face_layout(grid, axis_of(face)).size *
              std::ranges::count(directions, 1, [](const Direction& c) { return c[0]; });
   }
-  if (obstacles != nullptr) bytes += std::ssize(obstacles->links.list) * link_bytes;
-  if (settings.averages_fields) bytes += 32 * grid.owned.size();
+  if (obstacles != nullptr) {
+    const Links& links = obstacles->links;
+    bytes += std::ssize(links.list) * link_bytes + std::ssize(links.at_openings) * 128 +
+             std::ssize(links.through_thin_walls()) * 2 * real_bytes;
+  }
+  if (settings.averages_fields) {
+    bytes +=
+        (settings.averages_stresses ? 80 : 32) * (settings.is_sparse ? cells : grid.owned.size());
+  }
   if (settings.stores_moments())
     return static_cast<double>(bytes) + memory_for_moments(settings, obstacles);
   // A route keeps an index and a value for each entry, on the way out and on the way in.

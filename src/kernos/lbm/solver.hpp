@@ -22,6 +22,18 @@ struct Load {
   Vector3 torque{};
 };
 
+struct OpeningFlow {
+  double flow_rate = 0;  // inwards
+  double pressure = 0;   // its mean
+};
+
+// The viscous stress's xx, yy and zz, and its yz, zx and xy.
+struct CellStress {
+  double pressure;
+  Vector3 normal, shear;
+  double viscosity;  // kinematic; with that of eddies only where it follows a law
+};
+
 struct Measurement {
   Vector3 mean_velocity{};    // over the whole volume, bodies included
   double kinetic_energy = 0;  // per unit of mass, likewise
@@ -29,6 +41,7 @@ struct Measurement {
   std::array<double, face_count> mass_inflow{};  // net, in the last step that this solver took
   Sketch sketch{};                               // of the velocity, when asked for
   std::optional<Index3> diverged_cell;           // the first that is not finite, or supersonic
+  std::vector<OpeningFlow> openings{};           // in the last step too
 };
 
 // Over the fluid cells of a box.
@@ -58,6 +71,12 @@ class Solver {
   virtual FlowMeans means_in(const Box& box) const = 0;
   virtual FlowPattern pattern_about(const Vector3& direction) const = 0;  // of unit length
   virtual std::vector<Load> loads() const = 0;                            // one for each body
+  // Of a mesh, by its parts. One more entry follows for the lids that its holes have been given.
+  virtual std::vector<Vector3> part_forces(int body) const = 0;
+  // Both lists are in the device's memory. A cell that is not this rank's gets zeros.
+  virtual void read_stresses(const Index3* cells, std::int64_t count, CellStress* to) const = 0;
+  // Whether that works now. A flow that was restored from moments must take a step first.
+  virtual bool knows_stresses() const { return true; }
   virtual std::vector<CellState> sample(const std::vector<Index3>& cells) = 0;
 
   // Needs Settings::averages_fields. `count` includes this sample.
@@ -66,7 +85,9 @@ class Solver {
   // Velocity, pressure and label, then the averages if there are any. Pressures go on into the
   // bodies' first layer. On several ranks they are good until the next step.
   virtual std::vector<FieldAccess> fields() const = 0;
-  virtual FieldAccess vorticity() const = 0;  // good until the next step
+  virtual FieldAccess vorticity() const = 0;    // good until the next step
+  virtual FieldAccess q_criterion() const = 0;  // likewise
+  virtual FieldAccess viscosity() const = 0;    // as in CellStress
 
   // Starts again from equilibrium. For each owned cell, `values` holds the velocity's three
   // components and the pressure; it may be on the host or the device.
@@ -79,6 +100,12 @@ class Solver {
   // them.
   virtual std::vector<FieldAccess> state() = 0;
   virtual void resume_at(std::int64_t step) = 0;
+  // The outlets' mean pressure, against which forces are measured. It follows openings that change.
+  virtual double base_pressure() const = 0;
+  // The rest of the state, in lattice units: how far the base pressure has moved, and what each
+  // opening holds and has let in of late.
+  virtual std::vector<double> opening_state() const { return {}; }
+  virtual void set_opening_state(const std::vector<double>& /*state*/) {}
 };
 
 // What the bodies make of the grid. It is found on the host, before any device memory is taken.

@@ -132,7 +132,9 @@ inline bool may_start_staggered(const Settings& settings) {
     has_outlet = has_outlet || settings.faces[face].kind == FaceKind::pressure;
     has_moving_face = has_moving_face || moves(settings.faces[face].velocity);
   }
-  return moves(settings.initial_velocity) ||
+  for (const Opening& opening : settings.openings)
+    (opening.sets_pressure() ? has_outlet : has_moving_face) = true;
+  return moves(settings.initial_velocity) || settings.initial_flow ||
          (!has_outlet && (has_moving_face || std::ranges::any_of(settings.bodies, &Body::moves)));
 }
 

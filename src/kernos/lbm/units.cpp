@@ -15,6 +15,11 @@ double mean_outlet_pressure(const Settings& settings) {
     sum += settings.faces[face].pressure(middle, 0);
     ++outlets;
   }
+  for (const Opening& opening : settings.openings) {
+    if (!opening.sets_pressure()) continue;
+    sum += opening.pressure(opening.centre, 0);
+    ++outlets;
+  }
   return outlets > 0 ? sum / outlets : 0;
 }
 

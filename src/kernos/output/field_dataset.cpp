@@ -24,6 +24,7 @@ struct Placement {
   Box whole;
   std::int64_t components;
   std::int64_t element_bytes;
+  Box own{};  // that this rank writes
 
   Shape in_file_order(const Index3& index, std::int64_t last) const {
     Shape shape{index[2], index[1], index[0]};
@@ -56,7 +57,8 @@ struct Placement {
 
 Placement placement_of(const FieldAccess& field, const Grid& grid) {
   return {field.part.size() > 0 ? field.part : grid.domain(), field.components,
-          bytes_of(field.element)};
+          bytes_of(field.element),
+          field.is_list ? (ranks::is_first() ? field.part : Box{}) : grid.owned};
 }
 
 class FieldWriter {
@@ -88,7 +90,7 @@ class FieldWriter {
         for (std::size_t k = 0; k < fields_.size(); ++k) {
           const Placement placement = placement_of(fields_[k], grid_);
           const Dataset dataset = file.open(fields_[k].name);
-          for (const Box& slab : placement.slabs_in(grid_.owned))
+          for (const Box& slab : placement.slabs_in(placement.own))
             dataset.write(placement.start_of(slab), placement.shape_of(slab), fetch(k, slab));
         }
         file.close();
@@ -103,7 +105,7 @@ class FieldWriter {
     for (std::size_t k = 0; k < fields_.size(); ++k) {
       const Placement placement = placement_of(fields_[k], grid_);
       const Dataset dataset = file.open(fields_[k].name);
-      std::vector<Box> slabs = placement.slabs_in(grid_.owned);
+      std::vector<Box> slabs = placement.slabs_in(placement.own);
       slabs.resize(static_cast<std::size_t>(ranks::maximum_of(static_cast<double>(slabs.size()))));
       for (const Box& slab : slabs) {
         ranks::together([&] { fetch(k, slab); });
@@ -177,7 +179,7 @@ void read_field(const Hdf5File& file, const FieldAccess& field, const Grid& grid
     throw std::runtime_error("the stored '" + field.name + "' has another shape or precision");
   }
   std::vector<std::byte> buffer;
-  for (const Box& slab : placement.slabs_in(grid.owned)) {
+  for (const Box& slab : placement.slabs_in(field.is_list ? field.part : grid.owned)) {
     buffer.resize(placement.bytes_in(slab.size()));
     dataset.read(placement.start_of(slab), placement.shape_of(slab), buffer.data());
     field.write(slab, buffer.data());

@@ -33,7 +33,7 @@ std::vector<Path> OutputFolder::written_at_the_end() const {
 
 std::vector<Path> OutputFolder::results() const {
   std::vector<Path> named = written_at_the_end();
-  named.insert(named.end(), {history(), index(), pairs()});
+  named.insert(named.end(), {history(), index(), surface_index(), pairs()});
   std::vector<Path> files;
   std::error_code missing_is_empty;
   for (const Path& file : named) {
@@ -41,7 +41,7 @@ std::vector<Path> OutputFolder::results() const {
       if (fs::exists(name, missing_is_empty)) files.push_back(name);
     }
   }
-  for (const char* stem : {"fields", "checkpoint"}) {
+  for (const char* stem : {"fields", "surfaces", "checkpoint"}) {
     for (const char* ending : {".h5", ".h5.partial"}) {
       for (const auto& [step, file] : numbered_files(stem, ending)) files.push_back(file);
     }
@@ -77,7 +77,7 @@ void OutputFolder::remove() const {
 }
 
 void OutputFolder::remove_partial_files() const {
-  for (const char* stem : {"fields", "checkpoint"}) {
+  for (const char* stem : {"fields", "surfaces", "checkpoint"}) {
     for (const auto& [step, file] : numbered_files(stem, ".h5.partial")) fs::remove(file);
   }
 }

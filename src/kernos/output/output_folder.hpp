@@ -16,6 +16,7 @@ class OutputFolder {
   Path summary() const { return path_ / "summary.json"; }
   Path history() const { return path_ / "history.csv"; }
   Path index() const { return path_ / "fields.xmf2"; }
+  Path surface_index() const { return path_ / "surfaces.xmf2"; }
   Path pairs() const { return path_ / "pairs.h5"; }
   Path point_index() const { return path_ / "points.xmf2"; }
   Path histogram_table() const { return path_ / "histogram.csv"; }
@@ -27,11 +28,13 @@ class OutputFolder {
   Path stop_file() const { return path_ / "STOP"; }
   Path lock() const { return path_ / ".lock"; }
   Path snapshot(std::int64_t step) const { return numbered("fields", step); }
+  Path surface(std::int64_t step) const { return numbered("surfaces", step); }
   Path checkpoint(std::int64_t step) const { return numbered("checkpoint", step); }
 
   // By step.
   std::map<std::int64_t, Path> checkpoints() const { return numbered_files("checkpoint"); }
   std::map<std::int64_t, Path> snapshots() const { return numbered_files("fields"); }
+  std::map<std::int64_t, Path> surfaces() const { return numbered_files("surfaces"); }
 
   bool has_results() const { return !results().empty(); }
 

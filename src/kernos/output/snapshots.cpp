@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "kernos/output/field_dataset.hpp"
 #include "kernos/output/xdmf.hpp"
 
@@ -13,16 +15,17 @@ std::string reversed(const std::array<Value, 3>& values) {
   return fmt::format("{} {} {}", values[2], values[1], values[0]);
 }
 
-std::string attribute_of(const FieldAccess& field, const Grid& grid, const std::string& file) {
-  const bool is_vector = field.components == 3;
+std::string attribute_of(const FieldAccess& field, const Snapshot& snapshot) {
+  const bool is_scalar = field.components == 1;
   return fmt::format(
       R"(        <Attribute Name="{0}" AttributeType="{1}" Center="Node">
           <DataItem Format="HDF" NumberType="{2}" Precision="{3}" Dimensions="{4}{5}">{6}:/{0}</DataItem>
         </Attribute>
 )",
-      field.name, is_vector ? "Vector" : "Scalar",
+      field.name, is_scalar ? "Scalar" : (field.components == 3 ? "Vector" : "Tensor6"),
       field.element == Element::uint8 ? "UChar" : "Float", bytes_of(field.element),
-      reversed(grid.cells), is_vector ? " 3" : "", file);
+      reversed(snapshot.cells.extents()), is_scalar ? "" : fmt::format(" {}", field.components),
+      snapshot.file);
 }
 
 }  // namespace
@@ -33,10 +36,26 @@ void write_snapshot(const Path& folder, const Snapshot& snapshot, const Grid& gr
     file.set_attribute("format_version", results_format_version);
     file.set_attribute("step", snapshot.step);
     file.set_attribute("time", std::array{snapshot.time});
-    file.set_attribute("origin", grid.origin);
+    Vector3 origin = grid.origin;
+    for (int axis = 0; axis < 3; ++axis)
+      origin[axis] += static_cast<double>(snapshot.cells.low[axis]) * grid.spacing[axis];
+    file.set_attribute("origin", origin);
     file.set_attribute("spacing", grid.spacing);
   };
   write_fields(folder / snapshot.file, begin, fields, grid, Checksums::without);
+}
+
+Snapshot read_contents(const Path& folder, Snapshot snapshot, const Grid& grid) {
+  const Hdf5File file(folder / snapshot.file, Hdf5File::Mode::read);
+  snapshot.datasets = file.names();
+  const std::vector<double> origin = file.numbers_attribute("origin");
+  const Shape shape = file.open(snapshot.datasets.at(0)).shape();
+  for (int axis = 0; axis < 3; ++axis) {
+    snapshot.cells.low[axis] =
+        std::llround((origin.at(axis) - grid.origin[axis]) / grid.spacing[axis]);
+    snapshot.cells.high[axis] = snapshot.cells.low[axis] + shape.at(2 - axis);
+  }
+  return snapshot;
 }
 
 // Cell centres as the nodes of a 3D mesh: the one layout that ParaView 5 and 6 both read rightly.
@@ -53,11 +72,11 @@ void write_index(const Path& path, const std::vector<Snapshot>& snapshots, const
           <DataItem Format="XML" NumberType="Float" Precision="8" Dimensions="3">{}</DataItem>
         </Geometry>
 )",
-        snapshot.time, reversed(grid.cells), reversed(grid.centre(Index3{})),
-        reversed(grid.spacing));
+        snapshot.time, reversed(snapshot.cells.extents()),
+        reversed(grid.centre(snapshot.cells.low)), reversed(grid.spacing));
     for (const FieldAccess& field : fields) {
       if (std::ranges::count(snapshot.datasets, field.name) > 0)
-        text += attribute_of(field, grid, snapshot.file);
+        text += attribute_of(field, snapshot);
     }
     text += "      </Grid>\n";
   }

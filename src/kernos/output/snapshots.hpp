@@ -16,7 +16,11 @@ struct Snapshot {
   std::int64_t step;
   double time;
   std::vector<std::string> datasets{};  // that it holds
+  Box cells{};                          // likewise
 };
+
+// Adds its datasets and its cells to a snapshot that has been written on that grid.
+Snapshot read_contents(const Path& folder, Snapshot snapshot, const Grid& grid);
 
 void write_snapshot(const Path& folder, const Snapshot& snapshot, const Grid& grid,
                     const std::vector<FieldAccess>& fields);

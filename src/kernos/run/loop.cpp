@@ -249,6 +249,7 @@ void Loop::end(const std::optional<std::string>& stop_reason) {
   Report last = report();
   simulation_.complete(last.results);
   if (!stop_reason) {
+    last.is_steady = is_steady();
     simulation_.conclude(last);
     ranks::on_first([&] {
       history_->end_at(step_);

@@ -53,6 +53,8 @@ class Recorder {
 
  private:
   io::Snapshot snapshot_at(std::int64_t step, std::vector<std::string> datasets) const;
+  std::vector<FieldAccess> snapshot_fields() const;
+  void add_surface(std::int64_t step);
   void take_stock();
   void write_index(const std::vector<FieldAccess>& fields);
 
@@ -60,8 +62,9 @@ class Recorder {
   const RunIdentity& identity_;
   Simulation& simulation_;
   const Plan& plan_;
-  // These two on the first rank.
+  // These three on the first rank.
   std::map<std::int64_t, io::Snapshot> snapshots_;
+  std::map<std::int64_t, std::string> surfaces_;        // their entries for the index
   std::map<io::Path, std::uintmax_t> earlier_endings_;  // with their numbers in the file system
   std::int64_t last_snapshot_ = -1;
   std::size_t written_ = 0, indexed_ = 0;  // snapshots

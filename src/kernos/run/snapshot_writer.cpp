@@ -7,7 +7,8 @@ namespace kernos::run {
 namespace {
 
 // Slabs of whole rows or planes each lie in one stretch of the copy.
-FieldAccess copied(const FieldAccess& field, const Box& domain, std::vector<std::byte>& copy) {
+FieldAccess copied(const FieldAccess& field, std::vector<std::byte>& copy) {
+  const Box domain = field.part;
   const std::int64_t cell_bytes = field.components * bytes_of(field.element);
   if (copy.empty()) {
     copy.reserve(domain.size() * cell_bytes);
@@ -22,22 +23,21 @@ FieldAccess copied(const FieldAccess& field, const Box& domain, std::vector<std:
   const auto read = [start_of, cell_bytes](const Box& slab, void* target) {
     std::memcpy(target, start_of(slab), slab.size() * cell_bytes);
   };
-  return {field.name, field.element, field.components, read, {}};
+  return {field.name, field.element, field.components, read, {}, {}, field.part};
 }
 
 }  // namespace
 
-void SnapshotWriter::start(const std::vector<FieldAccess>& fields, const Grid& grid, Write write) {
+void SnapshotWriter::start(const std::vector<FieldAccess>& fields, Write write) {
   wait();
   std::int64_t bytes = 0;
   for (const FieldAccess& field : fields)
-    bytes += grid.domain().size() * field.components * bytes_of(field.element);
+    bytes += field.part.size() * field.components * bytes_of(field.element);
   if (ranks::count() > 1 || (copies_.empty() && bytes > host_memory_available() / 4))
     return write(fields);
   copies_.resize(fields.size());
   std::vector<FieldAccess> frozen;
-  for (std::size_t k = 0; k < fields.size(); ++k)
-    frozen.push_back(copied(fields[k], grid.domain(), copies_[k]));
+  for (std::size_t k = 0; k < fields.size(); ++k) frozen.push_back(copied(fields[k], copies_[k]));
   writing_ = std::async(std::launch::async, std::move(write), std::move(frozen));
 }
 

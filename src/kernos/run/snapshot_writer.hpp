@@ -3,7 +3,6 @@
 #include <future>
 
 #include "kernos/core/field_access.hpp"
-#include "kernos/core/grid.hpp"
 
 namespace kernos::run {
 
@@ -13,7 +12,7 @@ class SnapshotWriter {
   using Write = std::function<void(const std::vector<FieldAccess>&)>;
 
   // Writes at once instead if the copy would not fit, or if other ranks take part.
-  void start(const std::vector<FieldAccess>& fields, const Grid& grid, Write write);
+  void start(const std::vector<FieldAccess>& fields, Write write);
 
   // Both throw what the writing threw. Nothing else may use HDF5 until it has been waited for.
   void wait();

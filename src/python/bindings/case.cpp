@@ -61,6 +61,8 @@ nb::list lines_of(const std::vector<std::string>& lines) {
   return list;
 }
 
+nb::bytes bytes_in(const std::string& file) { return nb::bytes(file.data(), file.size()); }
+
 const char* dtype_of(Element element) {
   switch (element) {
     case Element::uint8: return "uint8";
@@ -118,11 +120,8 @@ void bind_case(nb::module_& module) {
       .def("run", [](HeldCase& held, Watch& watch) { held.use(&Case::run, &watch); })
       .def("summary", [](HeldCase& held) { return held.use(&Case::summary).json(); })
       .def("history", history_of)
-      .def("picture",
-           [](HeldCase& held) {
-             const std::string png = held.use(&Case::picture);
-             return nb::bytes(png.data(), png.size());
-           })
+      .def("picture", [](HeldCase& held) { return bytes_in(held.use(&Case::picture)); })
+      .def("draw_bodies", [](HeldCase& held) { return bytes_in(held.use(&Case::draw_bodies)); })
       .def("fields", [](HeldCase& held) { return held.use(&Case::fields); })
       .def("layout",
            [](HeldCase& held, const std::string& name) {

@@ -108,6 +108,10 @@ class Case:
         """What follows from the deck, as --check prints it."""
         return "\n".join(self._call(self._core.description))
 
+    def draw_bodies(self) -> bytes:
+        """The bodies' cells as the bytes of a PNG file, as --draw writes it. Empty without any."""
+        return self._call(self._core.draw_bodies)
+
     @property
     def fields(self) -> list[str]:
         """The names that `case[name]` takes."""

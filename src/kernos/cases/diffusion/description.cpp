@@ -1,6 +1,7 @@
 #include "kernos/cases/diffusion/description.hpp"
 
 #include "kernos/cases/scene/grid_text.hpp"
+#include "kernos/cases/scene/meshes.hpp"
 #include "kernos/diffusion/solver.hpp"
 
 namespace kernos::diffusion {
@@ -55,9 +56,11 @@ cases::Plan describe(const Problem& problem) {
   plan.work_per_step = static_cast<double>(settings.grid.domain().size()) / 1e9;
   plan.rate_unit = "GCell/s";
   plan.grid = settings.grid;
+  plan.snapshot_cells = problem.snapshot_cells;
   plan.dt = settings.dt;
   plan.steps_are_solves = !settings.is_transient();
   plan.description = {cases::describe(settings.grid), describe_steps(problem)};
+  std::ranges::move(cases::describe_meshes(problem.bodies), std::back_inserter(plan.description));
   plan.warnings = problem.warnings;
   if (settings.is_transient()) plan.derived["dt"] = settings.dt;
   add_volume_fractions(problem, plan);

@@ -155,9 +155,10 @@ Problem read_problem(deck::Deck& deck, const Keys& keys, const cases::Context& c
   Settings& settings = problem.settings;
   settings.precision = context.precision;
   settings.method = read_method(deck, keys);
-  static_cast<cases::Scene&>(problem) = cases::read_scene(deck, keys.scene);
+  static_cast<cases::Scene&>(problem) =
+      cases::read_scene(deck, keys.scene, geometry::Filling::layer);
   const Grid& grid = settings.grid = problem.grid;
-  problem.warnings = cases::find_thin_parts(deck, problem.bodies, grid);
+  problem.warnings = cases::find_thin_parts(deck, problem.bodies, grid, true);
   if (settings.method != Method::explicit_steps) {
     settings.stopping = read_stopping(deck, keys, settings.method);
     if (ranks::any(grid.with_ghosts().size() > most_cells_in_a_solve)) {

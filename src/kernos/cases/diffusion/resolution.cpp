@@ -72,7 +72,7 @@ int layer_between(Shapes shapes, const Grid& grid, const std::array<Vector3, 2>&
     const double at = (cuts[k] + cuts[k - 1]) / 2;
     const auto holds = [&](int label) {
       const geometry::Shape& shape = shapes[label - 1];
-      if (!std::holds_alternative<geometry::Shared<geometry::Mesh>>(shape.form))
+      if (shape.mesh() == nullptr)
         return geometry::touches(shape, grid, between(ends[0], ends[1], at));
       // A mesh tells only where its surface is.
       const auto [first, last] = hits[label - 1];

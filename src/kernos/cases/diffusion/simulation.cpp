@@ -7,6 +7,7 @@
 #include "kernos/cases/fields/grid_fields.hpp"
 #include "kernos/cases/kind.hpp"
 #include "kernos/cases/scene/grid_text.hpp"
+#include "kernos/cases/scene/outline.hpp"
 #include "kernos/core/hash.hpp"
 #include "kernos/output/output_folder.hpp"
 #include "kernos/ranks/ranks.hpp"
@@ -156,6 +157,13 @@ class Diffusion final : public cases::Simulation {
         draw_breakthrough(folder_->breakthrough_picture(), *problem_.pictures, history->read());
       io::replace_text(folder_->slice_picture(), slice);
     });
+  }
+
+  std::string draw_bodies() const override {
+    if (!settings_.medium.labels) return {};
+    const cases::Pictures pictures = problem_.pictures.value_or(cases::Pictures{});
+    return cases::draw_outline({problem_, *settings_.medium.labels, pictures.slice.normal},
+                               pictures);
   }
 
   std::string picture() override {

@@ -4,7 +4,11 @@
 
 #include "kernos/cases/scene/geometry_checks.hpp"
 #include "kernos/cases/scene/grid_text.hpp"
+#include "kernos/cases/scene/meshes.hpp"
+#include "kernos/cases/scene/outline.hpp"
+#include "kernos/lbm/openings/section.hpp"
 #include "kernos/lbm/units.hpp"
+#include "kernos/ranks/ranks.hpp"
 
 namespace kernos::lbm {
 namespace {
@@ -16,6 +20,18 @@ std::string collision_of(const Settings& settings) {
   if (settings.smagorinsky > 0)
     text += fmt::format(", Smagorinsky constant {:g}", settings.smagorinsky);
   return text;
+}
+
+cases::Sight sight_of(const Problem& problem, const Obstacles& obstacles, int axis) {
+  cases::Sight sight{problem, obstacles.labels, axis};
+  const Layout layout(problem.grid, bytes_of(problem.settings.precision));
+  for (const Link& link : obstacles.links.through_thin_walls()) {
+    const Direction& c = directions_of(problem.settings.lattice)[link.direction];
+    // A flat domain has its walls seen from the edge.
+    if (faces_crossed(c) == bit_of(2 * axis + 1) || axis >= problem.grid.dimensions)
+      sight.thin.push_back(layout.cell_at(link.fluid));
+  }
+  return sight;
 }
 
 std::string too_slow_for_half(const std::string& cause) {
@@ -73,7 +89,8 @@ std::vector<std::string> describe(const Problem& problem) {
   std::vector<std::string> lines{
       fmt::format("{}, {}, {}", cases::describe(grid), name_of(settings.lattice),
                   collision_of(settings)),
-      fmt::format("density {:g}, viscosity {:g}, {}", settings.density, settings.viscosity,
+      fmt::format("density {:g}, viscosity {:g}{}, {}", settings.density, settings.viscosity,
+                  settings.viscosity_law ? " at the reference shear rate" : "",
                   reference.velocity ? fmt::format("Re {:.6g} on velocity {:.6g} and length {:g}",
                                                    reference.reynolds.value_or(0),
                                                    *reference.velocity, reference.length)
@@ -85,6 +102,17 @@ std::vector<std::string> describe(const Problem& problem) {
         fmt::format(", speed {:.4g} (Mach {:.3g})", reference.top_speed / units.velocity,
                     mach_number(settings, reference.top_speed));
   }
+  if (problem.is_fitted)
+    lines[0] +=
+        fmt::format("; the origin is [{:.6g}]", fmt::join(cases::leading(grid.origin, grid), ", "));
+  std::ranges::move(cases::describe_meshes(problem.bodies), std::back_inserter(lines));
+  for (std::size_t k = 0; k < settings.openings.size(); ++k) {
+    const Opening& opening = settings.openings[k];
+    lines.push_back(fmt::format(
+        "the opening '{}' is at [{:.5g}]{}", problem.opening_names[k],
+        fmt::join(cases::leading(opening.centre, grid), ", "),
+        opening.section ? fmt::format(", of area {:.5g}", opening.section->area()) : ""));
+  }
   if (settings.bodies.empty()) return lines;
   lines.push_back(reference.force
                       ? fmt::format("Cd along ({:.3g}) and Cl along ({:.3g}), on area {:.6g}",
@@ -95,9 +123,39 @@ std::vector<std::string> describe(const Problem& problem) {
   return lines;
 }
 
+void describe_obstacles(const Problem& problem, const Obstacles& obstacles, cases::Plan& plan) {
+  const Settings& settings = problem.settings;
+  const Grid& grid = settings.grid;
+  const std::uint64_t walls = ranks::sum_of(std::uint64_t{obstacles.links.into_bodies().size()});
+  const std::uint64_t thin =
+      ranks::sum_of(std::uint64_t{obstacles.links.through_thin_walls().size()});
+  if (walls + thin == 0) return;
+  plan.description.push_back(
+      fmt::format("porosity {:.6g}, {} links to walls{}{}", plan.derived["porosity"].get<double>(),
+                  walls, thin > 0 ? fmt::format(" and {} through thin ones", thin) : "",
+                  settings.is_sparse ? "; only the fluid is stored" : ""));
+  const auto stands_in_flow = [](const Body& body) {
+    return !body.shape.is_inverted && !body.shape.is_medium();
+  };
+  if (std::ranges::none_of(settings.bodies, stands_in_flow)) return;
+  const int axis = main_axis_of(problem.reference.drag);
+  const double area = cases::frontal_area(sight_of(problem, obstacles, axis));
+  const double blockage =
+      area * grid.length(axis) / (grid.cell_volume() * static_cast<double>(grid.domain().size()));
+  plan.derived.update({{"frontal_area", area}, {"blockage", blockage}});
+  plan.description.push_back(fmt::format("frontal area {:.6g} along {}, a blockage of {:.3g}%",
+                                         area, "xyz"[axis], 100 * blockage));
+}
+
+std::string draw_obstacles(const Problem& problem, const Obstacles& obstacles) {
+  const cases::Pictures pictures = problem.pictures.value_or(cases::Pictures{});
+  return cases::draw_outline(sight_of(problem, obstacles, pictures.slice.normal), pictures);
+}
+
 std::vector<std::string> warnings_for(const deck::Deck& deck, const Problem& problem) {
   const Grid& grid = problem.settings.grid;
-  std::vector<std::string> found = cases::find_thin_parts(deck, problem.bodies, grid);
+  std::vector<std::string> found =
+      cases::find_thin_parts(deck, problem.bodies, grid, !problem.settings.has_thin_walls);
   if (const auto fast = mach_warning(problem.settings, problem.reference.top_speed))
     found.push_back(*fast);
   if (const auto slow = half_scale_warning(problem.settings, problem.reference))

@@ -2,10 +2,14 @@
 #pragma once
 
 #include "kernos/cases/lbm/problem.hpp"
+#include "kernos/lbm/solver.hpp"
 
 namespace kernos::lbm {
 
 std::vector<std::string> describe(const Problem& problem);
+// Adds to a plan that has the porosity.
+void describe_obstacles(const Problem& problem, const Obstacles& obstacles, cases::Plan& plan);
+std::string draw_obstacles(const Problem& problem, const Obstacles& obstacles);
 std::vector<std::string> warnings_for(const deck::Deck& deck, const Problem& problem);
 
 double mach_number(const Settings& settings, double speed);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernos/cases/lbm/opening_keys.hpp"
 #include "kernos/cases/lbm/outputs_wanted.hpp"
 #include "kernos/cases/scene/scene.hpp"
 
@@ -7,17 +8,27 @@ namespace kernos::lbm {
 
 struct Keys {
   deck::Schema& schema;
-  cases::SceneKeys scene{schema, {"wall", "slip", "velocity", "pressure", "outflow", "periodic"}};
+  cases::SceneKeys scene{
+      schema,
+      {"wall", "slip", "velocity", "pressure", "outflow", "flow_rate", "windkessel", "periodic"}};
 
   Key<double> density = schema.number({"fluid.density", "the density", "1", Range::positive});
-  Key<double> viscosity =
-      schema.number({"fluid.viscosity", "the kinematic viscosity", "", Range::positive});
-  Key<std::vector<double>> acceleration =
-      schema.numbers({"fluid.acceleration", "a body force per unit of mass", "[0, 0, 0]"});
+  Key<Formula> viscosity =
+      schema.formula({"fluid.viscosity",
+                      "the kinematic viscosity; a formula is of `shear_rate` alone",
+                      "",
+                      Range::positive,
+                      {},
+                      "shear_rate"});
+  Key<std::vector<Formula>> acceleration =
+      schema.formulas({"fluid.acceleration", "a body force per unit of mass", "[0, 0, 0]"});
   Key<std::vector<Formula>> initial_velocity =
       schema.formulas({"fluid.initial_velocity", "the velocity at t = 0", "[0, 0, 0]"});
   Key<Formula> initial_pressure =
       schema.formula({"fluid.initial_pressure", "the pressure at t = 0; the outlets' when absent"});
+  Key<io::Input> initial_file =
+      schema.file({"fluid.initial_file",
+                   "in place of those two: a snapshot of any resolution, or a run's folder"});
 
   Key<double> reference_velocity = schema.number(
       {"reference.velocity",
@@ -25,8 +36,8 @@ struct Keys {
        Range::positive});
   Key<double> reference_length = schema.number(
       {"reference.length",
-       "for Re; when absent, the first body's diameter if it is round, else the narrowest gap "
-       "between faces",
+       "for Re; when absent, the diameter of the first opening, or of the first body if it is "
+       "round, else the narrowest gap between faces",
        "", Range::positive});
   Key<double> reference_area = schema.number(
       {"reference.area",
@@ -88,7 +99,9 @@ struct Keys {
   Key<std::vector<Formula>> face_velocity = schema.formulas(
       {"boundary.*.velocity", "the velocity on a `velocity` face, or of a `wall` along itself"});
   Key<Formula> face_pressure = schema.formula(
-      {"boundary.*.pressure", "the pressure on a `pressure` or `outflow` face", "0"});
+      {"boundary.*.pressure",
+       "the pressure on a `pressure` or `outflow` face, or behind a `windkessel`", "0"});
+  OutletKeys face_outlet{schema, "boundary"};
   Key<double> face_layer =
       schema.number({"boundary.*.layer",
                      "the thickness of an `outflow`'s absorbing layer; when absent a tenth of the "
@@ -104,6 +117,7 @@ struct Keys {
   Key<std::vector<double>> body_pivot = schema.numbers(
       {"geometry.*.pivot", "for rotation and torque; the middle of the shape when absent"});
 
+  OpeningKeys openings{schema};
   OutputKeys outputs{schema};
 };
 

@@ -59,8 +59,13 @@ std::optional<cases::Pictures> read_pictures(deck::Deck& deck, const OutputKeys&
 OutputsWanted read_outputs(deck::Deck& deck, const OutputKeys& keys, Settings& settings) {
   OutputsWanted wanted{read_sampling(deck, keys, Units(settings).time),
                        read_lines(deck, keys, settings.grid),
-                       read_pictures(deck, keys, settings.grid), deck.get(keys.vorticity)};
+                       read_pictures(deck, keys, settings.grid), deck.get(keys.vorticity),
+                       deck.get(keys.q_criterion)};
+  for (const Body& body : settings.bodies)
+    wanted.wants_surface.push_back(deck.find(keys.surfaces).value_or(!body.shape.is_medium()));
   settings.averages_fields = wanted.sampling && deck.get(keys.average_fields);
+  settings.averages_stresses =
+      settings.averages_fields && deck.find(keys.average_stresses).value_or(false);
   return wanted;
 }
 

@@ -21,6 +21,8 @@ struct OutputKeys {
   Key<bool> average_fields = schema.boolean(
       {"average.fields", "also average velocity and pressure, for 32 bytes a cell", "true"});
 
+  Key<bool> average_stresses =
+      schema.boolean({"average.reynolds_stress", "and the Reynolds stresses, for 48 more"});
   Key<std::string> line_name = schema.text({"line.*.name", "a line's name in `lines.csv`"});
   Key<std::vector<double>> line_from = schema.numbers({"line.*.from", "its start"});
   Key<std::vector<double>> line_to = schema.numbers({"line.*.to", "its end"});
@@ -29,6 +31,11 @@ struct OutputKeys {
 
   Key<bool> vorticity =
       schema.boolean({"output.vorticity", "put the vorticity into snapshots", "false"});
+  Key<bool> q_criterion = schema.boolean({"output.q_criterion", "and the Q-criterion", "false"});
+  Key<bool> surfaces =
+      schema.boolean({"output.surfaces",
+                      "measure and write the bodies' surfaces; when absent, all but those of "
+                      "images and `spheres`"});
   cases::PictureKeys pictures{schema, "forces.png"};
   Key<std::string> mass_unit = cases::unit_key(schema, "mass", "kg");
   Key<std::string> slice_field = schema.text({"output.slice.field",
@@ -53,6 +60,8 @@ struct OutputsWanted {
   std::vector<Line> lines;
   std::optional<cases::Pictures> pictures;
   bool wants_vorticity = false;
+  bool wants_q_criterion = false;
+  std::vector<bool> wants_surface{};  // by body
 };
 
 // Also tells the settings whether fields are averaged.

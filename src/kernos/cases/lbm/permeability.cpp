@@ -2,30 +2,12 @@
 
 #include <fmt/ranges.h>
 
+#include "kernos/cases/lbm/openings.hpp"
 #include "kernos/geometry/percolation.hpp"
 #include "kernos/lbm/units.hpp"
 
 namespace kernos::lbm {
 namespace {
-
-double mean_pressure_on(const Settings& settings, int face, double time) {
-  const Formula& pressure = settings.faces[face].pressure;
-  const Region region = cases::region_of(settings.grid, face);
-  Box points{{}, {1, 1, 1}};
-  for (int axis = 0; axis < 3; ++axis)
-    points.high[axis] = pressure.varies_along(axis) && axis != axis_of(face) ? 16 : 1;
-  double sum = 0;
-  visit_cells(points, [&](const Index3& index) {
-    Vector3 at{};
-    for (int axis = 0; axis < 3; ++axis) {
-      at[axis] = std::lerp(
-          region[axis].low, region[axis].high,
-          (static_cast<double>(index[axis]) + 0.5) / static_cast<double>(points.high[axis]));
-    }
-    sum += pressure(at, time);
-  });
-  return sum / static_cast<double>(points.size());
-}
 
 bool has_pressure_faces(const Settings& settings, int axis) {
   return settings.faces[2 * axis].kind == FaceKind::pressure &&
@@ -42,12 +24,6 @@ double drive_along(const Settings& settings, int axis, double time) {
 
 double time_of(const Settings& settings, const Solver& solver) {
   return static_cast<double>(solver.step()) * Units(settings).time;
-}
-
-int main_axis_of(const Vector3& direction) {
-  return static_cast<int>(
-      std::ranges::max_element(direction, {}, [](double part) { return std::abs(part); }) -
-      direction.begin());
 }
 
 std::optional<double> number_at(const cases::Json& results, const char* path) {
@@ -118,6 +94,9 @@ std::optional<std::string> Darcy::why_missing(double time) const {
   if (std::ranges::any_of(settings_.faces, moves) ||
       std::ranges::any_of(settings_.bodies, &Body::moves))
     return "a given velocity drives the flow too, so the force on it is not known";
+  if (!settings_.openings.empty()) return "the flow passes through openings too";
+  if (settings_.viscosity_law) return "the viscosity is not constant";
+  if (settings_.acceleration_formula) return "the acceleration is not constant";
   if (passes_ == std::array<bool, 3>{}) return std::nullopt;
   const Vector3 drive = drive_at(time);
   const auto differs = [&](double share) {
@@ -157,7 +136,7 @@ std::optional<double> Darcy::sample_permeability(const Solver& solver,
       settings_.acceleration[axis] +
       (pressures[0] - pressures[1]) / (settings_.density * cells * grid.spacing[0]);
   if (blockage_) return 0;
-  if (drive == 0) return std::nullopt;
+  if (drive == 0 || settings_.viscosity_law || settings_.acceleration_formula) return std::nullopt;
   return settings_.viscosity * inside.velocity[axis] * inside.cells /
          static_cast<double>(sample.size()) / drive;
 }

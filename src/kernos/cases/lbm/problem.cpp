@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "kernos/cases/lbm/initial_file.hpp"
 #include "kernos/lbm/units.hpp"
 
 namespace kernos::lbm {
@@ -55,6 +56,45 @@ double read_tau(deck::Deck& deck, const Keys& keys, const Settings& settings) {
   return tau;
 }
 
+void read_acceleration(deck::Deck& deck, const Keys& keys, Settings& settings) {
+  const VectorFormula given = cases::read_vector(deck, keys.acceleration, settings.grid.dimensions);
+  if (!std::ranges::all_of(given, &Formula::is_constant)) {
+    settings.acceleration_formula = given;
+    return;
+  }
+  for (int axis = 0; axis < 3; ++axis) settings.acceleration[axis] = given[axis]({}, 0);
+}
+
+// A law's value at the reference shear rate sets the time step and the Reynolds number.
+void read_viscosity(deck::Deck& deck, const Keys& keys, Settings& settings) {
+  const Formula law = deck.get(keys.viscosity);
+  if (law.is_constant()) return void(settings.viscosity = law({}, 0));
+  const Reference reference = read_reference(deck, keys, settings, 0);
+  if (!reference.velocity) {
+    deck.refuse(keys.reference_velocity.path,
+                "is missing; over reference.length it gives the shear rate at which the viscosity "
+                "sets the time step");
+  }
+  const double typical = *reference.velocity / reference.length;
+  double last_stress = 0;
+  for (int k = -120; k <= 60; ++k) {
+    const double rate = typical * std::pow(10, k / 20.0);
+    const double stress = rate * law({rate, 0, 0}, 0);
+    if (!(stress > 0 && stress < HUGE_VAL))
+      deck.refuse(
+          keys.viscosity.path,
+          fmt::format("is {:g} at shear_rate = {:g}; it must be above 0", stress / rate, rate));
+    if (std::exchange(last_stress, stress) > 1.001 * stress) {
+      deck.refuse(keys.viscosity.path,
+                  fmt::format("makes the stress fall as the shear rate rises to {:g}, which leaves "
+                              "the flow undecided; mend the formula",
+                              rate));
+    }
+  }
+  settings.viscosity_law = law;
+  settings.viscosity = law({typical, 0, 0}, 0);
+}
+
 std::int64_t read_absorbing_cells(deck::Deck& deck, const deck::Key<double>& key, const Grid& grid,
                                   int axis) {
   const std::int64_t cells = grid.cells[axis];
@@ -101,7 +141,7 @@ Face read_face(deck::Deck& deck, const Keys& keys, int face, const cases::Scene&
   const auto key = keys.face_velocity[name];
   if (type == "velocity")
     return {FaceKind::velocity, cases::read_vector(deck, key, dimensions), {}};
-  if (!deck.has(key.path)) return {};
+  if (type != "wall" || !deck.has(key.path)) return {};
   const VectorFormula velocity = cases::read_vector(deck, key, dimensions);
   if (!velocity[axis_of(face)].is_zero()) {
     deck.refuse(key.path, "would cross the wall; make that entry 0, or set type = \"velocity\"");
@@ -111,23 +151,26 @@ Face read_face(deck::Deck& deck, const Keys& keys, int face, const cases::Scene&
 
 }  // namespace
 
-Problem read_problem(deck::Deck& deck, const Keys& keys, Precision precision) {
+Problem read_problem(deck::Deck& deck, const Keys& keys, const cases::Context& context) {
   Problem problem;
   Settings& settings = problem.settings;
-  static_cast<cases::Scene&>(problem) = cases::read_scene(deck, keys.scene);
+  static_cast<cases::Scene&>(problem) =
+      cases::read_scene(deck, keys.scene, geometry::Filling::sheet);
   require_cubic_cells(deck, keys.scene.domain, problem.grid);
   settings.grid = problem.grid;
   const int dimensions = settings.grid.dimensions;
-  settings.precision = precision;
+  settings.precision = context.precision;
   settings.collision = read_collision(deck, keys);
   settings.lattice = read_lattice(deck, keys, settings);
   settings.smagorinsky = deck.get(keys.smagorinsky);
   settings.curved_walls = deck.get(keys.walls) == "curved";
   settings.compressible = deck.get(keys.equilibrium) == "compressible";
   settings.density = deck.get(keys.density);
-  settings.viscosity = deck.get(keys.viscosity);
   settings.removes_staggered_momentum = true;
-  settings.acceleration = cases::read_vector(deck, keys.acceleration, dimensions);
+  // A run goes on with the walls that it began with.
+  settings.has_thin_walls =
+      context.saved == nullptr || context.saved->value("has_thin_walls", false);
+  read_acceleration(deck, keys, settings);
   settings.initial_velocity = cases::read_vector(deck, keys.initial_velocity, dimensions);
   for (int face = 0; face < face_count; ++face) {
     if (settings.is_boundary(face)) settings.faces[face] = read_face(deck, keys, face, problem);
@@ -138,9 +181,15 @@ Problem read_problem(deck::Deck& deck, const Keys& keys, Precision precision) {
   for (const geometry::Shape& shape : problem.bodies.shapes) {
     settings.bodies.push_back(read_body(deck, keys, settings.bodies.size(), shape, settings.grid));
   }
+  read_openings(deck, keys, problem);
+  read_initial_file(deck, keys,
+                    context.saved != nullptr && !context.saved->value("is_at_start", false),
+                    settings);
+  read_viscosity(deck, keys, settings);
   settings.tau = read_tau(deck, keys, settings);
   if (settings.collision == CollisionKind::trt) {
     settings.magic = deck.find(keys.magic).value_or(default_magic(settings.tau));
+    settings.magic_follows_viscosity = !deck.has(keys.magic.path);
   }
   static_cast<OutputsWanted&>(problem) = read_outputs(deck, keys.outputs, settings);
 
@@ -149,8 +198,8 @@ Problem read_problem(deck::Deck& deck, const Keys& keys, Precision precision) {
   settings.is_sparse = layout == "sparse";
   if (settings.is_sparse && !settings.allows_sparse()) {
     deck.refuse(keys.layout.path,
-                "does not go with the cumulant collision, lbm.smagorinsky, half precision or an "
-                "outflow face; remove it");
+                "does not go with half precision, an outflow face, or the cumulant collision "
+                "without openings; remove it");
   }
   const double dt = Units(settings).time;
   problem.steps = problem.duration.step_count(deck, dt);

@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "kernos/lbm/openings/section.hpp"
 #include "kernos/lbm/storage/strides.hpp"
 #include "kernos/ranks/ranks.hpp"
 
@@ -44,7 +45,33 @@ double top_speed_of(const Body& body, const Grid& grid) {
   return speed;
 }
 
+// Tries all its formulas, at its middle and half-way to its edges.
+Vector3 peak_of(const deck::Deck& deck, const std::string& path, const Opening& opening,
+                double end) {
+  const Vector3 size = times(minus(opening.bounds.high, opening.bounds.low), 0.25);
+  Grid samples{
+      .cells = {3, 3, 3}, .spacing = size, .origin = minus(opening.centre, times(size, 1.5))};
+  const auto is_on_it = [&](const Index3& cell) {
+    return std::abs(dot(minus(samples.centre(cell), opening.centre), opening.normal)) <=
+           0.3 * norm(size);
+  };
+  const auto peak = [&](const char* key, const Formula& formula) {
+    return cases::peak_value(deck, path + key, formula, samples, {}, end, is_on_it);
+  };
+  peak(".pressure", opening.pressure);
+  if (opening.kind == OpeningKind::flow_rate)
+    return times(opening.normal,
+                 peak(".flow_rate", opening.flow_rate) * opening.section->top_speed());
+  return {peak(".velocity", opening.velocity[0]), peak(".velocity", opening.velocity[1]),
+          peak(".velocity", opening.velocity[2])};
+}
+
 double default_length(const Settings& settings) {
+  for (const Opening& opening : settings.openings) {
+    if (opening.place == Opening::Place::face || opening.section == nullptr) continue;
+    const double area = opening.section->area();
+    return settings.grid.dimensions == 2 ? area : 2 * std::sqrt(area / std::numbers::pi);
+  }
   if (!settings.bodies.empty()) {
     const auto& first = settings.bodies.front().shape.form;
     if (const auto* sphere = std::get_if<geometry::Sphere>(&first)) return 2 * sphere->radius;
@@ -65,6 +92,20 @@ std::optional<double> default_area(const Settings& settings, double length) {
     return std::nullopt;
   }
   return std::numbers::pi / 4 * length * length;
+}
+
+// Drag follows the first that drives the flow. Lift is a quarter turn from it about z, or else
+// along x.
+void set_directions(std::initializer_list<Vector3> drives, Reference& reference) {
+  for (const Vector3& drive : drives) {
+    const double size = norm(drive);
+    if (size == 0) continue;
+    reference.drag = {drive[0] / size, drive[1] / size, drive[2] / size};
+    const double across = std::hypot(drive[0], drive[1]);
+    reference.lift =
+        across > 0 ? Vector3{0 - drive[1] / across, drive[0] / across, 0} : Vector3{1, 0, 0};
+    return;
+  }
 }
 
 // As far as it lies across the drag, so that "z" also serves at an angle of attack.
@@ -101,14 +142,23 @@ Reference read_reference(deck::Deck& deck, const Keys& keys, const Settings& set
     if (norm(peak) > norm(fastest)) fastest = peak;
   }
 
+  for (std::size_t k = 0; k < settings.openings.size(); ++k) {
+    const Opening& opening = settings.openings[k];
+    const Vector3 peak = peak_of(deck, key_of(opening, k), opening, end);
+    if (norm(peak) > norm(fastest_inlet)) fastest_inlet = peak;
+  }
+  const Vector3 push =
+      settings.acceleration_formula
+          ? peak_of(deck, keys.acceleration.path, *settings.acceleration_formula, settings, {}, end)
+          : settings.acceleration;
+
   Reference reference;
   reference.top_speed = std::max(norm(fastest_inlet), norm(fastest_wall));
   for (const Body& body : settings.bodies)
     reference.top_speed = std::max(reference.top_speed, top_speed_of(body, grid));
   reference.velocity = deck.find(keys.reference_velocity);
   // A speed that varies in time has no one value, and its peak would depend on the run's end.
-  const bool varies = std::ranges::any_of(settings.faces, &Face::varies_in_time);
-  if (!reference.velocity && reference.top_speed > 0 && !varies)
+  if (!reference.velocity && reference.top_speed > 0 && !settings.boundaries_vary())
     reference.velocity = reference.top_speed;
   reference.length = deck.find(keys.reference_length).value_or(default_length(settings));
   reference.area = deck.find(keys.reference_area);
@@ -119,20 +169,10 @@ Reference read_reference(deck::Deck& deck, const Keys& keys, const Settings& set
     if (reference.area) reference.force = settings.density * *speed * *speed * *reference.area / 2;
   }
 
-  // Drag follows what drives the flow. Lift is a quarter turn from it about z, or else along x.
   const Vector3 chosen = deck.has(keys.reference_direction.path)
                              ? cases::read_vector(deck, keys.reference_direction, grid.dimensions)
                              : Vector3{};
-  for (const Vector3& drive :
-       {chosen, fastest_inlet, settings.acceleration, pressure_drop, fastest_wall}) {
-    const double size = norm(drive);
-    if (size == 0) continue;
-    reference.drag = {drive[0] / size, drive[1] / size, drive[2] / size};
-    const double across = std::hypot(drive[0], drive[1]);
-    reference.lift =
-        across > 0 ? Vector3{0 - drive[1] / across, drive[0] / across, 0} : Vector3{1, 0, 0};
-    break;
-  }
+  set_directions({chosen, fastest_inlet, push, pressure_drop, fastest_wall}, reference);
   reference.pressure_drop = pressure_drop;
   read_lift(deck, keys, grid, reference);
   return reference;

@@ -3,7 +3,9 @@
 #include <numbers>
 
 #include "kernos/cases/lbm/description.hpp"
+#include "kernos/cases/lbm/openings.hpp"
 #include "kernos/cases/scene/grid_text.hpp"
+#include "kernos/lbm/openings/section.hpp"
 
 namespace kernos::lbm {
 namespace {
@@ -37,6 +39,8 @@ struct Reporter {
     double in = 0;
     double out = 0;
     for (const double inflow : measured.mass_inflow) (inflow > 0 ? in : out) += std::abs(inflow);
+    for (const OpeningFlow& flow : measured.openings)
+      (flow.flow_rate > 0 ? in : out) += problem.settings.density * std::abs(flow.flow_rate);
     const double mass =
         problem.settings.density * grid.cell_volume() * static_cast<double>(grid.domain().size());
     for (int axis = 0; axis < grid.dimensions; ++axis) {
@@ -47,6 +51,15 @@ struct Reporter {
     }
     report.columns.insert(report.columns.end(), {{"mass_in", in}, {"mass_out", out}});
     report.results["mass_flow"] = {{"in", in}, {"out", out}};
+  }
+
+  void add_openings(const std::vector<OpeningFlow>& flows) {
+    for (std::size_t k = 0; k < flows.size(); ++k) {
+      const std::string& name = problem.opening_names[k];
+      report.columns.insert(report.columns.end(),
+                            {{name + ".flow_rate", flows[k].flow_rate, flows.size() <= 6},
+                             {name + ".pressure", flows[k].pressure, flows.size() <= 6}});
+    }
   }
 
   void add_bodies(const std::vector<Load>& loads) {
@@ -91,6 +104,7 @@ cases::Report make_report(const Problem& problem, const Observation& seen) {
   report.columns.push_back({"time", seen.time});
   reporter.add_probes(seen.probes);
   reporter.add_mass_flow(seen.measured);
+  reporter.add_openings(seen.measured.openings);
   reporter.add_bodies(seen.loads);
   reporter.add_volume(seen.measured);
   if (const auto& cell = seen.measured.diverged_cell) {
@@ -116,6 +130,53 @@ void add_probe_results(const Problem& problem, const Observation& seen, Json& re
     cases::append(results["probes"], problem.probes.names[k],
                   {{"velocity", leading(velocity, problem.grid)}, {"pressure", or_null(pressure)}});
   }
+}
+
+void add_opening_results(const Problem& problem, const Observation& seen, const Solver& solver,
+                         Json& results) {
+  const Settings& settings = problem.settings;
+  const Grid& grid = settings.grid;
+  const auto add = [&](const std::string& name, const OpeningFlow& flow,
+                       std::optional<double> area) {
+    results["openings"][name] = {
+        {"flow_rate", flow.flow_rate}, {"pressure", flow.pressure}, {"area", or_null(area)}};
+  };
+  for (std::size_t k = 0; k < settings.openings.size(); ++k) {
+    const auto& section = settings.openings[k].section;
+    add(problem.opening_names[k], seen.measured.openings[k],
+        section ? std::optional(section->area()) : std::nullopt);
+  }
+  for (int face = 0; face < face_count; ++face) {
+    if (!settings.is_boundary(face) || !settings.faces[face].is_open()) continue;
+    const int axis = axis_of(face);
+    Box layer = grid.domain();
+    layer.low[axis] = is_high(face) ? grid.cells[axis] - 1 : 0;
+    layer.high[axis] = layer.low[axis] + 1;
+    const FlowMeans first = solver.means_in(layer);
+    const FlowMeans second =
+        solver.means_in(shifted(layer, step_along({}, axis, is_high(face) ? -1 : 1)));
+    // The face lies half a cell beyond the first centres.
+    const double pressure =
+        settings.faces[face].kind == FaceKind::pressure &&
+                first.cells == static_cast<double>(layer.size())
+            ? mean_pressure_on(settings, face, seen.time)
+            : first.pressure + (second.cells > 0 ? (first.pressure - second.pressure) / 2 : 0);
+    add(std::string(face_names[face]),
+        {seen.measured.mass_inflow[face] / settings.density, pressure},
+        first.cells * grid.cell_volume() / grid.spacing[0]);
+  }
+}
+
+void warn_of_leak(const Problem& problem, cases::Report& report) {
+  if (!report.is_steady || problem.settings.openings.empty()) return;
+  const double in = report.results["mass_flow"]["in"];
+  const double out = report.results["mass_flow"]["out"];
+  if (std::abs(in - out) <= 0.005 * in || std::min(in, out) == 0) return;
+  report.warnings.emplace(
+      "leak",
+      fmt::format("the outflow is {:.3g}% of the inflow, since curved walls leak where they "
+                  "are coarse; refine the grid, or set lbm.walls = \"staircase\"",
+                  100 * out / in));
 }
 
 void warn_of_side_force(const Problem& problem, const Observation& seen, cases::Report& report) {

@@ -18,6 +18,12 @@ struct Observation {
 cases::Report make_report(const Problem& problem, const Observation& seen);
 
 void add_probe_results(const Problem& problem, const Observation& seen, cases::Json& results);
+// With the open faces.
+void add_opening_results(const Problem& problem, const Observation& seen, const Solver& solver,
+                         cases::Json& results);
+
+// Of a steady flow through openings, if the walls lose or add a part of it.
+void warn_of_leak(const Problem& problem, cases::Report& report);
 
 // Of a force that neither Cd nor Cl shows.
 void warn_of_side_force(const Problem& problem, const Observation& seen, cases::Report& report);

@@ -8,6 +8,7 @@
 #include "kernos/cases/lbm/openings.hpp"
 #include "kernos/cases/lbm/permeability.hpp"
 #include "kernos/cases/lbm/report.hpp"
+#include "kernos/cases/lbm/surfaces.hpp"
 #include "kernos/cases/lbm/window.hpp"
 #include "kernos/cases/scene/geometry_checks.hpp"
 #include "kernos/core/hash.hpp"
@@ -27,7 +28,7 @@ std::uint64_t fingerprint_of(const Obstacles& obstacles, const Settings& setting
   const Layout layout(grid, bytes_of(settings.precision));
   std::uint64_t sum = 0;
   for (const Link& link : obstacles.links.list) {
-    if (link.fraction == 0.5F) continue;
+    if (link.fraction == 0.5F && link.end == Link::End::solid) continue;
     sum += random_bits(32 * std::lround(link.fraction * 1024) + link.direction,
                        grid.domain().offset_of(layout.cell_at(link.fluid)));
   }
@@ -40,13 +41,15 @@ class Flow final : public cases::Simulation {
       : deck_(deck),
         folder_(context.folder),
         saved_(context.saved),
-        problem_(read_problem(deck, keys, context.precision)),
+        problem_(read_problem(deck, keys, context)),
         probes_(settings_, problem_.probes.points),
         window_(deck, problem_, context) {
     if (saved_ == nullptr) return;
     saved_->at("mass_inflow").get_to(mass_inflow_);
     for (const auto& load : saved_->value("loads", Json::array()))
       loads_.push_back({load.at(0), load.at(1)});
+    for (const auto& flow : saved_->value("opening_flows", Json::array()))
+      opening_flows_.push_back({flow.at(0), flow.at(1)});
   }
 
   void require_end() const override { problem_.duration.require_end(deck_); }
@@ -75,10 +78,12 @@ class Flow final : public cases::Simulation {
     plan.steps = problem_.steps;
     plan.steady = problem_.duration.steady;
     plan.memory = memory_needed(settings_, &obstacles);
+    plan.memory += memory_for_surfaces(problem_, obstacles.links);
     cases::require_memory(deck_, "domain.cells", plan.memory, memory_available);
     plan.work_per_step = cells / 1e6;
     plan.rate_unit = "MLUPS";
     plan.grid = grid;
+    plan.snapshot_cells = problem_.snapshot_cells;
     plan.dt = dt_;
     plan.derived = {{"reynolds", cases::or_null(problem_.reference.reynolds)},
                     {"porosity", porosity},
@@ -86,16 +91,12 @@ class Flow final : public cases::Simulation {
                     {"tau", settings_.tau},
                     {"dt", dt_}};
     plan.description = describe(problem_);
-    if (porosity < 1)
-      plan.description.push_back(
-          fmt::format("porosity {:.6g}, {} links to walls{}", porosity,
-                      ranks::sum_of(std::uint64_t{obstacles.links.list.size()}),
-                      settings_.is_sparse ? "; only the fluid is stored" : ""));
+    describe_obstacles(problem_, obstacles, plan);
     plan.warnings = warnings_for(deck_, problem_);
     std::ranges::move(find_missing_heads(deck_, problem_), std::back_inserter(plan.warnings));
     if (const auto& blockage = darcy.blockage()) plan.warnings.push_back(*blockage);
     if (plan.steady) plan.driven_until = last_driven_step(*plan.steady);
-    if (const auto trapped = find_trapped_inflow(problem_, obstacles.labels)) {
+    if (const auto trapped = find_trapped_inflow(problem_, obstacles)) {
       plan.warnings.push_back(*trapped);
       plan.driven_until = std::numeric_limits<std::int64_t>::max();
     }
@@ -110,11 +111,15 @@ class Flow final : public cases::Simulation {
   void start(std::int64_t step) override {
     solver_ = make_solver(settings_, obstacles_.value());
     solver_->resume_at(step);
+    if (saved_ != nullptr && saved_->contains("opening_state"))
+      solver_->set_opening_state(saved_->at("opening_state"));
+    surfaces_.emplace(problem_, obstacles_.value(), *solver_,
+                      window_.is_restored() ? saved_->value("surfaces", Json()) : Json());
     obstacles_.reset();
   }
 
   void advance(std::int64_t steps) override {
-    window_.advance(*solver_, steps);
+    window_.advance(*solver_, steps, [this] { surfaces_.value().add_sample(); });
     has_stepped_ = true;
   }
 
@@ -123,7 +128,9 @@ class Flow final : public cases::Simulation {
     // The populations of a checkpoint do not tell what the last step brought in, or to the bodies.
     if (!has_stepped_) measured.mass_inflow = mass_inflow_;
     if (has_stepped_ || saved_ == nullptr || loads_.empty()) loads_ = solver_->loads();
+    if (!has_stepped_ && !opening_flows_.empty()) measured.openings = opening_flows_;
     mass_inflow_ = measured.mass_inflow;
+    opening_flows_ = measured.openings;
     seen_ = {static_cast<double>(solver_->step()) * dt_, measured, loads_, probes_.read(*solver_)};
     cases::Report report = make_report(problem_, seen_);
     darcy_.value().add_results(*solver_, measured.mean_velocity, report);
@@ -135,8 +142,12 @@ class Flow final : public cases::Simulation {
   std::vector<FieldAccess> snapshot_fields() override {
     std::vector<FieldAccess> list = solver_->fields();
     if (problem_.wants_vorticity) list.push_back(solver_->vorticity());
+    if (problem_.wants_q_criterion) list.push_back(solver_->q_criterion());
+    if (settings_.viscosity_law && solver_->knows_stresses()) list.push_back(solver_->viscosity());
     return list;
   }
+
+  std::optional<io::Surface> surface() override { return surfaces_.value().surface(); }
 
   std::unique_ptr<cases::Fields> fields() override {
     is_open_to_program_ = true;
@@ -153,7 +164,8 @@ class Flow final : public cases::Simulation {
     // The solver has made the deck's start again, and knows what the first step must take off it.
     if (saved_->value("is_at_start", false)) return {};
     std::erase_if(list, [&](const FieldAccess& field) {
-      return field.name.starts_with("mean_") && !window_.is_restored();
+      return (field.name.starts_with("mean_") || field.name == "reynolds_stress") &&
+             !window_.is_restored();
     });
     return list;
   }
@@ -161,7 +173,14 @@ class Flow final : public cases::Simulation {
   Json save() override {
     Json loads = Json::array();
     for (const Load& load : loads_) loads.push_back({load.force, load.torque});
+    Json flows = Json::array();
+    for (const OpeningFlow& flow : opening_flows_) flows.push_back({flow.flow_rate, flow.pressure});
     return {{"geometry", fingerprint_},
+            {"has_thin_walls", settings_.has_thin_walls},
+            {"opening_flows", flows},
+            {"opening_state", solver_->opening_state()},
+            {"on_surfaces", on_surfaces()},
+            {"surfaces", surfaces_.value().save()},
             {"mass_inflow", mass_inflow_},
             {"is_at_start", solver_->step() == 0 && !is_open_to_program_},
             {"has_moments", settings_.stores_moments()},
@@ -171,6 +190,8 @@ class Flow final : public cases::Simulation {
 
   void complete(Json& results) const override {
     add_probe_results(problem_, seen_, results);
+    add_opening_results(problem_, seen_, *solver_, results);
+    results["bodies"].update(on_surfaces(), true);
     window_.add_results(results);
   }
 
@@ -179,40 +200,69 @@ class Flow final : public cases::Simulation {
     darcy_.value().add_warnings(*solver_, report);
     window_.add_warnings(report);
     warn_of_side_force(problem_, seen_, report);
+    warn_of_leak(problem_, report);
+    warn_of_coarse_walls(problem_, report);
   }
 
   std::string picture() override { return draw_flow(problem_, *solver_); }
+
+  std::string draw_bodies() const override {
+    return obstacles_ ? draw_obstacles(problem_, *obstacles_)
+                      : draw_obstacles(problem_, Obstacles(settings_));
+  }
 
   void finish(const io::History* history) override {
     if (folder_) write_final_outputs(*folder_, problem_, *solver_, history);
   }
 
  private:
-  std::vector<FieldAccess> state_with(bool moments) const {
+  std::vector<FieldAccess> state_with(bool moments) {
     std::vector<FieldAccess> list = solver_->state();
     std::erase_if(list, [&](const FieldAccess& field) {
       return field.name == (moments ? "populations" : "moments");
     });
+    std::ranges::move(surfaces_.value().state(), std::back_inserter(list));
     return list;
+  }
+
+  Json on_surfaces() const {
+    if (has_stepped_ || saved_ == nullptr) return surfaces_.value().results(loads_);
+    return saved_->value("on_surfaces", Json::object());
   }
 
   std::int64_t last_driven_step(double share) const {
     std::int64_t last = 0;
+    const auto follow = [&](const Formula& formula, const Region& region) {
+      last = std::max(last, cases::settling_step(formula, region, share, dt_, problem_.steps));
+    };
     for (int face = 0; face < face_count; ++face) {
       const Face& given = settings_.faces[face];
       for (const Formula& formula :
            {given.pressure, given.velocity[0], given.velocity[1], given.velocity[2]})
-        last = std::max(last, cases::settling_step(formula, cases::region_of(settings_.grid, face),
-                                                   share, dt_, problem_.steps));
+        follow(formula, cases::region_of(settings_.grid, face));
     }
+    for (const Opening& opening : settings_.openings) {
+      Region region;
+      for (int axis = 0; axis < 3; ++axis)
+        region[axis] = {opening.bounds.low[axis], opening.bounds.high[axis]};
+      for (const Formula& formula : opening.formulas()) follow(formula, region);
+    }
+    for (const Formula& formula : settings_.acceleration_formula.value_or(VectorFormula{}))
+      follow(formula, cases::region_of(settings_.grid));
     return last;
   }
 
   void check_geometry(const Obstacles& obstacles) {
-    cases::refuse_invisible_bodies(deck_, problem_.bodies, settings_.grid, obstacles.labels);
+    const std::vector<std::int64_t>& thin = obstacles.links.thin_start;
+    std::vector<bool> has_thin_walls;
+    for (std::size_t k = 0; k < settings_.bodies.size(); ++k)
+      has_thin_walls.push_back(ranks::any(thin[k + 1] > thin[k]));
+    cases::refuse_invisible_bodies(deck_, problem_.bodies, settings_.grid, obstacles.labels,
+                                   has_thin_walls);
     // In a deck this is a slip. A program that cuts up a scan does meet blocks of solid rock.
     if (obstacles.labels.cells_with(0) == 0 && !deck_.is_implied())
       deck_.refuse("geometry", "leaves no fluid; check the units and any scale");
+    refuse_blind_openings(deck_, problem_, obstacles.links);
     fingerprint_ = fingerprint_of(obstacles, settings_);
     if (saved_ != nullptr && saved_->at("geometry") != fingerprint_) {
       deck_.refuse("geometry",
@@ -232,10 +282,12 @@ class Flow final : public cases::Simulation {
   std::optional<Darcy> darcy_;
   std::uint64_t fingerprint_ = 0;
   std::unique_ptr<Solver> solver_;
+  std::optional<Surfaces> surfaces_;
   bool has_stepped_ = false;
   bool is_open_to_program_ = false;  // which may have written a field
   std::array<double, face_count> mass_inflow_{};
   std::vector<Load> loads_;
+  std::vector<OpeningFlow> opening_flows_;
   Observation seen_{};  // at the latest report
 };
 

@@ -52,7 +52,7 @@ cases::Json Window::save() const {
           {"forces", nlohmann::json(forces_)}};
 }
 
-void Window::advance(Solver& solver, std::int64_t steps) {
+void Window::advance(Solver& solver, std::int64_t steps, const std::function<void()>& on_sample) {
   const std::int64_t end = solver.step() + steps;
   for (const auto& sampling = problem_.sampling; sampling;) {
     const std::int64_t for_fields = first_step_ + count_ * sampling->every;
@@ -61,8 +61,11 @@ void Window::advance(Solver& solver, std::int64_t steps) {
     const std::int64_t next = std::min(for_fields, for_forces);
     if (next > end) break;
     solver.advance(next - solver.step());
-    if (next == for_fields) ++count_;
-    if (next == for_fields && problem_.settings.averages_fields) solver.add_to_averages(count_);
+    if (next == for_fields) {
+      ++count_;
+      if (problem_.settings.averages_fields) solver.add_to_averages(count_);
+      on_sample();
+    }
     if (next != for_forces) continue;
     const std::vector<Load> loads = solver.loads();
     for (std::size_t body = 0; body < loads.size(); ++body) {

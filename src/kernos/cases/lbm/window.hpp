@@ -16,8 +16,8 @@ class Window {
   // Whether it goes on from the checkpoint's.
   bool is_restored() const { return is_restored_; }
 
-  // Steps the solver, stopping for each sample.
-  void advance(Solver& solver, std::int64_t steps);
+  // Steps the solver, stopping for each sample. `on_sample` is called with those of the fields.
+  void advance(Solver& solver, std::int64_t steps, const std::function<void()>& on_sample);
 
   cases::Json save() const;
   void add_results(cases::Json& results) const;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernos/cases/scene/values.hpp"
+#include "kernos/geometry/primitives.hpp"
 
 namespace kernos::cases {
 
@@ -13,15 +14,28 @@ struct DomainKeys {
       {"domain.spacing", "the size of a cell", "1", Range::positive}, deck::Type::per_axis);
   Key<std::vector<double>> origin =
       schema.numbers({"domain.origin", "the domain's low corner", "0"}, deck::Type::per_axis);
+  Key<std::vector<double>> margin = schema.numbers(
+      {"domain.margin",
+       "in place of cells and origin, the room around the bodies: on all sides, along each axis, "
+       "or at `xmin`, `xmax` ... `zmax`",
+       "", Range::not_negative},
+      deck::Type::one_or_more);
   Key<std::vector<std::int64_t>> ranks = schema.integers(
       {"domain.ranks", "the MPI ranks along each axis; chosen when absent", "", Range::positive});
 };
 
-// What an image supplies where the deck is silent.
+// What an image supplies where the deck is silent, or a fit.
 struct DomainDefaults {
   std::optional<Index3> cells;
   std::optional<Vector3> spacing;
+  std::optional<Vector3> origin;
+  int dimensions = 0;  // or else as the cells suggest
 };
+
+// For domain.margin. bounds_on(grid) gives those of the bodies, on a grid with the right spacing.
+DomainDefaults fit_domain(
+    deck::Deck& deck, const DomainKeys& keys,
+    const std::function<std::vector<geometry::Block>(const Grid&)>& bounds_on);
 
 // `face_type` is the key "boundary.*.type", which tells the periodic axes. Returns this rank's
 // share, or throws ranks::Idle if the grid is too small to give it one.

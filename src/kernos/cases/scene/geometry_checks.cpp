@@ -59,18 +59,34 @@ std::string placement_advice(const geometry::Block& bounds, const Grid& grid, bo
 }
 
 void refuse_invisible_bodies(const deck::Deck& deck, const BodyList& bodies, const Grid& grid,
-                             const geometry::Labels& labels) {
+                             const geometry::Labels& labels,
+                             const std::vector<bool>& has_thin_walls) {
   for (std::size_t k = 0; k < bodies.names.size(); ++k) {
-    if (labels.cells_with(static_cast<int>(k) + 1) > 0) continue;
     const geometry::Shape& shape = bodies.shapes[k];
+    const std::int64_t covered = labels.cells_with(static_cast<int>(k) + 1);
+    const bool is_open = shape.mesh() != nullptr && !shape.mesh()->is_closed() &&
+                         shape.mesh()->filling() == geometry::Filling::solid;
+    const bool is_empty = covered == (shape.is_inverted ? grid.domain().size() : 0);
+    const bool is_seen = covered > 0 || (k < has_thin_walls.size() && has_thin_walls[k]);
+    if (is_seen && !(is_open && is_empty)) continue;
     const geometry::Block bounds = geometry::bounds_of(shape, grid);
     bool is_outside = false;
     for (int axis = 0; axis < 3; ++axis) {
       is_outside = is_outside || bounds.high[axis] <= grid.face_position(2 * axis) ||
                    bounds.low[axis] >= grid.face_position(2 * axis + 1);
     }
-    const std::string advice =
-        placement_advice(bounds, grid, std::holds_alternative<Shared<geometry::Mesh>>(shape.form));
+    const std::string advice = placement_advice(bounds, grid, shape.mesh() != nullptr);
+    if (shape.is_inverted && covered == 0 && deck.has("domain.margin")) {
+      deck.refuse(entry_path(k),
+                  fmt::format("('{}') is inverted, and so needs a margin of a cell or more",
+                              bodies.names[k]));
+    }
+    if (is_open && !is_outside) {
+      deck.refuse(entry_path(k),
+                  fmt::format("('{}') is an open mesh that encloses no cell; if it is a wall of no "
+                              "thickness, set sheet = true. Otherwise {}",
+                              bodies.names[k], advice));
+    }
     deck.refuse(entry_path(k), is_outside ? fmt::format("('{}') lies outside the domain: {}",
                                                         bodies.names[k], advice)
                                           : fmt::format("('{}') covers no cell, being thinner than "
@@ -81,14 +97,14 @@ void refuse_invisible_bodies(const deck::Deck& deck, const BodyList& bodies, con
 }
 
 std::vector<std::string> find_thin_parts(const deck::Deck& deck, const BodyList& bodies,
-                                         const Grid& grid) {
+                                         const Grid& grid, bool includes_meshes) {
   // Less than this is a sharp edge, such as any wing has.
   constexpr double notable_share = 0.005;
   std::vector<std::string> warnings;
   for (std::size_t k = 0; k < bodies.names.size(); ++k) {
     std::string extent;
-    if (const auto* mesh = std::get_if<Shared<geometry::Mesh>>(&bodies.shapes[k].form)) {
-      const auto thin = (*mesh)->thin_part();
+    if (const geometry::Mesh* const mesh = bodies.shapes[k].mesh()) {
+      const auto thin = includes_meshes ? mesh->thin_part() : std::nullopt;
       if (!thin || thin->share_of_area < notable_share) continue;
       extent = fmt::format("under {:.2g}% of its surface, as near ({:.4g})",
                            100 * thin->share_of_area, fmt::join(thin->near, ", "));

@@ -5,8 +5,6 @@
 #include <numeric>
 #include <regex>
 
-#include "kernos/cases/scene/geometry_checks.hpp"
-#include "kernos/formats/meshes/stl.hpp"
 #include "kernos/formats/numbers.hpp"
 #include "kernos/formats/points/reader.hpp"
 #include "kernos/formats/tables/table.hpp"
@@ -137,39 +135,6 @@ geometry::Packing read_packing(deck::Deck& deck, const GeometryKeys& keys, std::
     }
   }
   return {spheres, grid};
-}
-
-geometry::Mesh read_mesh(deck::Deck& deck, const GeometryKeys& keys, std::size_t k,
-                         const Grid& grid) {
-  std::vector<Triangle> triangles = read_file(deck, keys.file[k], io::read_stl);
-  Vector3 shift{};
-  const std::vector<double> given_shift = deck.get(keys.translate[k]);
-  if (std::ssize(given_shift) < grid.dimensions || given_shift.size() > 3)
-    deck.refuse(keys.translate[k].path, "needs an entry for each axis");
-  std::ranges::copy(given_shift, shift.begin());
-  if (const std::size_t count = deck.get(keys.rotate[k]).size(); count != 3) {
-    deck.refuse(keys.rotate[k].path, "needs three angles; in 2D write [0, 0, angle]");
-  }
-  if (deck.get(keys.scale[k]).size() == 2)
-    deck.refuse(keys.scale[k].path, "needs one number or three");
-  geometry::place(triangles, {read_per_axis(deck, keys.scale[k], 3),
-                              read_vector(deck, keys.rotate[k], 3), shift});
-
-  const geometry::Block bounds = geometry::bounds_of(triangles);
-  if (!geometry::Mesh::is_in_reach(bounds, grid)) {
-    deck.refuse(keys.file[k].path,
-                "reaches far outside the domain: " + placement_advice(bounds, grid, true));
-  }
-  geometry::Mesh mesh(std::move(triangles), grid);
-  if (const geometry::EdgeSurvey& edges = mesh.edges(); edges.open_edges > 0) {
-    deck.refuse(
-        keys.file[k].path,
-        fmt::format(
-            "is an open mesh, so it has no inside: {} edges lack a second triangle, one of them at "
-            "({:.4g}); close its holes",
-            edges.open_edges, fmt::join(edges.open_corner, ", ")));
-  }
-  return mesh;
 }
 
 }  // namespace kernos::cases

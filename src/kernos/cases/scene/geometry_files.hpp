@@ -1,4 +1,4 @@
-// Sphere lists and meshes from their files. `k` is the entry's number.
+// Sphere lists from their files. `k` is the entry's number.
 #pragma once
 
 #include "kernos/cases/scene/geometry_keys.hpp"
@@ -19,7 +19,5 @@ auto read_file(deck::Deck& deck, const Key<io::Input>& key, const Read& read) {
 
 geometry::Packing read_packing(deck::Deck& deck, const GeometryKeys& keys, std::size_t k,
                                const Grid& grid);
-geometry::Mesh read_mesh(deck::Deck& deck, const GeometryKeys& keys, std::size_t k,
-                         const Grid& grid);
 
 }  // namespace kernos::cases

@@ -33,8 +33,6 @@ geometry::Shape read_shape(deck::Deck& deck, const GeometryKeys& keys, std::size
   const std::string shape = deck.get(keys.shape[k]);
   if (shape == "spheres")
     return {std::make_shared<const geometry::Packing>(read_packing(deck, keys, k, grid))};
-  if (shape == "stl")
-    return {std::make_shared<const geometry::Mesh>(read_mesh(deck, keys, k, grid))};
   if (shape == "box") return {read_box(deck, keys, k, grid.dimensions)};
   const Vector3 centre = read_vector(deck, keys.center[k], grid.dimensions);
   const double radius = deck.get(keys.radius[k]);

@@ -8,11 +8,12 @@ namespace kernos::cases {
 struct GeometryKeys {
   deck::Schema& schema;
   Key<std::string> name = schema.text({"geometry.*.name", "the body's name in reports"});
-  Key<std::string> shape = schema.text({"geometry.*.shape",
-                                        "its shape; later entries paint over earlier ones",
-                                        "",
-                                        Range::any,
-                                        {"box", "sphere", "cylinder", "spheres", "stl", "image"}});
+  Key<std::string> shape =
+      schema.text({"geometry.*.shape",
+                   "its shape, where `stl` is any `mesh`; later entries paint over earlier ones",
+                   "",
+                   Range::any,
+                   {"box", "sphere", "cylinder", "spheres", "mesh", "stl", "image"}});
   Key<bool> invert =
       schema.boolean({"geometry.*.invert", "the body is all that lies outside the shape", "false"});
   Key<std::vector<double>> min = schema.numbers({"geometry.*.min", "a box's low corner"});
@@ -28,13 +29,13 @@ struct GeometryKeys {
       {"geometry.*.length", "a cylinder's length; endless when absent", "", Range::positive});
 
   Key<io::Input> file =
-      schema.file({"geometry.*.file", "the file of `spheres`, an `stl` or an `image`"});
+      schema.file({"geometry.*.file", "the file of `spheres`, a `mesh` or an `image`"});
   Key<std::vector<std::string>> columns =
       schema.texts({"geometry.*.columns",
                     "the centre's and then the radius's columns in a list of `spheres`, by name or "
                     "number from 1"});
   Key<std::vector<double>> scale = schema.numbers(
-      {"geometry.*.scale", "first an `stl` is scaled about its origin", "1", Range::positive},
+      {"geometry.*.scale", "first a `mesh` is scaled about its origin", "1", Range::positive},
       deck::Type::per_axis);
   Key<std::vector<double>> rotate =
       schema.numbers({"geometry.*.rotate",
@@ -42,6 +43,8 @@ struct GeometryKeys {
   Key<std::vector<double>> translate =
       schema.numbers({"geometry.*.translate", "then it is moved", "[0, 0, 0]"});
 
+  Key<bool> sheet = schema.boolean(
+      {"geometry.*.sheet", "the `mesh` is a wall of no thickness, and not the skin of a solid"});
   Key<std::vector<double>> labels = schema.numbers(
       {"geometry.*.labels", "the values of an `image` that make the body; all but 0 when absent"},
       deck::Type::one_or_more);
@@ -78,7 +81,7 @@ struct BodyList {
 
 std::vector<std::string> read_body_names(deck::Deck& deck, const GeometryKeys& keys);
 
-// Any but an image.
+// Any but a mesh or an image.
 geometry::Shape read_shape(deck::Deck& deck, const GeometryKeys& keys, std::size_t k,
                            const Grid& grid);
 

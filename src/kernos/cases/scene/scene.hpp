@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernos/cases/scene/geometry_keys.hpp"
+#include "kernos/cases/scene/waveforms.hpp"
 
 namespace kernos::cases {
 
@@ -34,6 +35,11 @@ struct SceneKeys {
   GeometryKeys geometry{schema};
   TimeKeys time{schema};
   ProbeKeys probes{schema};
+  WaveformKeys waveforms{schema};
+  Key<std::vector<double>> region_min = schema.numbers(
+      {"output.region.min", "snapshots hold only the cells from this corner of a box"});
+  Key<std::vector<double>> region_max = schema.numbers(
+      {"output.region.max", "to this one; with one coordinate the same in both, a plane"});
 };
 
 struct ProbeList {
@@ -61,8 +67,11 @@ struct Scene {
   BodyList bodies;
   ProbeList probes;
   Duration duration;
+  Box snapshot_cells;
+  bool is_fitted = false;  // the grid, around the bodies
 };
 
-Scene read_scene(deck::Deck& deck, const SceneKeys& keys);
+// `sheets` is what the solver makes of a sheet.
+Scene read_scene(deck::Deck& deck, const SceneKeys& keys, geometry::Filling sheets);
 
 }  // namespace kernos::cases

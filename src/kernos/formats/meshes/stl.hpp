@@ -1,14 +1,12 @@
 #pragma once
 
-#include <vector>
-
 #include "kernos/core/triangle.hpp"
-#include "kernos/formats/input.hpp"
+#include "kernos/formats/files.hpp"
 
 namespace kernos::io {
 
-// ASCII or binary, with at least one triangle and only finite corners. An array is (triangles, 3,
-// 3).
-std::vector<Triangle> read_stl(const Input& input);
+// ASCII or binary. Assimp's reader would round text to single precision, and refuses files that
+// exporters do write: in capitals, with decimal commas, or with bytes after the last triangle.
+Facets parse_stl(std::string bytes, const Path& path);
 
 }  // namespace kernos::io

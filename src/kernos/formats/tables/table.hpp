@@ -19,10 +19,12 @@ struct TableOptions {
   std::string species{};  // a column, by name or number
   std::optional<bool> has_header{};    // decides on a first row of 0, 1, 2 ...
   std::optional<bool> has_comments{};  // decides on rows that begin with #
+  std::string entry = "geometry.N";    // in place of `keys`, where only the columns can be chosen
+  bool has_counter = true;  // whether a first column of 1, 2, 3 ... may just count the rows
 
   // Such as "points.columns".
   std::string key(const std::string& name) const {
-    return (keys.empty() ? "geometry.N" : keys) + "." + name;
+    return (keys.empty() ? entry : keys) + "." + name;
   }
 };
 

@@ -240,7 +240,7 @@ TableLayout find_layout(RecordReader reader, const std::string& file, const Tabl
     });
     layout.columns = numeric;
     // Three rows can be in a line by chance.
-    if (numeric.size() > 1 && numeric[0] == 0 && sample.end() - start > 3 &&
+    if (options.has_counter && numeric.size() > 1 && numeric[0] == 0 && sample.end() - start > 3 &&
         counts_rows({start, sample.end()}, 0)) {
       layout.doubts.push_back(
           fmt::format("{}: column {} is taken for a coordinate, but looks like a count of the "

@@ -45,6 +45,32 @@ struct BounceBack {
   }
 };
 
+// One body's links: those into its cells, and then those through its thin walls.
+template <class Flow>
+struct Impacts {
+  Flow flow;
+  const Link* links;
+  const double* wall_momentum;
+  std::int64_t first_solid, first_thin, solid_count, count;
+
+  KERNOS_INLINE std::int64_t place(std::int64_t k) const {
+    return k < solid_count ? first_solid + k : first_thin + k - solid_count;
+  }
+  KERNOS_INLINE const Link& link(std::int64_t k) const { return links[place(k)]; }
+
+  KERNOS_SHARED Vector3 force(std::int64_t k) const {
+    const auto [there, back] = flow.round_trip(
+        link(k), wall_momentum == nullptr ? nullptr : wall_momentum + place(k), place(k));
+    return times(as_vector(link(k).velocity),
+                 static_cast<double>(there) + static_cast<double>(back));
+  }
+};
+
+struct PartForce {
+  Vector3 force;
+  std::size_t part;
+};
+
 template <class Lattice, class Real>
 class Bodies {
  public:
@@ -52,16 +78,22 @@ class Bodies {
       : grid_(settings.grid),
         links_(to_device("kernos::lbm::links", links.list)),
         wall_momentum_(to_device("kernos::lbm::wall_momentum", links.wall_momentum)),
-        body_start_(links.body_start) {
-    for (const Body& body : settings.bodies) pivots_.push_back(body.pivot);
+        body_start_(links.body_start),
+        thin_start_(links.thin_start) {
+    for (const Body& body : settings.bodies) {
+      pivots_.push_back(body.pivot);
+      part_counts_.push_back(body.shape.mesh() ? body.shape.mesh()->part_names().size() : 0);
+    }
   }
 
   const Link* links() const { return links_.data(); }
   const double* wall_momentum() const { return data_of(wall_momentum_); }  // null if none moves
 
   SparseTables sparse_tables(const Settings& settings, const geometry::LabelView& labels) const {
-    return settings.is_sparse ? SparseTables(settings, labels, links_, wall_momentum_)
-                              : SparseTables();
+    return settings.is_sparse
+               ? SparseTables(settings, labels, Array<Link>(links_.data(), body_start_.back()),
+                              wall_momentum_)
+               : SparseTables();
   }
 
   // With nothing to do in the sparse layout.
@@ -77,23 +109,16 @@ class Bodies {
     const Grid grid = grid_;
     std::vector<Load> result;
     for (std::size_t body = 0; body < pivots_.size(); ++body) {
-      const Link* const all = links();
-      const double* const walls = wall_momentum();
-      const std::int64_t first = body_start_[body];
+      const Impacts<Flow> impacts = impacts_on(body, flow);
       const Vector3 pivot = pivots_[body];
       const auto total =
           reduce_indices<Reduction<6>>(
-              "kernos::lbm::loads", body_start_[body + 1] - body_start_[body],
+              "kernos::lbm::loads", impacts.count,
               KOKKOS_LAMBDA(std::int64_t k, Reduction<6> & partial) {
-                const Link link = all[first + k];
-                const auto [there, back] =
-                    flow.round_trip(link, walls == nullptr ? nullptr : walls + first + k);
-                const Vector3 force =
-                    times({1.0 * link.velocity[0], 1.0 * link.velocity[1], 1.0 * link.velocity[2]},
-                          static_cast<double>(there) + static_cast<double>(back));
+                const Vector3 force = impacts.force(k);
                 // Any point on the link's line gives the same torque.
                 const Vector3 on_line =
-                    grid.centre(grid.wrapped(flow.layout().cell_at(link.solid)));
+                    grid.centre(grid.wrapped(impacts.flow.layout().cell_at(impacts.link(k).solid)));
                 const Vector3 torque =
                     cross(times(minus(on_line, pivot), 1 / grid.spacing[0]), force);
                 for (int axis = 0; axis < 3; ++axis) {
@@ -108,11 +133,42 @@ class Bodies {
     return result;
   }
 
+  // Only a summary asks, so the host adds them up.
+  template <class Flow>
+  std::vector<Vector3> part_forces(std::size_t body, const Flow& flow) const {
+    const Impacts<Flow> impacts = impacts_on(body, flow);
+    const auto each = allocate<PartForce>("kernos::lbm::link_forces", impacts.count);
+    for_each_index(
+        "kernos::lbm::part_forces", impacts.count, KOKKOS_LAMBDA(std::int64_t k) {
+          each(k) = {impacts.force(k), impacts.link(k).part};
+        });
+    std::vector<Vector3> sums(part_counts_[body] + 1);
+    for (const auto& [force, part] : to_host(each)) {
+      Vector3& sum = sums[std::min(part, part_counts_[body])];
+      sum = plus(sum, force);
+    }
+    ranks::sum(std::span(sums[0].data(), 3 * sums.size()));
+    return sums;
+  }
+
  private:
+  template <class Flow>
+  Impacts<Flow> impacts_on(std::size_t body, const Flow& flow) const {
+    const std::int64_t solid = body_start_[body + 1] - body_start_[body];
+    return {flow,
+            links(),
+            wall_momentum(),
+            body_start_[body],
+            thin_start_[body],
+            solid,
+            solid + thin_start_[body + 1] - thin_start_[body]};
+  }
+
   Grid grid_;
   Array<Link> links_;
   Array<double> wall_momentum_;
-  std::vector<std::int64_t> body_start_;
+  std::vector<std::int64_t> body_start_, thin_start_;
+  std::vector<std::size_t> part_counts_;
   std::vector<Vector3> pivots_;
 };
 

@@ -5,6 +5,7 @@
 #include "kernos/device/loops.hpp"
 #include "kernos/geometry/label_view.hpp"
 #include "kernos/lbm/boundaries/face_rules.hpp"
+#include "kernos/lbm/boundaries/links.hpp"
 #include "kernos/lbm/storage/routes.hpp"
 
 namespace kernos::lbm {
@@ -12,7 +13,8 @@ namespace kernos::lbm {
 template <class Lattice, class Real>
 class Faces {
  public:
-  Faces(const Settings& settings, const Units& units, const geometry::LabelView& labels)
+  Faces(const Settings& settings, const Units& units, const geometry::LabelView& labels,
+        std::span<const Link> thin = {})
       : grid_(settings.grid),
         units_(units),
         labels_(labels),
@@ -22,7 +24,10 @@ class Faces {
         (settings.faces[face].is_open() ? open_ : closed_) |= bit_of(face);
     }
     for (int face = 0; face < face_count; ++face) {
-      if (settings.is_driven(face) && grid_.is_bounded(face)) add_face(settings, face);
+      if (settings.is_driven(face) && grid_.is_bounded(face)) {
+        parted_[face] = to_device("kernos::lbm::parted", parted_entries(settings, face, thin));
+        add_face(settings, face);
+      }
     }
     drop_incoming();
   }
@@ -106,6 +111,11 @@ class Faces {
           given[links_per_cell * layout.offset_of(cell) + k % links_per_cell] =
               static_cast<Real>(value);
         });
+    const Array<std::int64_t> parted = parted_[face];
+    for_each_index(
+        "kernos::lbm::part_face", std::ssize(parted), KOKKOS_LAMBDA(std::int64_t k) {
+          given[parted(k)] = std::numeric_limits<Real>::quiet_NaN();
+        });
   }
 
  private:
@@ -117,6 +127,29 @@ class Faces {
     if (face.kind == FaceKind::slip) return -1;
     if (face.kind != FaceKind::wall) return face.kind == FaceKind::velocity ? 3 : 0;
     return face.is_still_wall() ? 1 : 2;
+  }
+
+  // Slip and pressure faces pass a population on to the next cell, but not round a thin wall.
+  std::vector<std::int64_t> parted_entries(const Settings& settings, int face,
+                                           std::span<const Link> thin) const {
+    const FaceKind kind = settings.faces[face].kind;
+    if (kind != FaceKind::slip && kind != FaceKind::pressure) return {};
+    const Layout layout(grid_, bytes_of(settings.precision));
+    std::vector<std::int64_t> entries;
+    for (const Link& link : thin) {
+      const Index3 cell = layout.cell_at(link.fluid);
+      const unsigned touched = faces_at(layout, layout.local(cell));
+      if ((touched & bit_of(face)) == 0) continue;
+      std::int64_t entry = links_per_cell * rules_.layouts[axis_of(face)].offset_of(step_along(
+                                                cell, axis_of(face), -cell[axis_of(face)]));
+      for (const Direction& c : Lattice::directions) {
+        if ((faces_crossed(c) & bit_of(face)) == 0) continue;
+        if ((faces_crossed(c) & ~touched) == faces_crossed(Lattice::directions[link.direction]))
+          entries.push_back(entry);
+        ++entry;
+      }
+    }
+    return entries;
   }
 
   void add_face(const Settings& settings, int face) {
@@ -156,6 +189,7 @@ class Faces {
   unsigned varying_ = 0;
   std::vector<Array<Real>> given_;
   std::vector<Array<Real>> incoming_;
+  std::array<Array<std::int64_t>, face_count> parted_;
   std::array<Exchange, face_count> along_faces_;
   std::array<std::array<DeviceFormula, 3>, face_count> formulas_;
 };

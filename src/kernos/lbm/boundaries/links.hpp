@@ -1,4 +1,4 @@
-// The links that lead from a fluid cell into a body.
+// The links that lead from a fluid cell into a body, a thin wall or an opening.
 #pragma once
 
 #include <vector>
@@ -17,6 +17,17 @@ struct Link {
   std::uint8_t direction;
   std::array<std::int8_t, 3> velocity;  // on reaching the body
   bool via_mirror;  // through a slip face, which bounces it back: only its force is missing
+  // Where it would lead if nothing were in the way. `solid` is that cell, or else the fluid one.
+  enum class End : std::uint8_t { solid, fluid, face } end = End::solid;
+  std::uint16_t part = geometry::Wall::no_part;  // of a mesh
+};
+
+// Where a link meets an opening, half-way along.
+struct OpeningLink {
+  Vector3 at;
+  Vector3 normal;  // into the fluid
+  double speed;    // of a developed flow at a rate of 1, in lattice units
+  int opening;
 };
 
 // The linear interpolation of Bouzidi, Firdaouss and Lallemand (2001). `other` is what arrives from
@@ -30,9 +41,22 @@ constexpr Real interpolated_bounce_back(Real twice_fraction, Real sent, Real oth
 }
 
 struct Links {
-  std::vector<Link> list;                // by body, then direction, then cell
-  std::vector<std::int64_t> body_start;  // where each body's links begin, and the end
-  std::vector<double> wall_momentum;     // 6 w c.u at each link's wall; empty if no body moves
+  // Those into bodies, those through thin walls and those through openings. The first two run by
+  // body, then direction, then cell, and the last by cell.
+  std::vector<Link> list;
+  std::vector<std::int64_t> body_start;    // where each body's links begin, and the end
+  std::vector<double> wall_momentum;       // 6 w c.u at each link's wall; empty if no body moves
+  std::vector<std::int64_t> thin_start{};  // as body_start, with the backs of discs as one more
+  std::vector<OpeningLink> at_openings{};  // for the end of the list
+  std::vector<double> opening_weights{};   // the sum of each one's w, over all ranks
+  // A link knows the pressure at its cell's centre. This is the density that a developed flow of 1
+  // loses between each opening and those centres.
+  std::vector<double> opening_resistances{};
+
+  std::span<const Link> into_bodies() const { return std::span(list).first(body_start.back()); }
+  std::span<const Link> through_thin_walls() const {
+    return std::span(list).subspan(thin_start[0], thin_start.back() - thin_start[0]);
+  }
 };
 
 // Those of the owned fluid cells.

@@ -3,7 +3,7 @@
 // Gaussian's, and only the second moments of the old populations are needed.
 #pragma once
 
-#include "kernos/lbm/collisions/smagorinsky.hpp"
+#include "kernos/lbm/collisions/relaxation.hpp"
 
 namespace kernos::lbm {
 
@@ -20,7 +20,7 @@ class Cumulant {
  public:
   using Values = Distribution<Lattice, Real>;
 
-  Cumulant(const Settings& settings, const Fluid<Lattice, Real>& /*fluid*/) : eddies_(settings) {}
+  Cumulant(const Settings& settings, const Fluid<Lattice, Real>& /*fluid*/) : rates_(settings) {}
 
   KERNOS_INLINE Values operator()(const Values& f, const Moments<Real>& state,
                                   const Fluid<Lattice, Real>& fluid) const {
@@ -29,7 +29,7 @@ class Cumulant {
 
   KERNOS_INLINE Collided<Real> relax(Moments<Real> state, Stress<Real> stress,
                                      const Fluid<Lattice, Real>& fluid) const {
-    const Real kept = 1 - 1 / eddies_.tau(fluid.even_time, stress);
+    const Real kept = 1 - rates_(fluid, stress).even;
     const Real mean =
         (stress.normal[0] + stress.normal[1] + stress.normal[2]) * (Real{1} / Lattice::dimensions);
     unroll<Lattice::dimensions>([&](auto k) {
@@ -126,7 +126,7 @@ class Cumulant {
     });
   }
 
-  Smagorinsky<Real> eddies_;
+  Relaxation<Real> rates_;
 };
 
 }  // namespace kernos::lbm

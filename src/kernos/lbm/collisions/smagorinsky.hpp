@@ -17,13 +17,8 @@ class Smagorinsky {
                                   settings.smagorinsky)) {}
 
   KERNOS_INLINE Real tau(Real molecular, const Stress<Real>& stress) const {
-    Real squares = 0;
-    unroll<3>([&](auto k) {
-      squares = multiply_add(stress.normal[k], stress.normal[k], squares);
-      squares = multiply_add(2 * stress.shear[k], stress.shear[k], squares);
-    });
     const Real discriminant =
-        multiply_add(factor_, root_of_squares(squares), molecular * molecular);
+        multiply_add(factor_, root_of_squares(stress.squares()), molecular * molecular);
     return (molecular + root_of_squares(discriminant)) / 2;
   }
 

@@ -1,7 +1,7 @@
 // Two-relaxation-time collision (Ginzburg) with Guo's forcing; BGK is the case of equal times.
 #pragma once
 
-#include "kernos/lbm/collisions/smagorinsky.hpp"
+#include "kernos/lbm/collisions/relaxation.hpp"
 
 namespace kernos::lbm {
 
@@ -78,27 +78,22 @@ class Trt {
   Vector momentum_forcing_{};
 };
 
-// The same with rates of the cell's own, for an eddy viscosity or a fluid that varies. With eddies,
-// the odd moments never relax faster than the even ones.
+// The same with rates of the cell's own, for an eddy viscosity or a fluid that varies.
 template <class Lattice, class Real>
 class LocalTrt {
  public:
   using Values = Distribution<Lattice, Real>;
 
-  LocalTrt(const Settings& settings, const Fluid<Lattice, Real>& /*fluid*/)
-      : eddies_(settings), has_eddies_(settings.smagorinsky > 0 ? 1 : 0) {}
+  LocalTrt(const Settings& settings, const Fluid<Lattice, Real>& /*fluid*/) : rates_(settings) {}
 
   KERNOS_INLINE Values operator()(const Values& f, const Moments<Real>& state,
                                   const Fluid<Lattice, Real>& fluid) const {
-    const Real even = eddies_.tau(fluid.even_time, fluid.stress(f, state));
-    const Real least_odd = has_eddies_ * even;
-    const Real odd = least_odd > fluid.odd_time ? least_odd : fluid.odd_time;
-    return Trt<Lattice, Real>(1 / even, 1 / odd, fluid)(f, state, fluid);
+    const Rates<Real> rates = rates_(fluid, fluid.stress(f, state));
+    return Trt<Lattice, Real>(rates.even, rates.odd, fluid)(f, state, fluid);
   }
 
  private:
-  Smagorinsky<Real> eddies_;
-  Real has_eddies_;  // a factor, so that a vector loop needs no branch
+  Relaxation<Real> rates_;
 };
 
 }  // namespace kernos::lbm

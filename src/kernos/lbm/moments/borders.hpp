@@ -120,8 +120,12 @@ struct Borders {
     for (std::uint32_t k = first_links[number]; k < first_links[number + 1]; ++k) {
       const std::uint32_t place = link_places[k];
       const Link link = links[place];
-      set_entry(back, opposite(link.direction),
-                returning(link, sent, wall_momentum == nullptr ? nullptr : wall_momentum + place));
+      Real value =
+          returning(link, sent, wall_momentum == nullptr ? nullptr : wall_momentum + place);
+      // What the cell behind a thin wall sends arrives with the step, and is taken off here.
+      if (link.end == Link::End::fluid)
+        value -= entry(sent_by(link.solid), opposite(link.direction));
+      set_entry(back, opposite(link.direction), value);
     }
     return back;
   }

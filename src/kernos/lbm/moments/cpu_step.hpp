@@ -150,8 +150,10 @@ class CpuMomentStep {
     const MomentRule<Real> rule = step_.rule;
     const MomentArrays<Real> to = step_.to;
     const int count = count_;
-    KERNOS_VECTORISE
-    for (int x = 0; x < count; ++x) to.store(first + x, rule.collide(sums_at(x)));
+    for_this_fluid(rule.fluid, [&] {
+      KERNOS_VECTORISE
+      for (int x = 0; x < count; ++x) to.store(first + x, rule.collide(sums_at(x)));
+    });
   }
 
   // Calls visit(x, marks) for the cells of that kind in a part of the row.

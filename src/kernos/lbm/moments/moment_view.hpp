@@ -44,7 +44,8 @@ struct MomentView : CellView<MomentView<RealType>> {
     return reversed(last.sent_by(offset_of(cell)));
   }
 
-  KERNOS_INLINE std::array<Real, 2> round_trip(const Link& link, const double* wall) const {
+  KERNOS_INLINE std::array<Real, 2> round_trip(const Link& link, const double* wall,
+                                               std::int64_t /*place*/) const {
     const Values sent = has_stepped ? last.sent_by(link.fluid) : reversed(equilibrium(link.fluid));
     const Real there = last.entry(sent, link.direction);
     if (link.via_mirror) return {there, there};

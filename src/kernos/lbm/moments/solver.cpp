@@ -27,6 +27,8 @@ class MomentSolver final : public FlowSolver<MomentView<Real>> {
     return field_of<Real>("moments", stored_moment_count, get, set);
   }
 
+  bool knows_stresses() const override { return origin_ != Origin::given; }
+
  private:
   // Where the moments come from, which tells how to find the populations.
   enum class Origin { equilibrium, step, given };
@@ -37,7 +39,7 @@ class MomentSolver final : public FlowSolver<MomentView<Real>> {
         layout_(settings.grid, sizeof(Real)),
         stride_(array_stride(layout_.size, sizeof(Real))),
         copies_(allocate_zeros<Real>("kernos::lbm::moments", 2 * stored_moment_count * stride_)),
-        rule_{{settings, this->units()}, {settings, {settings, this->units()}}},
+        rule_{this->fluid(), {settings, this->fluid()}},
         marks_(to_device("kernos::lbm::marks", tables.marks)),
         cells_(to_device("kernos::lbm::border_cells", tables.cells)),
         first_links_(to_device("kernos::lbm::first_links", tables.first_links)),

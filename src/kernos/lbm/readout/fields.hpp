@@ -4,7 +4,6 @@
 #include "kernos/device/device_formula.hpp"
 #include "kernos/device/transfer.hpp"
 #include "kernos/lbm/readout/cell_view.hpp"
-#include "kernos/ranks/decomposition.hpp"
 
 namespace kernos::lbm {
 
@@ -55,71 +54,6 @@ void read_pressure(const Flow& flow, const Box& box, void* target) {
       target);
 }
 
-// The layer of cells beyond each side that has ghosts. Their populations are not all here.
-using GhostStates = std::array<Array<CellState>, face_count>;
-
-template <class Flow, class Real = typename Flow::Real>
-GhostStates fetch_ghost_states(const Flow& flow, const Grid& grid) {
-  const auto get = KOKKOS_LAMBDA(const Index3& cell, CellState* state) { *state = flow(cell); };
-  const auto layers = fetch_ghost_layers<CellState>(grid, [&](int face, CellState* states) {
-    gather_box<CellState>(grid.layer_on(face), 1, get, states);
-  });
-  GhostStates states;
-  for (int face = 0; face < face_count; ++face)
-    states[face] = to_device("kernos::lbm::ghost_states", layers[face]);
-  return states;
-}
-
-// Central differences, and one-sided ones beside a body or a face.
-template <class Flow, class Real = typename Flow::Real>
-void read_vorticity(const Flow& flow, const Grid& grid, const GhostStates& ghosts, const Box& box,
-                    void* target) {
-  gather_box<Real>(
-      box, 3,
-      KOKKOS_LAMBDA(const Index3& cell, Real* values) {
-        Vector3 curl{};
-        for (int axis = 0; axis < Flow::Lattice::dimensions && flow.label(cell) == 0; ++axis) {
-          Vector3 difference{};
-          int steps = 0;
-          for (int side = -1; side <= 1; side += 2) {
-            const int face = 2 * axis + (side + 1) / 2;
-            const Index3 other = step_along(cell, axis, side);
-            const bool is_outside = !grid.owned.contains(other);
-            CellState state{{}, 0, 1};
-            if (is_outside && grid.has_ghosts(face)) {
-              state = ghosts[face](grid.layer_on(face).offset_of(cell));
-            } else if (!is_outside || grid.periodic[axis]) {
-              state = flow(is_outside ? grid.wrapped(other) : other);
-            }
-            steps += state.label == 0 ? 1 : 0;
-            if (state.label != 0) state = flow(cell);
-            difference = plus(difference, times(state.velocity, side));
-          }
-          Vector3 per_length{};
-          per_length[axis] = 1 / (std::max(steps, 1) * grid.spacing[axis]);
-          curl = plus(curl, cross(per_length, difference));
-        }
-        for (int axis = 0; axis < 3; ++axis) values[axis] = static_cast<Real>(curl[axis]);
-      },
-      target);
-}
-
-// Running means in double, which a long window needs.
-template <class Flow, class Real = typename Flow::Real>
-void update_averages(const Flow& flow, const Box& owned, double share,
-                     const Array<double>& velocity, const Array<double>& pressure) {
-  for_each_cell(
-      "kernos::lbm::average", owned, KOKKOS_LAMBDA(const Index3& cell) {
-        const CellState state = flow(cell);
-        const std::int64_t at = owned.offset_of(cell);
-        pressure(at) += share * (state.pressure - pressure(at));
-        for (int axis = 0; axis < 3; ++axis) {
-          double& mean = velocity(axis * owned.size() + at);
-          mean += share * (state.velocity[axis] - mean);
-        }
-      });
-}
-
 template <class Flow, class Real = typename Flow::Real>
 void read_labels(const Flow& flow, const Box& box, void* target) {
   gather_box<std::uint8_t>(
@@ -148,6 +82,19 @@ void write_populations(const Flow& flow, const Box& box, const void* source) {
         flow.assign(cell, f);
       },
       source);
+}
+
+// Along one axis.
+template <class Flow, class Real = typename Flow::Real>
+void set_acceleration(const Flow& flow, const Grid& grid, int axis, const DeviceFormula& formula,
+                      double time) {
+  for_each_cell(
+      "kernos::lbm::set_acceleration", grid.with_ghosts(), KOKKOS_LAMBDA(const Index3& cell) {
+        const std::int64_t place = flow.place_of(cell);
+        if (place < 0 || flow.label(cell) != 0) return;
+        flow.fluid_fields(axis, static_cast<Offset>(place)) =
+            static_cast<Real>(formula(grid.centre(grid.wrapped(cell)), time));
+      });
 }
 
 // `components` of the fluid's fields, from `first` on. A cell that is not stored reads as `usual`.

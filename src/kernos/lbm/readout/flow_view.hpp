@@ -20,6 +20,10 @@ struct FlowView : CellView<FlowView<LatticeType, RealType>> {
   Units units;
   Phase next_phase;
   geometry::LabelView label;
+  // For the links from `first_trip` on, which end at thin walls and openings: what the last step
+  // sent along each, and what came back.
+  std::array<Real, 2>* trips = nullptr;
+  std::int64_t first_trip = 0;
 
   KERNOS_INLINE const Layout& layout() const { return populations.layout(); }
 
@@ -75,15 +79,33 @@ struct FlowView : CellView<FlowView<LatticeType, RealType>> {
     populations.store(site, phase, reversed(f));
   }
 
-  // Sets the distribution, for an even phase.
-  KERNOS_SHARED void assign(const Index3& cell, const Distribution<Lattice, Real>& f) const {
+  // Sets the distribution.
+  KERNOS_SHARED void assign(const Index3& cell, const Distribution<Lattice, Real>& f,
+                            Phase phase = Phase::even) const {
     const Site site = populations.site_of(cell);
-    if (!sparse.is_used()) return set_streamed(site, Phase::even, f);
-    if (sparse.index.holds(site.cell)) sparse.assign(sparse.index.number(site.cell), f);
+    if (!sparse.is_used()) return set_streamed(site, phase, f);
+    if (sparse.index.holds(site.cell)) sparse.assign(sparse.index.number(site.cell), f, phase);
   }
 
-  // What went along a link into a body and what comes back, in either order.
-  KERNOS_INLINE std::array<Real, 2> round_trip(const Link& link, const double* /*wall*/) const {
+  // The array and the entry of the fluid cell's slot along a link, or against it.
+  KERNOS_INLINE std::pair<int, Offset> slot_of(const Link& link, bool is_along, Phase phase) const {
+    const int i = is_along ? link.direction : opposite(link.direction);
+    if (sparse.is_used())
+      return {i - 1 + i % 2, sparse.slot_of(sparse.index.number(link.fluid), i, phase)};
+    if (phase == Phase::even || (is_along && link.end == Link::End::face))
+      return {opposite(i), link.fluid};
+    return {i, is_along ? link.solid : link.behind};
+  }
+
+  KERNOS_INLINE Real in_slot(const Link& link, bool is_along, Phase phase) const {
+    const std::pair<int, Offset> slot = slot_of(link, is_along, phase);
+    return populations.slots().entry(slot.first, slot.second);
+  }
+
+  // What went along a link into a body and what comes back, in either order. `place` is the link's.
+  KERNOS_INLINE std::array<Real, 2> round_trip(const Link& link, const double* /*wall*/,
+                                               std::int64_t place) const {
+    if (place >= first_trip) return trips[place - first_trip];
     if (sparse.is_used()) return sparse.round_trip(link, next_phase);
     const Real even = populations.slots().entry(opposite(link.direction), link.fluid);
     return {even, link.via_mirror ? even : populations.slots().entry(link.direction, link.solid)};

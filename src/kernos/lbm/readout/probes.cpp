@@ -66,6 +66,11 @@ EdgeValues Probes::edges_for(const Interpolation& probe, int quantity, double ti
                              const Vector3& wall_velocity) const {
   EdgeValues edges;
   const bool is_pressure = quantity == pressure_quantity;
+  // What looks like a wall there is none.
+  const auto is_near = [&](const Opening& opening) {
+    return opening.is_near(probe.point(), 1.5 * settings_.grid.spacing[0]);
+  };
+  if (std::ranges::any_of(settings_.openings, is_near)) return edges;
   if (!is_pressure) edges.on_bodies = wall_velocity[quantity];
   for (int face = 0; face < face_count; ++face) {
     const Face& given = settings_.faces[face];

@@ -8,19 +8,11 @@
 
 namespace kernos::lbm {
 
-// These two give the pressure of an owned cell.
+// The pressure of an owned cell. MeanValues gives its mean.
 template <class Flow>
 struct PressureNow {
   Flow flow;
   KERNOS_INLINE double operator()(const Index3& cell) const { return flow(cell).pressure; }
-};
-
-struct StoredPressure {
-  const double* values;
-  Box owned;
-  KERNOS_INLINE double operator()(const Index3& cell) const {
-    return values[owned.offset_of(cell)];
-  }
 };
 
 // The pressures of the ghost cells, across edges and corners too. There are none without bodies.

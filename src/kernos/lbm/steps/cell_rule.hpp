@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernos/lbm/boundaries/face_rules.hpp"
+#include "kernos/lbm/collisions/trt.hpp"
 #include "kernos/lbm/storage/fluid_fields.hpp"
 
 namespace kernos::lbm {
@@ -15,6 +16,16 @@ struct CellRule {
   Fluid<Lattice, Real> fluid;
   Collision collision;
   FluidFields<Real> fields;
+
+  // Calls loop(), which collides many cells on a CPU.
+  template <class Loop>
+  KERNOS_INLINE void run(const Loop& loop) const {
+    if constexpr (std::is_same_v<Collision, Trt<Lattice, Real>>) {
+      loop();
+    } else {
+      for_this_fluid(fluid, loop);
+    }
+  }
 
   // Collides in place, and returns the moments from before.
   KERNOS_INLINE Moments<Real> apply(Distribution<Lattice, Real>& f, Offset cell) const {

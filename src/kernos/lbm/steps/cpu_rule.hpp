@@ -71,12 +71,14 @@ class CpuRule {
         unroll<3>([&](auto axis) { u[axis][k] = state.velocity[axis]; });
       }
       if (fetches_ahead && count > lanes) lines.fetch_ahead_of(x + lanes);
-      KERNOS_VECTORISE
-      for (int k = 0; k < count; ++k) {
-        rule.collide(slots_of(x + k), {excess[k], inertia[k], {u[0][k], u[1][k], u[2][k]}},
-                     lines.first_cell + x + k,
-                     [&](int i, Real value) { lines.starts[i][x + k] = value; });
-      }
+      rule.run([&] {
+        KERNOS_VECTORISE
+        for (int k = 0; k < count; ++k) {
+          rule.collide(slots_of(x + k), {excess[k], inertia[k], {u[0][k], u[1][k], u[2][k]}},
+                       lines.first_cell + x + k,
+                       [&](int i, Real value) { lines.starts[i][x + k] = value; });
+        }
+      });
     }
   }
 

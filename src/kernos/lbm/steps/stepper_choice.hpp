@@ -27,12 +27,15 @@ struct StepperChoice {
       if constexpr (Lattice::size == 19) {
         throw InputError("the cumulant collision needs D2Q9 or D3Q27");
       } else {
-        return settings.varies_by_cell ? dense(rule<Cumulant, Properties::by_cell>())
-                                       : uniform_cumulant();
+        if (!settings.has_fluid_fields()) return uniform_cumulant();
+        const auto by_cell = rule<Cumulant, Properties::by_cell>();
+        return settings.is_sparse ? sparse_stepper(flow, tables, callable(by_cell))
+                                  : dense(by_cell);
       }
     }
-    if (settings.varies_by_cell) return any_path<false>(rule<LocalTrt, Properties::by_cell>());
-    if (settings.smagorinsky > 0) return dense(rule<LocalTrt, Properties::uniform>());
+    if (settings.has_fluid_fields()) return any_path<false>(rule<LocalTrt, Properties::by_cell>());
+    if (settings.smagorinsky > 0 || settings.viscosity_law)
+      return any_path<true>(rule<LocalTrt, Properties::uniform>());
     return any_path<true>(rule<Trt, Properties::uniform>());
   }
 
@@ -60,7 +63,7 @@ struct StepperChoice {
     return std::conditional_t<on_gpu, Rule, CpuRule<Lattice, Real>>(rule);
   }
 
-  // The commonest rule gets more kernels on a GPU: two steps in a launch, and fewer registers where
+  // The commonest rules get more kernels on a GPU: two steps in a launch, and fewer registers where
   // no face is driven.
   template <bool IsTuned, class Rule>
   Stepper any_path(const Rule& rule) const {

@@ -87,9 +87,10 @@ struct SparsePopulations {
     });
   }
 
-  // Sets what the cell will load in an even phase.
-  KERNOS_INLINE void assign(std::uint32_t number, const Values& f) const {
-    const Cell own = cell(number, Phase::even);
+  // Sets what the cell will load in that phase.
+  KERNOS_INLINE void assign(std::uint32_t number, const Values& f,
+                            Phase phase = Phase::even) const {
+    const Cell own = cell(number, phase);
     store(own, reversed(f));
     for (int k = 0; k < count_bits(own.links.directions << 1U); ++k)
       sent_behind[own.links.first + k] = std::numeric_limits<Real>::quiet_NaN();
