@@ -106,6 +106,16 @@ def cylinder_re10000(runner: Runner) -> Iterator[Row]:
     yield Row("Cylinder, Re 10,000", "stable steps", summary["steps"], steps, (steps, steps))
 
 
+def sphere_re300(runner: Runner) -> Iterator[Row]:
+    """A coarse run ends long before the shedding begins."""
+    coarse = [*grid([8, 6, 6], 1 / 16), "domain.origin=-3", "time.end=8", "average.start=7"]
+    body = runner.run("sphere_re300", *(coarse if runner.coarse else []))["bodies"]["sphere"]
+    yield Row("Sphere, Re 300", "Cd", body["cd_mean"], *within(15 if runner.coarse else 3, 0.656))
+    if not runner.coarse:
+        yield Row("Sphere, Re 300", "Cl", abs(body["cl_mean"]), *within(10, 0.069))
+        yield Row("Sphere, Re 300", "Strouhal", body["strouhal"], *within(3, 0.137))
+
+
 CASES: list[Callable[[Runner], Iterator[Row]]] = [
     cylinder_2d1,
     cylinder_2d2,
@@ -115,4 +125,5 @@ CASES: list[Callable[[Runner], Iterator[Row]]] = [
     taylor_green,
     couette,
     cylinder_re10000,
+    sphere_re300,
 ]
