@@ -1,10 +1,13 @@
 """Each deck in inputs/ gives what its comment promises."""
 
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import ROOT
+from conftest import ROOT, draw_with_paraview
+from PIL import Image
 
 
 def run_example(job, app, name, *arguments):
@@ -31,6 +34,46 @@ def test_the_wind_tunnel_gives_the_drag_that_trt_does_at_a_low_speed(job):
         return case.summary()["bodies"]["sphere"]["cd_mean"]
 
     assert drag("cumulant") == pytest.approx(drag("trt"), rel=0.02)
+
+
+def run_part(job, name, *arguments):
+    """On a mesh from the script, which must be the one beside the deck."""
+    folder = ROOT / "inputs" / "parts"
+    case = job("lbm", (folder / f"{name}.toml").read_text())
+    subprocess.run([sys.executable, folder / "make_meshes.py", case.deck.parent], check=True)
+    assert case.deck.with_name(f"{name}.obj").read_text() == (folder / f"{name}.obj").read_text()
+    case.deck.with_name("heartbeat.csv").symlink_to(folder / "heartbeat.csv")
+    assert case.run(*arguments).stderr == ""
+    return case
+
+
+def test_the_vessel_s_outlets_share_a_heartbeat(job):
+    coarse = "domain.spacing=0.0004", "time.end=0.3", "average.start=0.1"
+    inlet, trunk, branch = run_part(job, "vessel", *coarse).summary()["openings"].values()
+    assert inlet["flow_rate"] == pytest.approx(5.5e-6, rel=1e-3)
+    assert trunk["flow_rate"] + branch["flow_rate"] == pytest.approx(-5.5e-6, rel=0.03)
+    assert trunk["flow_rate"] / -5.5e-6 == pytest.approx(0.65, abs=0.05)
+    assert 11e3 < inlet["pressure"] < 16e3
+
+
+def test_the_car_blocks_a_twentieth_and_its_parts_add_up(job):
+    coarse = "domain.spacing=0.024", "fluid.viscosity=1e-3", "time.end=2", "average.start=1.9"
+    summary = run_part(job, "ahmed", *coarse).summary()
+    assert summary["blockage"] == pytest.approx(0.05, rel=0.1)
+    car = summary["bodies"]["car"]
+    drags = {name: part["force"][0] for name, part in car["parts"].items()}
+    assert sum(drags.values()) + car["force_on_holes"][0] == pytest.approx(car["force"][0])
+    assert drags["stilt1"] == pytest.approx(drags["stilt2"], rel=0.01) and drags["stilt1"] > 0
+
+
+@pytest.mark.parametrize(("name", "spacing"), [("vessel", 0.0005), ("ahmed", 0.04)])
+def test_paraview_draws_a_part(job, name, spacing):
+    brief = f"domain.spacing={spacing}", "fluid.viscosity=1e-2", "time={steps=2}", "average.start=0"
+    folder = run_part(job, name, *brief, "lbm={tau=0.6}").out
+    folder = folder.rename(folder.with_name(name))
+    draw_with_paraview(ROOT / "inputs" / "parts" / "draw.py", folder)
+    colours = np.asarray(Image.open(folder / "surface.png").convert("RGB"))
+    assert np.mean(np.ptp(colours, axis=2) > 30) > 0.05
 
 
 def test_the_duct_reaches_the_series_solution(job):
@@ -78,9 +121,9 @@ def test_the_ideal_gas_has_no_structure(job):
 
 
 def test_no_deck_goes_untried():
-    """Those in folders have test_validation.py and test_packed_bed.py."""
+    """Those in folders have test_validation.py and test_packed_bed.py, or are above."""
     tests = Path(__file__).read_text()
     for deck in (ROOT / "inputs").glob("*.toml"):
         assert f'"{deck.stem}"' in tests, deck.name
     folders = {deck.parent.name for deck in (ROOT / "inputs").glob("*/*.toml")}
-    assert folders == {"validation", "packed_bed"}
+    assert folders == {"validation", "packed_bed", "parts"}
