@@ -69,6 +69,17 @@ lbm::Settings with_cumulant(lbm::Settings settings) {
   return settings;
 }
 
+// Carreau's law with n = 1/2, which thins most at the shear rates of that ripple.
+lbm::Settings with_carreau(lbm::Settings settings) {
+  using enum Operation;
+  // clang-format off
+  settings.viscosity_law = Formula(std::vector<Instruction>{
+      {x, 0}, {x, 0}, {multiply, 0}, {constant, 1e8}, {multiply, 0}, {constant, 1}, {add, 0},
+      {constant, -0.25}, {power, 0}, {constant, 0.1}, {multiply, 0}, {constant, 0.01}, {add, 0}});
+  // clang-format on
+  return settings;
+}
+
 // As a deck would give it: a ramped inlet, an outflow, slip faces, a sphere and an eddy viscosity.
 lbm::Settings wind_tunnel(Grid grid, Precision precision) {
   using enum Operation;
@@ -302,6 +313,9 @@ std::vector<Case> solver_cases(bool small) {
     cases.push_back(flow_case("periodic", periodic_box(flow_grid, precision)));
     cases.push_back(flow_case("sphere", sphere_in_channel(flow_grid, precision)));
     cases.push_back(flow_case("cumulant", with_cumulant(periodic_box(flow_grid, precision))));
+    cases.push_back(flow_case("Carreau", with_carreau(periodic_box(flow_grid, precision))));
+    cases.push_back(
+        flow_case("Carreau", with_carreau(with_cumulant(periodic_box(flow_grid, precision)))));
     cases.push_back(flow_case("tunnel", wind_tunnel(flow_grid, precision)));
     cases.push_back(flow_case("periodic", periodic_box(plane, precision)));
     cases.push_back(packing_case(cube(pick_size(small, 24, 200, 400)), precision));
