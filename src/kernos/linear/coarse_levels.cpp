@@ -90,9 +90,16 @@ void restrict_residual(const Level& level, const Level& next) {
         residuals[node] = residual_at(graph, right_side, static_cast<int>(node),
                                       [&](int other) { return values[other]; });
       });
-  restrict_to(
-      next.graph, next.right_side.data(), graph, level.transfer,
-      KOKKOS_LAMBDA(const Node& node) { return residuals[node.offset]; });
+  static const std::string sum_label = "kernos::multigrid::sum_children";
+  const Children children = level.transfer.family();
+  float* const sums = next.right_side.data();
+  for_each_index(
+      sum_label, next.graph.node_count, KOKKOS_LAMBDA(std::int64_t parent) {
+        float sum = 0;
+        children.visit(static_cast<int>(parent),
+                       [&](const Node& node) { sum += residuals[node.offset]; });
+        sums[parent] = sum;
+      });
 }
 
 void prolong(const Level& level, const Level& next) {

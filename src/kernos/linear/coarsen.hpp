@@ -147,38 +147,62 @@ struct EdgeSums {
 
 // The Galerkin product. It counts the edges while the graph has none, and then fills them in.
 template <class Level>
+struct EdgeSummer {
+  Level level;
+  const int* parents;
+  std::int64_t* first_edges;
+  float* absorptions;
+  Edge* edges;
+  float weakening;
+
+  EdgeSummer(const Level& fine, const Transfer& transfer, const Graph& coarse)
+      : level(fine),
+        parents(transfer.parents.data()),
+        first_edges(coarse.first_edges.data()),
+        absorptions(coarse.absorptions.data()),
+        edges(coarse.edges.data()),
+        weakening(coarse.cycles == 2 ? edge_weakening : 1) {}
+
+  // visit_near(visit) offers the coarse node's children, perhaps among others.
+  template <class VisitNear>
+  KERNOS_INLINE void operator()(int own, const VisitNear& visit_near) const {
+    EdgeSums sums(edges == nullptr ? nullptr : edges + first_edges[own], weakening);
+    float absorption = 0;
+    visit_near([&](const auto& node) {
+      if (parents[node.offset] != own) return;
+      absorption += level.absorption(node);
+      level.visit_edges(node, [&](int other, float weight) {
+        const int parent = parents[other];
+        if (parent == Transfer::none) {
+          absorption += weight;
+        } else if (parent != own) {
+          sums.add(parent, weight);
+        }
+      });
+    });
+    sums.flush();
+    absorptions[own] = absorption;
+    if (edges == nullptr) first_edges[own] = sums.flushed;
+  }
+};
+
+template <class Level>
 void sum_edges(const Level& level, const Transfer& transfer, const Graph& coarse) {
   const Grouping grouping = transfer.grouping;
-  const int* const parents = transfer.parents.data();
   const GraphView graph = coarse.view();
-  std::int64_t* const first_edges = coarse.first_edges.data();
-  float* const absorptions = coarse.absorptions.data();
-  Edge* const edges = coarse.edges.data();
-  const float weakening = coarse.cycles == 2 ? edge_weakening : 1;
+  const EdgeSummer<Level> summer(level, transfer, coarse);
   for_each_cell(
       "kernos::multigrid::sum_edges", graph.blocks.box(), KOKKOS_LAMBDA(const Index3& block) {
         const int number = graph.blocks.number(block);
-        for (int own = graph.first_nodes[number]; own < graph.first_nodes[number + 1]; ++own) {
-          EdgeSums sums(edges == nullptr ? nullptr : edges + first_edges[own], weakening);
-          float absorption = 0;
-          grouping.visit_members(level, block, [&](const auto& node) {
-            if (parents[node.offset] != own) return;
-            absorption += level.absorption(node);
-            level.visit_edges(node, [&](int other, float weight) {
-              const int parent = parents[other];
-              if (parent == Transfer::none) {
-                absorption += weight;
-              } else if (parent != own) {
-                sums.add(parent, weight);
-              }
-            });
-          });
-          sums.flush();
-          absorptions[own] = absorption;
-          if (edges == nullptr) first_edges[own] = sums.flushed;
-        }
+        for (int own = graph.first_nodes[number]; own < graph.first_nodes[number + 1]; ++own)
+          summer(own,
+                 [&](const auto& visit) { grouping.visit_members(summer.level, block, visit); });
       });
 }
+
+// A graph does that node by node, once it has listed the children of each.
+void list_children(const GraphView& level, Transfer& transfer, const Graph& coarse);
+void sum_edges(const GraphView& level, const Transfer& transfer, const Graph& coarse);
 
 // Fills in the transfer, for nodes and ghosts numbered below `size`.
 template <class Level>
@@ -208,6 +232,7 @@ Graph coarsen(const Level& level, std::int64_t size, const Exchange& halo, Level
   coarse.first_edges =
       allocate_zeros<std::int64_t>("kernos::multigrid::first_edges", coarse.node_count + 1);
   coarse.absorptions = allocate<float>("kernos::multigrid::absorptions", coarse.node_count);
+  if constexpr (std::is_same_v<Level, GraphView>) list_children(level, transfer, coarse);
   sum_edges(level, transfer, coarse);
   if (const std::int64_t edge_count = exclusive_scan(coarse.first_edges); edge_count > 0) {
     coarse.edges = allocate<Edge>("kernos::multigrid::edges", edge_count);
@@ -216,7 +241,7 @@ Graph coarsen(const Level& level, std::int64_t size, const Exchange& halo, Level
   return coarse;
 }
 
-// Sums residual_of(node) into each node's parent.
+// Sums residual_of(node) into each cell's parent.
 template <class Level, class ResidualOf>
 void restrict_to(const Graph& coarse, float* target, const Level& level, const Transfer& transfer,
                  const ResidualOf& residual_of) {

@@ -104,12 +104,27 @@ struct Graph {
   }
 };
 
+struct Children {
+  const int* first;
+  const int* nodes;
+
+  template <class Visit>
+  KERNOS_INLINE void visit(int parent, const Visit& visit) const {
+    for (int k = first[parent]; k < first[parent + 1]; ++k) visit(GraphView::Node{nodes[k]});
+  }
+};
+
 // The way from a level to the next.
 struct Transfer {
   static constexpr int none = -1;  // for a node that the smoother solves well enough
 
   Grouping grouping{};
   Array<int> parents;
+  // Between two graphs, the reverse. A coarse block may hold thousands of pores, which are too many
+  // for one thread.
+  Array<int> first_children, children;
+
+  Children family() const { return {first_children.data(), children.data()}; }
 };
 
 }  // namespace kernos::linear

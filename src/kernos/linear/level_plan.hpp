@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <numeric>
 #include <optional>
 
@@ -10,10 +11,13 @@ namespace kernos::linear {
 // Chooses each coarse level's blocks, and how often a cycle visits it. All ranks choose alike.
 class LevelPlan {
  public:
-  LevelPlan(const Grid& grid, const Vector3& mean_exchanges)
+  // A cycle visits no level more than `most_visits` times. Small levels cost a GPU only their
+  // launches, and so as much as large ones.
+  LevelPlan(const Grid& grid, const Vector3& mean_exchanges, double most_visits = HUGE_VAL)
       : place_(grid.place),
         strengths_(mean_exchanges),
-        affordable_nodes_(static_cast<double>(grid.domain().size())) {
+        affordable_nodes_(static_cast<double>(grid.domain().size())),
+        affordable_visits_(most_visits) {
     for (int axis = 0; axis < 3; ++axis) {
       for (std::int64_t k = 0; k < grid.ranks[axis]; ++k) {
         shares_[axis].push_back(
@@ -60,7 +64,8 @@ class LevelPlan {
 
   // Two, as long as the level then does no more work than the cells.
   int cycles_for(double nodes) {
-    const int cycles = 2 * nodes <= affordable_nodes_ ? 2 : 1;
+    const int cycles = 2 * nodes <= affordable_nodes_ && 2 <= affordable_visits_ ? 2 : 1;
+    affordable_visits_ /= cycles;
     affordable_nodes_ /= cycles;
     return cycles;
   }
@@ -80,6 +85,7 @@ class LevelPlan {
   Index3 place_;
   Vector3 strengths_;
   double affordable_nodes_;
+  double affordable_visits_;
 };
 
 }  // namespace kernos::linear
