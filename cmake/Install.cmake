@@ -24,7 +24,7 @@ install(EXPORT KernosCpp NAMESPACE Kernos:: DESTINATION ${package_dir})
 
 # What a Case needs to read decks and files, as it was found for this build.
 set(file_libraries ${HDF5_C_LIBRARIES} ${PNG_LIBRARIES} ${TIFF_LIBRARIES} ${ZLIB_LIBRARIES}
-                   ${cairo_LINK_LIBRARIES})
+                   ${cairo_LINK_LIBRARIES} ${TEEM_LIBRARY})
 foreach(target assimp::assimp fmt::fmt muparser::muparser ${pugixml_target} tomlplusplus::tomlplusplus)
   get_target_property(type ${target} TYPE)
   if(NOT type STREQUAL INTERFACE_LIBRARY)

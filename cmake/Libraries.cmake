@@ -31,6 +31,11 @@ if(NOT cairo_FOUND)
 endif()
 kernos_find(libpng-dev PNG)
 kernos_find(libpugixml-dev pugixml 1.11)
+find_path(TEEM_HEADERS teem/nrrd.h)
+find_library(TEEM_LIBRARY teem)
+if(NOT TEEM_HEADERS OR NOT TEEM_LIBRARY)
+  list(APPEND missing_packages libteem-dev)
+endif()
 kernos_find(libtiff-dev TIFF 4.1)
 kernos_find(libtomlplusplus-dev tomlplusplus 3.3)
 kernos_find(zlib1g-dev ZLIB)
@@ -51,6 +56,10 @@ if(missing_packages)
                       "  sudo apt-get install ${names}\n"
                       "If they come from modules, Spack or conda, set CMAKE_PREFIX_PATH.")
 endif()
+
+add_library(teem INTERFACE IMPORTED)
+target_include_directories(teem INTERFACE ${TEEM_HEADERS})
+target_link_libraries(teem INTERFACE ${TEEM_LIBRARY})
 
 # pugixml::pugixml only passes on to the library's own target.
 get_target_property(pugixml_target pugixml::pugixml INTERFACE_LINK_LIBRARIES)

@@ -21,17 +21,18 @@ kernos_library(host USES kernos_ranks Threads::Threads)
 kernos_unit(kernos_host core core/*.cpp ranks/decomposition.cpp ranks/host_threads.cpp geometry/*.cpp
   geometry/meshes/*.cpp)
 kernos_unit(kernos_host solver_hosts
-  linear/dense_inverse.cpp lbm/units.cpp lbm/boundaries/*.cpp lbm/readout/*.cpp lbm/storage/routes.cpp
-  lbm/collisions/*.cpp lbm/moments/border_tables.cpp lbm/openings/*.cpp lbm/surfaces/net.cpp
-  lbm/surfaces/wall_points.cpp
+  linear/dense_inverse.cpp linear/lanczos_factor.cpp lbm/units.cpp lbm/boundaries/*.cpp
+  lbm/readout/*.cpp lbm/storage/routes.cpp lbm/collisions/*.cpp lbm/moments/border_tables.cpp
+  lbm/openings/*.cpp lbm/surfaces/net.cpp lbm/surfaces/wall_points.cpp
   diffusion/probes.cpp diffusion/time_step.cpp pairs/cell_grid.cpp pairs/lattice.cpp pairs/metric.cpp
   pairs/radial.cpp)
 
 kernos_library(kernels SOURCES lbm/solver_d3q27.cpp lbm/solver_d3q19.cpp USES kernos_host)
 kernos_use_kokkos(kernos_kernels)
 kernos_unit(kernos_kernels device device/*.cpp cases/fields/*.cpp)
-kernos_unit(kernos_kernels lbm lbm/solver.cpp lbm/solver_d2q9.cpp lbm/storage/sparse_tables.cpp
-  lbm/surfaces/gauge.cpp)
+kernos_unit(kernos_kernels lbm lbm/solver.cpp lbm/solver_d2q9.cpp lbm/storage/fluid_index.cpp
+  lbm/storage/sparse_tables.cpp lbm/surfaces/gauge.cpp)
+kernos_unit(kernos_kernels creeping lbm/creeping/*.cpp)
 kernos_unit(kernos_kernels moments lbm/moments/moment_step.cpp lbm/moments/solver.cpp)
 kernos_unit(kernos_kernels diffusion_steps
   diffusion/*solver.cpp diffusion/advection/solver.cpp diffusion/steps/*.cpp)
@@ -58,7 +59,7 @@ if(HDF5_IS_PARALLEL)
 endif()
 
 kernos_library(files USES kernos_hdf5 OUTSIDE fmt::fmt nlohmann_json::nlohmann_json PNG::PNG
-               pugixml::pugixml TIFF::TIFF PkgConfig::cairo assimp::assimp ZLIB::ZLIB)
+               pugixml::pugixml TIFF::TIFF PkgConfig::cairo assimp::assimp ZLIB::ZLIB teem)
 kernos_unit(kernos_files formats formats/files.cpp formats/input.cpp formats/n*.cpp formats/*/*.cpp)
 kernos_unit(kernos_files output output/*.cpp output/plots/*.cpp)
 kernos_optimise(kernos_files 2)
@@ -74,9 +75,9 @@ kernos_library(cases SOURCES api/solver_names.cpp USES kernos_deck kernos_solver
 kernos_unit(kernos_cases run
   cases/*.cpp cases/scene/*.cpp run/*.cpp api/case.cpp)
 kernos_unit(kernos_cases app api/app.cpp api/command_line.cpp)
-foreach(solver lbm diffusion pairs)
-  kernos_unit(kernos_cases ${solver}_case cases/${solver}/*.cpp)
-endforeach()
+kernos_unit(kernos_cases lbm_case cases/lbm/*.cpp cases/permeability/*.cpp)
+kernos_unit(kernos_cases diffusion_case cases/diffusion/*.cpp)
+kernos_unit(kernos_cases pairs_case cases/pairs/*.cpp)
 kernos_optimise(kernos_cases 1)
 set(libraries "HDF5 ${HDF5_VERSION}, Assimp ${assimp_VERSION}, cairo ${cairo_VERSION}, \
 CLI11 ${CLI11_VERSION}, \

@@ -1,5 +1,6 @@
 """Each deck in inputs/ gives what its comment promises."""
 
+import gzip
 import subprocess
 import sys
 from pathlib import Path
@@ -34,6 +35,19 @@ def test_the_wind_tunnel_gives_the_drag_that_trt_does_at_a_low_speed(job):
         return case.summary()["bodies"]["sphere"]["cd_mean"]
 
     assert drag("cumulant") == pytest.approx(drag("trt"), rel=0.02)
+
+
+def test_the_sandstone_is_the_script_s_and_has_its_permeability(job):
+    folder = ROOT / "inputs" / "rock"
+    case = job("lbm", (folder / "sandstone.toml").read_text())
+    subprocess.run([sys.executable, folder / "make_rock.py", case.deck.parent], check=True)
+    made, kept = (
+        gzip.decompress((place / "sandstone.nrrd").read_bytes().split(b"\n\n", 1)[1])
+        for place in (case.deck.parent, folder)
+    )
+    assert made == kept
+    assert case.run().stderr == ""
+    assert case.summary()["effective"]["x"]["millidarcy"] == pytest.approx(2720, rel=2e-3)
 
 
 def run_part(job, name, *arguments):
@@ -126,4 +140,4 @@ def test_no_deck_goes_untried():
     for deck in (ROOT / "inputs").glob("*.toml"):
         assert f'"{deck.stem}"' in tests, deck.name
     folders = {deck.parent.name for deck in (ROOT / "inputs").glob("*/*.toml")}
-    assert folders == {"validation", "packed_bed", "parts"}
+    assert folders == {"validation", "packed_bed", "parts", "rock"}

@@ -127,7 +127,7 @@ UNCLEAR = {
     "gap": (slices([f"s{k}.png" for k in (0, 2, 3, 4, 5, 6)]), "between s0.png and s2.png", 2),
     "rock.mhd": (
         lambda path: path.write_text("NDims = 3\nElementType = MET_UCHAR\n"),
-        "format .mhd",
+        "DimSize",
         2,
     ),
     "rock.nii": (lambda path: path.write_bytes(bytes(range(256))), "format .nii", 2),

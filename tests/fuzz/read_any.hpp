@@ -14,7 +14,8 @@ inline void read_image(const io::Path& path) {
   const io::Image image = io::open_image(path, {});
   const Box voxels{{}, image.header.size};
   if (voxels.size() < 1'000'000)
-    io::read_mask(image, {.cells = {9, 8, 7}}, voxels, [](double value) { return value > 0; });
+    io::read_mask(image, {.cells = {9, 8, 7}}, {voxels, voxels},
+                  [](double value) { return value > 0; });
 }
 
 // By the file's ending. Returns the coordinates that it holds, if any.
@@ -29,7 +30,7 @@ inline std::vector<double> read_any(const io::Path& path) {
       for (const Vector3& corner : triangle)
         coordinates.insert(coordinates.end(), corner.begin(), corner.end());
     }
-  } else if (ending == ".tif" || ending == ".png") {
+  } else if (ending == ".tif" || ending == ".png" || ending == ".nrrd" || ending == ".mha") {
     read_image(path);
   } else {
     for (const auto reader = io::open_frames(path);

@@ -31,6 +31,37 @@ def test_a_winding_channel_has_the_tortuosity_of_its_resistors():
         kernos.tortuosity(path)
 
 
+def test_layers_have_the_permeability_of_slits_along_them_and_none_across():
+    solid = np.zeros((10, 3, 4), bool)
+    solid[:2] = True
+    # The parabola is exact at the cells' centres, and their sum is the midpoint rule.
+    slit = (8**3 / 12 + 8 / 24) / 10
+    found = kernos.permeability(solid, spacing=5e-6, periodic=True)
+    assert found == pytest.approx({"x": slit * 25e-12, "y": slit * 25e-12, "z": 0}, 1e-5, 0)
+    phases = np.where(solid[:, 0], [1, 2, 2, 1], 0)
+    assert kernos.permeability(phases, "x", labels=[1, 2]) == pytest.approx({"x": slit}, 1e-3)
+    with pytest.raises(kernos.InputError, match="holds 0, 1, 2; choose the solid"):
+        kernos.permeability(phases)
+
+
+def test_a_block_of_one_phase_is_a_duct_or_tight():
+    duct = kernos.permeability(np.zeros((30, 30, 4), bool), "x")
+    assert duct["x"] == pytest.approx(0.03514425 * 30**2, rel=2e-3)
+    assert kernos.permeability(np.ones((3, 4, 5), bool)) == {"x": 0, "y": 0, "z": 0}
+
+
+def test_a_permeability_s_case_gives_the_flow_of_each_axis():
+    solid = random(12, 14, 16) < 0.2
+    deck = {"lbm.mode": "permeability", "geometry": [{"shape": "image", "file": solid}]}
+    with kernos.Case("lbm", deck) as case, pytest.warns(kernos.Doubt, match="throats"):
+        for axis in range(3):
+            case.step(1)
+            assert case["velocity"][..., axis].mean() == pytest.approx(1, rel=5e-3)
+        assert np.array_equal(case["label"], solid)
+        with pytest.raises(kernos.InputError, match="can only be read"):
+            case["pressure"] = np.zeros(solid.shape)
+
+
 @pytest.mark.parametrize("box", [2, [2, 2, 2], [2, 2, 2, 90, 90, 90], 2 * np.eye(3)])
 def test_g_of_r_has_the_counts_of_a_k_d_tree(box):
     frames = 2 * random(3, 400, 3)

@@ -267,6 +267,13 @@ const std::vector<std::string>& Deck::warnings() const { return contents_->warni
 
 const std::map<std::string, std::filesystem::path>& Deck::files() const { return contents_->files; }
 
+bool Deck::pass_over(const std::string& table) {
+  for (const auto& [path, node] : leaves_of(contents_->root)) {
+    if (lies_in(table, path)) contents_->read.insert(path);
+  }
+  return has(table);
+}
+
 void Deck::refuse_unread_keys() const {
   for (const auto& [path, node] : leaves_of(contents_->root)) {
     if (!contents_->read.contains(path)) refuse_unused(path);

@@ -62,6 +62,9 @@ class Deck {
   // The files that have been asked for, each with its key.
   const std::map<std::string, std::filesystem::path>& files() const;
 
+  // Lets the keys of a table, or one key, go unread. Returns whether the deck has any.
+  bool pass_over(const std::string& table);
+
   // A key that nothing asked for would be ignored in silence.
   void refuse_unread_keys() const;
 

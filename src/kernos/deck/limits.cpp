@@ -18,7 +18,8 @@ void refuse_other_format(const std::filesystem::path& file) {
   if (std::ranges::count(usual, ending) > 0) return;
   throw InputError(fmt::format(
       "{}: is no deck, and this app takes no file of the format {} in place of one. A deck is "
-      "TOML, and names its images (TIFF, PNG, .npy, HDF5, raw) and meshes (STL) under [[geometry]]",
+      "TOML, and names its images (TIFF, PNG, MetaImage, NRRD, .npy, HDF5, raw) and meshes (STL, "
+      "OBJ, PLY) under [[geometry]]",
       file.string(), ending));
 }
 

@@ -5,12 +5,7 @@
 namespace kernos::geometry {
 namespace {
 
-struct Walk {
-  Groups groups;
-  bool winds = false;
-};
-
-Walk walk(std::span<const Joint> joints, int axis) {
+Groups walk(std::span<const Joint> joints, int axis) {
   struct Way {
     std::int64_t part;
     int turns;
@@ -21,23 +16,25 @@ Walk walk(std::span<const Joint> joints, int axis) {
     ways[joint.from].push_back({joint.to, turns});
     ways[joint.to].push_back({joint.from, -turns});
   }
-  Walk result;
+  Groups groups;
   std::unordered_map<std::int64_t, int> turns_to;
   for (const Joint& seed : joints) {
     if (turns_to.contains(seed.from)) continue;
+    bool winds = false;
     for (std::vector<Way> open{{seed.from, 0}}; !open.empty();) {
       const Way here = open.back();
       open.pop_back();
       const auto [known, is_new] = turns_to.emplace(here.part, here.turns);
       // Two paths to one part that disagree on their turns close such a loop.
-      result.winds = result.winds || known->second != here.turns;
+      winds = winds || known->second != here.turns;
       if (!is_new) continue;
-      result.groups.of_parts[here.part] = result.groups.count;
+      groups.of_parts[here.part] = groups.count;
       for (const Way& way : ways[here.part]) open.push_back({way.part, here.turns + way.turns});
     }
-    ++result.groups.count;
+    groups.winds.push_back(winds);
+    ++groups.count;
   }
-  return result;
+  return groups;
 }
 
 }  // namespace
@@ -82,8 +79,11 @@ std::vector<Joint> pool_joints(std::vector<Joint> own) {
   return ranks::gathered(std::move(own));
 }
 
-bool winds_around(std::span<const Joint> joints, int axis) { return walk(joints, axis).winds; }
+bool winds_around(std::span<const Joint> joints, int axis) {
+  const std::vector<bool> winds = walk(joints, axis).winds;
+  return std::find(winds.begin(), winds.end(), true) != winds.end();
+}
 
-Groups group_parts(std::span<const Joint> joints) { return walk(joints, 0).groups; }
+Groups group_parts(std::span<const Joint> joints, int axis) { return walk(joints, axis); }
 
 }  // namespace kernos::geometry

@@ -43,7 +43,8 @@ bool winds_around(std::span<const Joint> joints, int axis);
 struct Groups {
   std::unordered_map<std::int64_t, std::int64_t> of_parts;
   std::int64_t count = 0;
+  std::vector<bool> winds{};  // whether each leads around the axis that was asked about
 };
-Groups group_parts(std::span<const Joint> joints);
+Groups group_parts(std::span<const Joint> joints, int axis = 0);
 
 }  // namespace kernos::geometry

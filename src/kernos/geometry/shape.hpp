@@ -24,11 +24,10 @@ struct Shape {
   std::variant<Block, Sphere, Cylinder, Shared<Packing>, Shared<Mesh>, Shared<Voxels>> form;
   bool is_inverted = false;  // the solid is all that lies outside the form, as around a pipe
 
+  bool is_image() const { return std::holds_alternative<Shared<Voxels>>(form); }
+
   // An image or a packing, and not one object.
-  bool is_medium() const {
-    return std::holds_alternative<Shared<Voxels>>(form) ||
-           std::holds_alternative<Shared<Packing>>(form);
-  }
+  bool is_medium() const { return is_image() || std::holds_alternative<Shared<Packing>>(form); }
 
   // Or null.
   const Mesh* mesh() const {

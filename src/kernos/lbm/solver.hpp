@@ -113,8 +113,8 @@ struct Obstacles {
   geometry::Labels labels;
   Links links;
 
-  explicit Obstacles(const Settings& settings)
-      : labels(settings.grid, settings.shapes()), links(find_links(settings, labels)) {}
+  explicit Obstacles(const Settings& settings, LinksFor use = LinksFor::steps)
+      : labels(settings.grid, settings.shapes()), links(find_links(settings, labels, use)) {}
 };
 
 std::unique_ptr<Solver> make_solver(const Settings& settings, const Obstacles& obstacles);

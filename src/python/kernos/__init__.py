@@ -1,13 +1,14 @@
 """Lattice Boltzmann flow, diffusion and pair distances, on NVIDIA GPUs and on CPUs.
 
 run, Case                       any deck, from a file or a dict; keys(solver) lists what it may hold
-tortuosity, rdf, neighbors      common jobs in one line
+permeability, tortuosity        of an image, in one line
+rdf, neighbors                  of points, likewise
 pdist, cdist                    as in SciPy
 """
 
 from . import _core
 from ._core import InputError
-from .analyses import Neighbors, RadialDistribution, neighbors, rdf, tortuosity
+from .analyses import Neighbors, RadialDistribution, neighbors, permeability, rdf, tortuosity
 from .case import Case, Doubt, keys, run
 from .distances import cdist, pdist
 
@@ -25,6 +26,7 @@ __all__ = [
     "keys",
     "neighbors",
     "pdist",
+    "permeability",
     "rdf",
     "run",
     "tortuosity",

@@ -6,12 +6,12 @@
 #include "kernos/cases/diffusion/materials.hpp"
 #include "kernos/cases/diffusion/pulses.hpp"
 #include "kernos/cases/diffusion/resolution.hpp"
+#include "kernos/cases/scene/effective.hpp"
 #include "kernos/cases/scene/geometry_checks.hpp"
 #include "kernos/core/host_memory.hpp"
 #include "kernos/diffusion/solver.hpp"
 #include "kernos/diffusion/time_step.hpp"
 #include "kernos/formats/images/image.hpp"
-#include "kernos/formats/numbers.hpp"
 #include "kernos/ranks/ranks.hpp"
 
 namespace kernos::diffusion {
@@ -108,21 +108,6 @@ double read_time_step(deck::Deck& deck, const Keys& keys, Problem& problem,
   return end > 0 ? end / std::max(std::ceil(end / dt), is_driven ? 1000.0 : 1.0) : dt;
 }
 
-std::vector<int> read_axes(deck::Deck& deck, const Keys& keys, const Grid& grid) {
-  std::vector<std::string> names{"x", "y", "z"};
-  names.resize(grid.dimensions);
-  std::vector<int> axes;
-  for (const std::string& name : deck.find(keys.axes).value_or(names)) {
-    const int axis = name[0] - 'x';
-    if (axis < 0 || axis >= grid.dimensions || std::ranges::count(axes, axis) > 0) {
-      deck.refuse(keys.axes.path,
-                  fmt::format("must name some of the axes {}, each once", fmt::join(names, ", ")));
-    }
-    axes.push_back(axis);
-  }
-  return axes;
-}
-
 // So that one --set turns a transient deck into its steady state.
 void pass_over_time(deck::Deck& deck, const Keys& keys, Problem& problem) {
   if (!deck.has("time") && !deck.has(keys.method.path)) return;
@@ -144,7 +129,7 @@ void read_steps(deck::Deck& deck, const Keys& keys, Problem& problem, const case
   }
   pass_over_time(deck, keys, problem);
   if (settings.method == Method::effective)
-    settings.effective_axes = read_axes(deck, keys, settings.grid);
+    settings.effective_axes = cases::read_axes(deck, keys.axes, settings.grid);
   problem.steps = std::max<std::int64_t>(std::ssize(settings.effective_axes), 1);
 }
 
@@ -195,9 +180,7 @@ Problem read_problem(deck::Deck& deck, const Keys& keys, const cases::Context& c
 }
 
 std::optional<std::string> deck_for_image(const io::Path& file) {
-  if (io::format_of(file) == io::ImageFormat::raw &&
-      io::lower_case(file.extension().string()) != ".raw")
-    return std::nullopt;
+  if (!io::is_image(file)) return std::nullopt;
   return fmt::format(R"(diffusion.mode = "effective"
 material.diffusivity = 0
 geometry = [{{ name = "phase", shape = "image", file = {}, diffusivity = 1 }}]

@@ -1,13 +1,14 @@
 #include "kernos/cases/diffusion/report.hpp"
 
+#include "kernos/cases/scene/effective.hpp"
 #include "kernos/cases/scene/grid_text.hpp"
 
 namespace kernos::diffusion {
 namespace {
 
+using cases::add_columns;
+using cases::axis_name;
 using cases::Json;
-
-std::string axis_name(int axis) { return {"xyz"[axis]}; }
 
 // Of the latest step; nothing before the first.
 const Json& latest_axis(const Problem& problem, const Solver& solver, const Json& solves) {
@@ -16,35 +17,13 @@ const Json& latest_axis(const Problem& problem, const Solver& solver, const Json
   return solves.at("effective").at(axis_name(problem.settings.effective_axes[solver.step() - 1]));
 }
 
-void add_columns(cases::Report& report, const Json& values, const std::vector<std::string>& names) {
-  for (const std::string& name : names) {
-    const bool is_known = values.contains(name) && values[name].is_number();
-    report.columns.push_back(
-        {name, is_known ? std::optional(values[name].get<double>()) : std::nullopt});
-  }
-}
-
-void add_tensor(const Problem& problem, Json& results) {
-  const Grid& grid = problem.settings.grid;
-  Json rows = Json::array();
-  for (int row = 0; row < grid.dimensions; ++row) {
-    if (!grid.periodic[row] || !results["effective"].contains(axis_name(row))) return;
-    rows.push_back(Json::array());
-  }
-  for (int row = 0; row < grid.dimensions; ++row) {
-    for (int column = 0; column < grid.dimensions; ++column)
-      rows[row].push_back(results["effective"][axis_name(column)]["mean_flux"][row]);
-  }
-  results["effective"]["tensor"] = rows;
-}
-
 cases::Report report_transport(const Problem& problem, const Solver& solver, const Json& solves) {
   cases::Report report;
   report.results = solves;
   const Json& latest = latest_axis(problem, solver, solves);
   add_columns(report, latest, {"diffusivity", "tortuosity", "iterations", "residual", "imbalance"});
   if (latest.empty()) return report;
-  add_tensor(problem, report.results);
+  cases::add_tensor(problem.settings.grid, report.results);
   const std::string axis = axis_name(problem.settings.effective_axes[solver.step() - 1]);
   const auto number = [&](const char* name) { return latest.at(name).get<double>(); };
   report.line =

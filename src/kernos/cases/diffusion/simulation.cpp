@@ -133,7 +133,7 @@ class Diffusion final : public cases::Simulation {
   std::vector<FieldAccess> snapshot_fields() override {
     std::vector list{solver_->value()};
     if (problem_.wants_flux) list.push_back(solver_->flux());
-    if (settings_.medium.labels) list.push_back(cases::label_field(settings_.medium));
+    if (settings_.medium.labels) list.push_back(cases::label_field(settings_.medium.labels));
     return list;
   }
 

@@ -74,7 +74,7 @@ class DiffusionFields final : public GridFields {
  public:
   DiffusionFields(diffusion::Solver& solver, const diffusion::Settings& settings)
       : GridFields(settings.grid), solver_(solver) {
-    if (settings.medium.labels) labels_.push_back(label_field(settings.medium));
+    if (settings.medium.labels) labels_.push_back(label_field(settings.medium.labels));
   }
 
   void write(const std::string& name, Element element, const void* source) override {
@@ -170,7 +170,27 @@ class FlowFields final : public GridFields {
   lbm::LatticeKind lattice_;
 };
 
+class ListedFields final : public GridFields {
+ public:
+  ListedFields(std::vector<FieldAccess> list, const Grid& grid)
+      : GridFields(grid), list_(std::move(list)) {}
+
+  void write(const std::string& name, Element /*element*/, const void* /*source*/) override {
+    refuse_writing(access(name).name);
+  }
+
+ private:
+  std::vector<FieldAccess> all() const override { return list_; }
+  std::optional<Index3> diverged_cell() const override { return {}; }
+
+  std::vector<FieldAccess> list_;
+};
+
 }  // namespace
+
+std::unique_ptr<Fields> fields_of(std::vector<FieldAccess> list, const Grid& grid) {
+  return std::make_unique<ListedFields>(std::move(list), grid);
+}
 
 std::unique_ptr<Fields> fields_of(diffusion::Solver& solver, const diffusion::Settings& settings) {
   return std::make_unique<DiffusionFields>(solver, settings);
@@ -192,9 +212,17 @@ FieldAccess byte_field(const std::string& name, std::function<int(const Index3&)
   return {name, Element::uint8, 1, read, {}};
 }
 
-FieldAccess label_field(const diffusion::Medium& medium) {
-  return byte_field("label",
-                    [labels = medium.labels](const Index3& cell) { return (*labels)(cell); });
+FieldAccess label_field(std::shared_ptr<const geometry::Labels> labels) {
+  const auto read = [labels = std::move(labels)](const Box& box, void* target) {
+    std::vector<std::uint8_t> bytes(box.size());
+    visit_rows(labels->body_count() > 0 ? box : Box{},
+               [&](const Index3& first, std::int64_t length) {
+                 std::copy_n(&labels->values()[labels->box().offset_of(first)], length,
+                             &bytes[box.offset_of(first)]);
+               });
+    copy_beside_kernels(bytes.data(), box.size(), target);
+  };
+  return {"label", Element::uint8, 1, read, {}};
 }
 
 }  // namespace kernos::cases

@@ -10,7 +10,8 @@ struct Keys {
   deck::Schema& schema;
   cases::SceneKeys scene{
       schema,
-      {"wall", "slip", "velocity", "pressure", "outflow", "flow_rate", "windkessel", "periodic"}};
+      {"wall", "slip", "velocity", "pressure", "outflow", "flow_rate", "windkessel", "periodic"},
+      true};
 
   Key<double> density = schema.number({"fluid.density", "the density", "1", Range::positive});
   Key<Formula> viscosity =
@@ -53,6 +54,17 @@ struct Keys {
       {"reference.lift", "the direction of lift; when absent, a quarter turn from drag about z"},
       deck::Type::direction);
 
+  Key<std::string> mode =
+      schema.text({"lbm.mode",
+                   "steps in time, as when absent, or creeping flow along each axis",
+                   "",
+                   Range::any,
+                   {"transient", "permeability"}});
+  Key<std::vector<std::string>> axes = schema.texts(
+      {"lbm.axes", "in `permeability` mode, only these axes", "", Range::any, {"x", "y", "z"}});
+  Key<double> tolerance =
+      schema.number({"lbm.tolerance", "the relative error at which a `permeability` solve ends",
+                     "1e-3", Range::positive});
   Key<std::string> lattice = schema.text(
       {"lbm.lattice",
        "the velocity set; when absent D2Q9 in 2D and D3Q19 in 3D, or D3Q27 for `cumulant`",

@@ -39,9 +39,11 @@ std::vector<Line> read_lines(deck::Deck& deck, const OutputKeys& keys, const Gri
   return lines;
 }
 
+}  // namespace
+
 std::optional<cases::Pictures> read_pictures(deck::Deck& deck, const OutputKeys& keys,
-                                             const Grid& grid) {
-  std::optional<cases::Pictures> pictures = keys.pictures.read(deck, grid);
+                                             const Grid& grid, int usual_normal) {
+  std::optional<cases::Pictures> pictures = keys.pictures.read(deck, grid, usual_normal);
   const std::string field = deck.get(keys.slice_field);
   const std::optional<std::string> mass = deck.find(keys.mass_unit);
   if (!pictures) return pictures;
@@ -53,8 +55,6 @@ std::optional<cases::Pictures> read_pictures(deck::Deck& deck, const OutputKeys&
   if (field == "vorticity") slice.component = slice.normal;
   return pictures;
 }
-
-}  // namespace
 
 OutputsWanted read_outputs(deck::Deck& deck, const OutputKeys& keys, Settings& settings) {
   OutputsWanted wanted{read_sampling(deck, keys, Units(settings).time),

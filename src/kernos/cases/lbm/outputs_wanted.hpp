@@ -64,6 +64,9 @@ struct OutputsWanted {
   std::vector<bool> wants_surface{};  // by body
 };
 
+std::optional<cases::Pictures> read_pictures(deck::Deck& deck, const OutputKeys& keys,
+                                             const Grid& grid, int usual_normal = 2);
+
 // Also tells the settings whether fields are averaged.
 OutputsWanted read_outputs(deck::Deck& deck, const OutputKeys& keys, Settings& settings);
 

@@ -3,17 +3,11 @@
 #include <fmt/format.h>
 
 #include "kernos/cases/lbm/initial_file.hpp"
+#include "kernos/cases/lbm/obstacle_checks.hpp"
 #include "kernos/lbm/units.hpp"
 
 namespace kernos::lbm {
 namespace {
-
-void require_cubic_cells(const deck::Deck& deck, const cases::DomainKeys& keys, const Grid& grid) {
-  if (grid.dimensions < 2) deck.refuse(keys.cells.path, "needs two or three entries");
-  if (grid.spacing[0] != grid.spacing[1] || grid.spacing[0] != grid.spacing[2]) {
-    deck.refuse(keys.spacing.path, "must be one number: a lattice has cubic cells");
-  }
-}
 
 CollisionKind read_collision(deck::Deck& deck, const Keys& keys) {
   const std::string name = deck.get(keys.collision);
@@ -156,7 +150,7 @@ Problem read_problem(deck::Deck& deck, const Keys& keys, const cases::Context& c
   Settings& settings = problem.settings;
   static_cast<cases::Scene&>(problem) =
       cases::read_scene(deck, keys.scene, geometry::Filling::sheet);
-  require_cubic_cells(deck, keys.scene.domain, problem.grid);
+  require_cubic_cells(deck, problem);
   settings.grid = problem.grid;
   const int dimensions = settings.grid.dimensions;
   settings.precision = context.precision;

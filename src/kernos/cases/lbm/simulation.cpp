@@ -5,15 +5,13 @@
 #include "kernos/cases/kind.hpp"
 #include "kernos/cases/lbm/description.hpp"
 #include "kernos/cases/lbm/final_outputs.hpp"
+#include "kernos/cases/lbm/obstacle_checks.hpp"
 #include "kernos/cases/lbm/openings.hpp"
 #include "kernos/cases/lbm/permeability.hpp"
 #include "kernos/cases/lbm/report.hpp"
 #include "kernos/cases/lbm/surfaces.hpp"
 #include "kernos/cases/lbm/window.hpp"
-#include "kernos/cases/scene/geometry_checks.hpp"
-#include "kernos/core/hash.hpp"
-#include "kernos/core/layout.hpp"
-#include "kernos/lbm/storage/strides.hpp"
+#include "kernos/cases/permeability/simulation.hpp"
 #include "kernos/lbm/units.hpp"
 #include "kernos/ranks/ranks.hpp"
 
@@ -21,19 +19,6 @@ namespace kernos::lbm {
 namespace {
 
 using cases::Json;
-
-// Tells whether a geometry's file has changed under a restart.
-std::uint64_t fingerprint_of(const Obstacles& obstacles, const Settings& settings) {
-  const Grid& grid = settings.grid;
-  const Layout layout(grid, bytes_of(settings.precision));
-  std::uint64_t sum = 0;
-  for (const Link& link : obstacles.links.list) {
-    if (link.fraction == 0.5F && link.end == Link::End::solid) continue;
-    sum += random_bits(32 * std::lround(link.fraction * 1024) + link.direction,
-                       grid.domain().offset_of(layout.cell_at(link.fluid)));
-  }
-  return ranks::sum_of(sum) + obstacles.labels.fingerprint(grid);
-}
 
 class Flow final : public cases::Simulation {
  public:
@@ -62,12 +47,11 @@ class Flow final : public cases::Simulation {
         deck_, "domain.cells",
         may_be_sparse ? 2 * static_cast<double>(grid.owned.size()) : memory_needed(settings_),
         memory_available);
-    if (ranks::any(grid.with_ghosts().size() > most_cells_per_rank)) {
-      deck_.refuse("domain.cells",
-                   fmt::format("is above the limit of {} cells on one rank", most_cells_per_rank));
-    }
+    require_few_enough_cells(deck_, grid);
     const Obstacles& obstacles = obstacles_.emplace(settings_);
-    check_geometry(obstacles);
+    check_obstacles(deck_, problem_, obstacles);
+    refuse_blind_openings(deck_, problem_, obstacles.links);
+    fingerprint_ = checked_fingerprint(deck_, settings_, obstacles, saved_);
     if (problem_.chooses_layout)
       problem_.settings.is_sparse = prefers_sparse(settings_, obstacles.labels);
     const Darcy& darcy = darcy_.emplace(problem_, obstacles.labels);
@@ -252,24 +236,6 @@ class Flow final : public cases::Simulation {
     return last;
   }
 
-  void check_geometry(const Obstacles& obstacles) {
-    const std::vector<std::int64_t>& thin = obstacles.links.thin_start;
-    std::vector<bool> has_thin_walls;
-    for (std::size_t k = 0; k < settings_.bodies.size(); ++k)
-      has_thin_walls.push_back(ranks::any(thin[k + 1] > thin[k]));
-    cases::refuse_invisible_bodies(deck_, problem_.bodies, settings_.grid, obstacles.labels,
-                                   has_thin_walls);
-    // In a deck this is a slip. A program that cuts up a scan does meet blocks of solid rock.
-    if (obstacles.labels.cells_with(0) == 0 && !deck_.is_implied())
-      deck_.refuse("geometry", "leaves no fluid; check the units and any scale");
-    refuse_blind_openings(deck_, problem_, obstacles.links);
-    fingerprint_ = fingerprint_of(obstacles, settings_);
-    if (saved_ != nullptr && saved_->at("geometry") != fingerprint_) {
-      deck_.refuse("geometry",
-                   "differs from that of the checkpoint's run; restore its files or start afresh");
-    }
-  }
-
   const deck::Deck& deck_;
   std::optional<io::OutputFolder> folder_;
   const Json* saved_;
@@ -291,6 +257,19 @@ class Flow final : public cases::Simulation {
   Observation seen_{};  // at the latest report
 };
 
+cases::Builder declare_modes(deck::Schema& schema) {
+  return
+      [keys = Keys{schema}](deck::Deck& deck,
+                            const cases::Context& context) -> std::unique_ptr<cases::Simulation> {
+        const bool is_permeability = deck.find(keys.mode) == "permeability";
+        if (context.saved != nullptr && context.saved->contains("effective") != is_permeability)
+          deck.refuse(keys.mode.path,
+                      "differs from that of the checkpoint's run; undo that or start afresh");
+        if (is_permeability) return make_permeability(deck, keys, context);
+        return std::make_unique<Flow>(deck, keys, context);
+      };
+}
+
 }  // namespace
 
 }  // namespace kernos::lbm
@@ -300,5 +279,6 @@ kernos::cases::Kind kernos::cases::lbm_kind() {
           .summary = "Lattice Boltzmann flow in 2D and 3D",
           .has_snapshots = true,
           .has_half_precision = true,
-          .declare_keys = declare<lbm::Keys, lbm::Flow>};
+          .declare_keys = lbm::declare_modes,
+          .deck_for_data = lbm::deck_for_scan};
 }

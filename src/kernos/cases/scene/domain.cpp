@@ -96,6 +96,20 @@ DomainDefaults fit_domain(
   return {grid.cells, {}, grid.origin, grid.dimensions};
 }
 
+Index3 read_subdivision(deck::Deck& deck, const DomainKeys& keys, int dimensions) {
+  const std::vector<double> given = deck.find(keys.subdivide).value_or(std::vector{1.0});
+  if (given.size() != 1 && std::ssize(given) != dimensions)
+    deck.refuse(keys.subdivide.path, "needs one number, or one for each axis");
+  Index3 parts{1, 1, 1};
+  for (int axis = 0; axis < dimensions; ++axis) {
+    const double count = given[axis % given.size()];
+    if (count != std::round(count) || count > 1000)
+      deck.refuse(keys.subdivide.path, "must be a whole number from 1 to 1000");
+    parts[axis] = std::llround(count);
+  }
+  return parts;
+}
+
 Grid read_grid(deck::Deck& deck, const DomainKeys& keys, const Key<std::string>& face_type,
                const DomainDefaults& defaults) {
   std::vector<std::int64_t> cells;
@@ -111,10 +125,12 @@ Grid read_grid(deck::Deck& deck, const DomainKeys& keys, const Key<std::string>&
   grid.spacing = defaults.spacing.value_or(read_per_axis(deck, keys.spacing, grid.dimensions));
   grid.origin =
       defaults.origin ? *defaults.origin : read_per_axis(deck, keys.origin, grid.dimensions);
+  const Index3 parts = read_subdivision(deck, keys, grid.dimensions);
   double count = 1;
   for (int axis = 0; axis < 3; ++axis) {
     if (axis < grid.dimensions) {
-      grid.cells[axis] = cells[axis];
+      grid.cells[axis] = std::min(cells[axis], most_cells_per_axis + 1) * parts[axis];
+      grid.spacing[axis] /= static_cast<double>(parts[axis]);
       grid.periodic[axis] = read_periodic(deck, face_type, axis);
     } else {
       // The one layer of a missing axis is centred on 0.

@@ -20,6 +20,10 @@ struct DomainKeys {
        "or at `xmin`, `xmax` ... `zmax`",
        "", Range::not_negative},
       deck::Type::one_or_more);
+  Key<std::vector<double>> subdivide = schema.numbers(
+      {"domain.subdivide", "then cuts each cell, and so each voxel, into so many along an axis", "",
+       Range::positive},
+      deck::Type::per_axis);
   Key<std::vector<std::int64_t>> ranks = schema.integers(
       {"domain.ranks", "the MPI ranks along each axis; chosen when absent", "", Range::positive});
 };
@@ -36,6 +40,9 @@ struct DomainDefaults {
 DomainDefaults fit_domain(
     deck::Deck& deck, const DomainKeys& keys,
     const std::function<std::vector<geometry::Block>(const Grid&)>& bounds_on);
+
+// Along each axis; 1 where the deck is silent.
+Index3 read_subdivision(deck::Deck& deck, const DomainKeys& keys, int dimensions);
 
 // `face_type` is the key "boundary.*.type", which tells the periodic axes. Returns this rank's
 // share, or throws ranks::Idle if the grid is too small to give it one.

@@ -7,6 +7,7 @@ namespace kernos::cases {
 
 struct GeometryKeys {
   deck::Schema& schema;
+  bool is_for_flow = false;  // so that a body is a solid, and not what conducts
   Key<std::string> name = schema.text({"geometry.*.name", "the body's name in reports"});
   Key<std::string> shape =
       schema.text({"geometry.*.shape",
@@ -55,6 +56,11 @@ struct GeometryKeys {
   Key<std::vector<std::int64_t>> offset = schema.integers(
       {"geometry.*.offset",
        "the cell of an image's first voxel, when it differs from the domain in size"});
+  Key<std::vector<std::int64_t>> crop_min = schema.integers(
+      {"geometry.*.crop.min", "an image is cut down to its voxels from this one, counted from 0",
+       "", Range::not_negative});
+  Key<std::vector<std::int64_t>> crop_max = schema.integers(
+      {"geometry.*.crop.max", "up to this one, which is left out", "", Range::positive});
   Key<std::string> dataset =
       schema.text({"geometry.*.dataset", "the image in an HDF5 file that holds several"});
   Key<std::vector<std::int64_t>> size = schema.integers(
@@ -74,9 +80,15 @@ struct GeometryKeys {
                                              {"little", "big"}});
 };
 
+// The values of an image that lie in its body and outside it, in words.
+struct Phases {
+  std::string inside, outside;
+};
+
 struct BodyList {
   std::vector<std::string> names;
   std::vector<geometry::Shape> shapes;
+  std::map<std::size_t, Phases> phases{};  // by body
 };
 
 std::vector<std::string> read_body_names(deck::Deck& deck, const GeometryKeys& keys);

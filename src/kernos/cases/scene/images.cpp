@@ -32,9 +32,9 @@ Index3 read_raw_size(deck::Deck& deck, const GeometryKeys& keys, std::size_t k,
     return {std::stoll(found[1]), std::stoll(found[2]), std::stoll(found[3])};
   }
   if (deck.has(domain.cells.path)) return read_index(deck, domain.cells, 1);
-  deck.refuse(
-      keys.size[k].path,
-      "is missing; a file that is not .tif, .png, .npy or .h5 is read as raw values, and needs it");
+  deck.refuse(keys.size[k].path,
+              "is missing; a file that is not .tif, .png, .npy, .h5, .mhd or .nrrd is read as raw "
+              "values, and needs it");
 }
 
 io::ImageOptions read_image_options(deck::Deck& deck, const GeometryKeys& keys, std::size_t k,
@@ -43,6 +43,10 @@ io::ImageOptions read_image_options(deck::Deck& deck, const GeometryKeys& keys, 
   const io::ImageFormat format = io::format_of(deck.get(keys.file[k]));
   if (format == io::ImageFormat::hdf5) options.dataset = deck.find(keys.dataset[k]).value_or("");
   if (format != io::ImageFormat::raw) return options;
+  if (io::Path path = deck.get(keys.file[k]).path;
+      path.extension() == ".gz" && io::format_of(path.replace_extension()) != format &&
+      !std::filesystem::is_directory(path))
+    deck.refuse(keys.file[k].path, "is gzipped, which only a raw image may be; unpack it");
   options.raw_size = read_raw_size(deck, keys, k, domain);
   const std::string type = deck.get(keys.type[k]);
   options.raw_type = {type[0], std::stoi(type.substr(type.find('t') + 1)) / 8,
@@ -127,14 +131,39 @@ std::string example_choice(const GeometryKeys& keys, std::size_t k,
                            const std::set<double>& values) {
   const auto [least, greatest] = extremes_of(values);
   if (values.size() > most_labels) {
+    const double middle = (least + greatest) / 2;
     return fmt::format("a grey scan needs a threshold, as in --set '{}=[{:g}, {:g}]'",
-                       keys.range[k].path, least, (least + greatest) / 2);
+                       keys.range[k].path, keys.is_for_flow ? middle : least,
+                       keys.is_for_flow ? greatest : middle);
   }
+  const std::string advice = keys.is_for_flow ? "choose the solid" : "choose what conducts";
   const double last = *values.rbegin();
-  return io::is_colour(last)
-             ? fmt::format("choose what conducts, as in --set '{}={}'", keys.colors[k].path,
-                           spelled(last))
-             : fmt::format("choose what conducts, as in --set {}={:g}", keys.labels[k].path, least);
+  if (io::is_colour(last))
+    return fmt::format("{}, as in --set '{}={}'", advice, keys.colors[k].path, spelled(last));
+  if (!keys.is_for_flow)
+    return fmt::format("{}, as in --set {}={:g}", advice, keys.labels[k].path, least);
+  return fmt::format("{}, as in --set '{}=[{:g}]'", advice, keys.labels[k].path,
+                     fmt::join(std::next(values.begin()), values.end(), ", "));
+}
+
+Phases phases_of(const std::set<double>& values, const VoxelChoice& choice, bool is_inverted) {
+  std::array<std::set<double>, 2> sides;
+  for (const double value : values) sides[choice(value) != is_inverted ? 0 : 1].insert(value);
+  return {listed(sides[0]), listed(sides[1])};
+}
+
+Box read_crop(deck::Deck& deck, const GeometryKeys& keys, std::size_t k, const Index3& size) {
+  Box crop{{}, size};
+  if (deck.has(keys.crop_min[k].path)) crop.low = read_index(deck, keys.crop_min[k], 0);
+  if (deck.has(keys.crop_max[k].path)) crop.high = read_index(deck, keys.crop_max[k], size[2]);
+  const bool is_beyond = overlap(crop, {{}, size}).high != crop.high;
+  if (is_beyond || crop.size() == 0) {
+    deck.refuse((is_beyond ? keys.crop_max : keys.crop_min)[k].path,
+                fmt::format("{} the image's {} voxels along x, y and z",
+                            is_beyond ? "lies beyond" : "must lie below the max, and within",
+                            fmt::join(size, " x ")));
+  }
+  return crop;
 }
 
 // A deck's coordinates stay as they are, so its cells can only be compared with the voxels.
@@ -163,7 +192,8 @@ PlacedImage place_image(deck::Deck& deck, const GeometryKeys& keys, std::size_t 
   for (const std::string& doubt : image.header.doubts) deck.warn(doubt);
   const Index3 offset =
       deck.has(keys.offset[k].path) ? read_index(deck, keys.offset[k], 0) : Index3{};
-  return {image, shifted(Box{{}, image.header.size}, offset)};
+  const Box crop = read_crop(deck, keys, k, image.header.size);
+  return {image, crop, shifted(Box{{}, crop.extents()}, offset)};
 }
 
 std::optional<Vector3> spacing_from_header(const deck::Deck& deck, const PlacedImage& placed) {
@@ -181,18 +211,25 @@ std::optional<Vector3> spacing_from_header(const deck::Deck& deck, const PlacedI
   return voxel;
 }
 
-geometry::Voxels read_voxels(deck::Deck& deck, const GeometryKeys& keys, std::size_t k,
-                             const Grid& grid, const PlacedImage& placed) {
-  if (!deck.has(keys.offset[k].path) && placed.cells != grid.domain()) {
+ImageBody read_voxels(deck::Deck& deck, const GeometryKeys& keys, std::size_t k, const Grid& grid,
+                      const PlacedImage& placed, const Index3& parts) {
+  const Box cells = io::subdivided(placed.cells, parts);
+  Index3 whole_cells{};
+  Vector3 cell_size{};
+  for (int axis = 0; axis < 3; ++axis) {
+    whole_cells[axis] = grid.cells[axis] / parts[axis];
+    cell_size[axis] = placed.image.header.voxel_size[axis] / static_cast<double>(parts[axis]);
+  }
+  if (!deck.has(keys.offset[k].path) && cells != grid.domain()) {
     deck.refuse(keys.file[k].path,
                 fmt::format("has {} voxels, but the domain has {} cells; remove domain.cells, or "
                             "place the image with offset",
-                            fmt::join(placed.cells.high, " x "), fmt::join(grid.cells, " x ")));
+                            fmt::join(placed.cells.high, " x "), fmt::join(whole_cells, " x ")));
   }
-  warn_of_stretch(deck, keys.file[k].path, grid, placed.image.header.voxel_size);
+  warn_of_stretch(deck, keys.file[k].path, grid, cell_size);
   const VoxelChoice choice = read_choice(deck, keys, k);
   io::Mask mask = read_file(deck, keys.file[k], [&](const io::Input& /*opened*/) {
-    return io::read_mask(placed.image, grid, placed.cells, choice);
+    return io::read_mask(placed.image, grid, {placed.voxels, cells}, choice);
   });
   check_names(deck, keys, k, choice, mask);
   const bool is_scan = mask.values.size() > most_labels;
@@ -208,7 +245,8 @@ geometry::Voxels read_voxels(deck::Deck& deck, const GeometryKeys& keys, std::si
                             choice.is_default() ? "is missing, and all but 0 " : "",
                             mask.chooses_any ? "every" : "no", listed(mask.values)));
   }
-  return {mask.box, std::move(mask.chosen), placed.cells};
+  return {{mask.box, std::move(mask.chosen), cells},
+          phases_of(mask.values, choice, deck.get(keys.invert[k]))};
 }
 
 }  // namespace kernos::cases

@@ -89,13 +89,17 @@ Scene read_scene(deck::Deck& deck, const SceneKeys& keys, geometry::Filling shee
     if (shape == "mesh" || shape == "stl")
       files.meshes.emplace(k, place_mesh(deck, keys.geometry, k));
   }
-  const Grid& grid = scene.grid =
-      read_grid(deck, keys.domain, keys.face_type, domain_defaults(deck, keys, files));
+  const DomainDefaults defaults = domain_defaults(deck, keys, files);
+  if (defaults.spacing) scene.header_unit = files.images.begin()->second.image.header.unit;
+  scene.has_spacing = defaults.spacing || deck.has(keys.domain.spacing.path);
+  const Grid& grid = scene.grid = read_grid(deck, keys.domain, keys.face_type, defaults);
   for (std::size_t k = 0; k < scene.bodies.names.size(); ++k) {
     geometry::Shape& shape = scene.bodies.shapes.emplace_back();
     if (files.images.contains(k)) {
-      shape = {std::make_shared<const geometry::Voxels>(
-          read_voxels(deck, keys.geometry, k, grid, files.images.at(k)))};
+      ImageBody body = read_voxels(deck, keys.geometry, k, grid, files.images.at(k),
+                                   read_subdivision(deck, keys.domain, grid.dimensions));
+      shape = {std::make_shared<const geometry::Voxels>(std::move(body.voxels))};
+      scene.bodies.phases[k] = body.phases;
     } else if (files.meshes.contains(k)) {
       shape = make_mesh(deck, keys.geometry, k, std::move(files.meshes.at(k)), grid, sheets);
     } else {

@@ -28,11 +28,12 @@ struct ProbeKeys {
 struct SceneKeys {
   deck::Schema& schema;
   std::vector<std::string> face_types;  // that the solver knows; the first is the default
+  bool is_for_flow = false;
   DomainKeys domain{schema};
   Key<std::string> face_type =
       schema.text({"boundary.*.type", "the condition on a face: `xmin`, `xmax` ... `zmax`",
                    '"' + face_types[0] + '"', Range::any, face_types});
-  GeometryKeys geometry{schema};
+  GeometryKeys geometry{schema, is_for_flow};
   TimeKeys time{schema};
   ProbeKeys probes{schema};
   WaveformKeys waveforms{schema};
@@ -68,7 +69,10 @@ struct Scene {
   ProbeList probes;
   Duration duration;
   Box snapshot_cells;
-  bool is_fitted = false;  // the grid, around the bodies
+  bool is_fitted = false;    // the grid, around the bodies
+  bool has_spacing = false;  // and not just the default of 1
+  // If the spacing is that of an image's header: its unit, or nothing where the header has none.
+  std::optional<std::string> header_unit;
 };
 
 // `sheets` is what the solver makes of a sheet.

@@ -1,32 +1,10 @@
-// Union-find without locks, after Jaiganesh and Burtscher. A link only ever moves to a lower cell
-// of the same part, so a stale read is harmless.
 #include "kernos/diffusion/solves/parts.hpp"
 
 #include "kernos/device/transfer.hpp"
+#include "kernos/device/union_find.hpp"
 
 namespace kernos::diffusion {
 namespace {
-
-KERNOS_INLINE int root_of(volatile int* links, int cell) {
-  for (int next = links[cell]; next != cell;) {
-    const int after = links[next];
-    if (after != next) links[cell] = after;
-    cell = next;
-    next = after;
-  }
-  return cell;
-}
-
-KERNOS_INLINE void unite(int* links, int a, int b) {
-  a = root_of(links, a);
-  b = root_of(links, b);
-  while (a != b) {
-    const int high = std::max(a, b);
-    b = std::min(a, b);
-    a = Kokkos::atomic_compare_exchange(&links[high], high, b);
-    if (a == high) return;
-  }
-}
 
 // Calls visit(neighbour) towards the low end of each axis, where something can cross.
 template <class Visit>
@@ -53,14 +31,9 @@ Array<int> name_parts(const Equation& equation) {
         visit_joined(equation, site,
                      [&](int other) { unite(links, static_cast<int>(site.offset), other); });
       });
-  // No shortening of others' links here, which could undo a finished one.
   for_each_site(
-      "kernos::diffusion::name_parts", layout, equation.owned, 0, KOKKOS_LAMBDA(const Site& site) {
-        const volatile int* const current = links;
-        int root = current[site.offset];
-        while (current[root] != root) root = current[root];
-        links[site.offset] = root;
-      });
+      "kernos::diffusion::name_parts", layout, equation.owned, 0,
+      KOKKOS_LAMBDA(const Site& site) { link_to_root(links, site.offset); });
   return parts;
 }
 

@@ -14,17 +14,19 @@ namespace {
 
 namespace fs = std::filesystem;
 
+bool is_gzipped(const Path& path) { return lower_case(path.extension().string()) == ".gz"; }
+
 Index3 read_raw(const Path& path, const ImageOptions& options, const PatchVisitor& visit) {
   const Index3& size = options.raw_size;
-  const double needed = static_cast<double>(size[0]) * static_cast<double>(size[1]) *
-                        static_cast<double>(size[2]) * options.raw_type.bytes;
-  if (static_cast<double>(fs::file_size(path)) != needed) {
-    throw InputError(
-        fmt::format("{}: has {} bytes, but {} voxels of {} bits take {:.0f}; check size and type",
-                    path.string(), fs::file_size(path), fmt::join(size, " x "),
-                    8 * options.raw_type.bytes, needed));
+  if (!is_gzipped(path)) {
+    require_bytes(path, fs::file_size(path), size, options.raw_type);
+    return read_raw_patches(path, 0, size, options.raw_type, visit);
   }
-  return read_raw_patches(path, 0, size, options.raw_type, visit);
+  if (!visit.wants) return size;
+  const auto bytes = std::make_shared<const std::string>(read_unpacked(path));
+  require_bytes(path, bytes->size(), size, options.raw_type);
+  return read_array_patches(
+      path, {{bytes, bytes->data()}, options.raw_type, {size[2], size[1], size[0]}}, visit);
 }
 
 ImageHeader read_file(const Input& input, const Image& image, const PatchVisitor& visit) {
@@ -36,6 +38,8 @@ ImageHeader read_file(const Input& input, const Image& image, const PatchVisitor
     case ImageFormat::png: return read_png_patches(path, image.pixels, visit);
     case ImageFormat::npy: return {read_npy_patches(path, visit)};
     case ImageFormat::hdf5: return {read_hdf5_patches(path, image.options.dataset, visit)};
+    case ImageFormat::metaimage: return read_metaimage_patches(path, visit);
+    case ImageFormat::nrrd: return read_nrrd_patches(path, visit);
     default: return {read_raw(path, image.options, visit)};
   }
 }
@@ -55,7 +59,7 @@ ImageHeader read_stack(const Image& image, const PatchVisitor& visit) {
                                    lift[2] + patch.cell_at(bad - values.begin())[2] + 1));
     };
     ImageHeader own = read_file(file, image, visit.wants ? PatchVisitor{wants, take} : visit);
-    if (lift[2] == 0) stack = {{}, own.voxel_size, own.doubts};
+    if (lift[2] == 0) stack = {{}, own.voxel_size, own.unit, own.doubts};
     add_slices(stack.size, own.size, file.path);
     stack.palettes.merge(own.palettes);
   }
@@ -129,7 +133,14 @@ ImageFormat format_of(const Input& input) {
   if (ending == ".tif" || ending == ".tiff") return ImageFormat::tiff;
   if (ending == ".png") return ImageFormat::png;
   if (ending == ".npy") return ImageFormat::npy;
+  if (ending == ".mhd" || ending == ".mha") return ImageFormat::metaimage;
+  if (ending == ".nrrd" || ending == ".nhdr") return ImageFormat::nrrd;
   return ending == ".h5" || ending == ".hdf5" ? ImageFormat::hdf5 : ImageFormat::raw;
+}
+
+bool is_image(const Path& path) {
+  if (is_gzipped(path)) return is_image(Path(path).replace_extension());
+  return format_of(path) != ImageFormat::raw || lower_case(path.extension().string()) == ".raw";
 }
 
 Image open_image(const Input& input, const ImageOptions& options) {
@@ -139,6 +150,7 @@ Image open_image(const Input& input, const ImageOptions& options) {
   Index3& size = image.header.size;
   ranks::merge(std::as_writable_bytes(std::span(size)));
   ranks::maximum(image.header.voxel_size);
+  image.header.unit = ranks::gathered(image.header.unit);
   if (ranks::any(!do_palettes_agree(image.header.palettes))) image.pixels = Pixels::colours;
   if (std::ranges::min(size) <= 0) throw InputError(path.string() + ": holds no slice");
   if (std::ranges::max(size) > most_cells_per_axis ||
@@ -152,22 +164,39 @@ Image open_image(const Input& input, const ImageOptions& options) {
 
 void visit_patches(const Image& image, const PatchVisitor& visit) { read_stack(image, visit); }
 
-Mask read_mask(const Image& image, const Grid& grid, const Box& placed,
+Mask read_mask(const Image& image, const Grid& grid, const Placement& placed,
                const std::function<bool(double)>& choose) {
-  const Window window(grid, placed);
+  const Window window(grid, placed.cells);
+  Index3 parts{};
+  for (int axis = 0; axis < 3; ++axis)
+    parts[axis] = placed.cells.extent(axis) / placed.voxels.extent(axis);
+  // Counted from the image's first cell.
+  const auto cells_of = [&](const Box& patch) {
+    return subdivided(shifted(patch, negated(placed.voxels.low)), parts);
+  };
   Mask mask;
   mask.box = window.bounds();
-  // What lies outside the domain still counts among the image's values.
+  // What lies outside the crop or the domain still counts among the image's values.
   const auto wants = [&](const Box& patch) {
-    const Box cells = shifted(patch, placed.low);
-    return window.meets(patch) || (ranks::is_first() && overlap(cells, grid.domain()) != cells);
+    const Box cells = shifted(cells_of(patch), placed.cells.low);
+    return window.meets(cells_of(patch)) ||
+           (ranks::is_first() && overlap(cells, overlap(placed.cells, grid.domain())) != cells);
   };
   Chooser chooser(choose);
   std::vector<std::uint8_t> decisions;
   const auto take = [&](const Box& patch, std::span<const double> values) {
     decisions.resize(values.size());
     std::ranges::transform(values, decisions.begin(), std::ref(chooser));
-    window.copy(patch, decisions.data(), mask.chosen.data());
+    if (parts == Index3{1, 1, 1})
+      return window.copy(cells_of(patch), decisions.data(), mask.chosen.data());
+    const Box voxels{{}, patch.extents()};
+    std::vector<std::uint8_t> row(voxels.extent(0) * parts[0]);
+    visit_rows(subdivided(voxels, parts), [&](const Index3& first, std::int64_t length) {
+      const std::int64_t start = voxels.offset_of({0, first[1] / parts[1], first[2] / parts[2]});
+      for (std::int64_t x = 0; x < length; ++x) row[x] = decisions[start + x / parts[0]];
+      const Index3 low = shifted(cells_of(patch).low, first);
+      window.copy({low, shifted(low, {length, 1, 1})}, row.data(), mask.chosen.data());
+    });
   };
   ranks::together([&] {
     require_room(2 * static_cast<double>(mask.box.size()), mask.box.extents(), image.input.path);

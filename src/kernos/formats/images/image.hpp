@@ -14,6 +14,14 @@ struct ImageOptions {
   SampleType raw_type;
 };
 
+inline Box subdivided(Box box, const Index3& parts) {
+  for (int axis = 0; axis < 3; ++axis) {
+    box.low[axis] *= parts[axis];
+    box.high[axis] *= parts[axis];
+  }
+  return box;
+}
+
 struct Mask {
   Box box;  // of the cells and ghosts that this rank has a voxel for
   std::vector<std::uint8_t> chosen;
@@ -25,10 +33,13 @@ struct Mask {
   bool chooses_all = true;
 };
 
-enum class ImageFormat { tiff, png, npy, hdf5, raw, series, array };
+enum class ImageFormat { tiff, png, npy, hdf5, metaimage, nrrd, raw, series, array };
 
 // By the ending. A folder, or a name with a * for the number, is a series of slices.
 ImageFormat format_of(const Input& input);
+
+// Whether the name alone tells that it is one.
+bool is_image(const Path& path);
 
 // An image whose header has been read.
 struct Image {
@@ -43,8 +54,12 @@ Image open_image(const Input& input, const ImageOptions& options);
 
 void visit_patches(const Image& image, const PatchVisitor& visit);
 
-// `placed` is the image's box of cells.
-Mask read_mask(const Image& image, const Grid& grid, const Box& placed,
+// These voxels of an image fill these cells, each of them a whole number along each axis.
+struct Placement {
+  Box voxels, cells;
+};
+
+Mask read_mask(const Image& image, const Grid& grid, const Placement& placed,
                const std::function<bool(double)>& choose);
 
 }  // namespace kernos::io

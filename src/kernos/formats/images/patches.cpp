@@ -13,23 +13,12 @@
 namespace kernos::io {
 namespace {
 
-Index3 voxels_of(const Shape& shape, const Path& path) {
-  const std::vector<int> axes = image_axes(shape);
-  if (axes.size() != 2 && axes.size() != 3) {
-    throw InputError(fmt::format(
-        "{}: has the shape ({}); an image is (y, x) or (z, y, x), so save one channel of one time",
-        path.string(), fmt::join(shape, ", ")));
-  }
-  return {shape[axes.back()], shape[axes[axes.size() - 2]], axes.size() == 3 ? shape[axes[0]] : 1};
-}
-
 std::ifstream open_samples(const Path& path, std::int64_t offset, const Index3& size,
                            SampleType type) {
   std::ifstream file = open_input(path);
   const double held =
       static_cast<double>(std::filesystem::file_size(path)) - static_cast<double>(offset);
-  const double needed = static_cast<double>(size[0]) * static_cast<double>(size[1]) *
-                        static_cast<double>(size[2]) * type.bytes;
+  const double needed = bytes_of(size, type);
   if (held < needed) {
     throw InputError(
         fmt::format("{}: is truncated, with {:.0f} of the {:.0f} bytes of its {} voxels",
@@ -70,6 +59,16 @@ std::vector<int> image_axes(const Shape& shape) {
   return axes;
 }
 
+Index3 voxels_of(const Shape& shape, const Path& path) {
+  const std::vector<int> axes = image_axes(shape);
+  if (axes.size() != 2 && axes.size() != 3) {
+    throw InputError(fmt::format(
+        "{}: has the shape ({}); an image is (y, x) or (z, y, x), so save one channel of one time",
+        path.string(), fmt::join(shape, ", ")));
+  }
+  return {shape[axes.back()], shape[axes[axes.size() - 2]], axes.size() == 3 ? shape[axes[0]] : 1};
+}
+
 void add_slices(Index3& stack, const Index3& slices, const Path& path) {
   if (stack[2] > 0 && (slices[0] != stack[0] || slices[1] != stack[1])) {
     throw InputError(fmt::format("{}: slice {} is {} x {} pixels, but those before it are {} x {}",
@@ -83,6 +82,13 @@ void require_room(double bytes, const Index3& voxels, const Path& path) {
   if (bytes < 1e8 || bytes < static_cast<double>(host_memory_available())) return;
   throw InputError(
       fmt::format("{}: {} voxels do not fit in memory", path.string(), fmt::join(voxels, " x ")));
+}
+
+void require_bytes(const Path& path, std::uintmax_t bytes, const Index3& size, SampleType type) {
+  if (static_cast<double>(bytes) == bytes_of(size, type)) return;
+  throw InputError(fmt::format(
+      "{}: has {} bytes, but {} voxels of {} bits take {:.0f}; check size and type", path.string(),
+      bytes, fmt::join(size, " x "), 8 * type.bytes, bytes_of(size, type)));
 }
 
 Index3 read_raw_patches(const Path& path, std::int64_t offset, const Index3& size, SampleType type,

@@ -52,7 +52,7 @@ class TiffReader {
 
   ImageHeader read(const PatchVisitor& visit) {
     const StackDescription stack = describe();
-    ImageHeader header{{}, stack.voxel_size, stack.doubts};
+    ImageHeader header{{}, stack.voxel.sizes, stack.voxel.unit, stack.doubts};
     if (stack.slices > page_size()[2] && TIFFLastDirectory(tiff_.get()) != 0) {
       header.size = read_behind_one_page(stack.slices, visit);
       return header;

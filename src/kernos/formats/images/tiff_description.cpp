@@ -41,22 +41,6 @@ StackDescription stack_along(std::vector<Extent> extents, double suspect, const 
   return stack;
 }
 
-// In the unit of x. A size that cannot be brought to it counts as unknown.
-Vector3 in_one_unit(Vector3 sizes, const std::array<std::string, 3>& units) {
-  static const std::map<std::string, double> metres{
-      {"pm", 1e-12},    {"Å", 1e-10},       {"nm", 1e-9}, {"µm", 1e-6}, {"μm", 1e-6}, {"um", 1e-6},
-      {"micron", 1e-6}, {"\\u00B5m", 1e-6}, {"mm", 1e-3}, {"cm", 1e-2}, {"m", 1}};
-  for (int axis = 0; axis < 3; ++axis) {
-    const bool converts = metres.contains(units[axis]) && metres.contains(units[0]);
-    if (units[axis] != units[0])
-      sizes[axis] *= converts ? metres.at(units[axis]) / metres.at(units[0]) : 0;
-    // TIFF's resolution has only the digits of a float.
-    const bool is_usable = sizes[axis] > 1e-30 && sizes[axis] < 1e30;
-    sizes[axis] = is_usable ? parse_number(fmt::format("{:.6g}", sizes[axis])).value_or(0) : 0;
-  }
-  return sizes;
-}
-
 StackDescription describe_imagej(const Path& path, const std::string& description,
                                  const std::array<double, 2>& pixel_size) {
   std::map<std::string, std::string> values;
@@ -73,8 +57,8 @@ StackDescription describe_imagej(const Path& path, const std::string& descriptio
                                        most_true_channels, path);
   if (stack.slices == 1) stack.slices = stack_along({{number("images"), "slices"}}, 0, path).slices;
   if (!values["unit"].empty() || number("spacing") != 0) {
-    stack.voxel_size = in_one_unit({pixel_size[0], pixel_size[1], std::abs(number("spacing"))},
-                                   {values["unit"], unit("yunit"), unit("zunit")});
+    stack.voxel = in_one_unit({pixel_size[0], pixel_size[1], std::abs(number("spacing"))},
+                              {values["unit"], unit("yunit"), unit("zunit")});
   }
   return stack;
 }
@@ -102,13 +86,14 @@ StackDescription describe_ome(const Path& path, const std::string& description, 
                          {number("SizeC") / samples, "channels"}},
                         HUGE_VAL, path);
   }
+  Vector3 sizes{};
   std::array<std::string, 3> units;
   for (int axis = 0; axis < 3; ++axis) {
     const std::string key = fmt::format("PhysicalSize{}", "XYZ"[axis]);
-    stack.voxel_size[axis] = number(key);
+    sizes[axis] = number(key);
     units[axis] = pixels.attribute((key + "Unit").c_str()).as_string("µm");
   }
-  stack.voxel_size = in_one_unit(stack.voxel_size, units);
+  stack.voxel = in_one_unit(sizes, units);
   return stack;
 }
 

@@ -2,14 +2,14 @@
 // pages mean.
 #pragma once
 
-#include "kernos/core/box.hpp"
 #include "kernos/formats/files.hpp"
+#include "kernos/formats/images/voxel_size.hpp"
 
 namespace kernos::io {
 
 struct StackDescription {
   std::int64_t slices = 0;  // in this file; 0 if it does not say
-  Vector3 voxel_size{};     // 0 where it does not say
+  VoxelSize voxel{};
   std::vector<std::string> doubts{};
 };
 

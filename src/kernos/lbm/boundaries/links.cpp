@@ -14,10 +14,12 @@ using CutBits = std::unordered_map<std::int64_t, std::uint32_t>;
 
 class LinkFinder {
  public:
-  LinkFinder(const Settings& settings, const geometry::Labels& labels, const CutBits& cut)
+  LinkFinder(const Settings& settings, const geometry::Labels& labels, const CutBits& cut,
+             LinksFor use)
       : settings_(settings),
         labels_(labels),
         cut_(cut),
+        use_(use),
         groups_(labels.body_count() * directions_.size()) {}
 
   void add_links_in(const Box& slab) {
@@ -149,7 +151,9 @@ class LinkFinder {
     const Direction c{link.velocity[0], link.velocity[1], link.velocity[2]};
     const Index3 behind = neighbour_of(grid_, fluid, c, -1);
     double fraction = 0.5;
-    if (settings_.curved_walls && !link.via_mirror && labels_.box().contains(behind)) {
+    if (settings_.curved_walls && use_ == LinksFor::creeping_flow) {
+      fraction = wall.fraction;
+    } else if (settings_.curved_walls && !link.via_mirror && labels_.box().contains(behind)) {
       link.behind = offset_of(behind);
       // A near wall is interpolated from the fluid behind, which a narrow gap lacks.
       const bool is_narrow = (labels_(behind) != 0 || is_cut(fluid, opposite(link.direction))) &&
@@ -168,6 +172,7 @@ class LinkFinder {
   const Settings& settings_;
   const geometry::Labels& labels_;
   const CutBits& cut_;
+  LinksFor use_;
   const Grid& grid_ = settings_.grid;
   Units units_{settings_};
   Layout layout_{grid_, bytes_of(settings_.precision)};
@@ -177,10 +182,13 @@ class LinkFinder {
 };
 
 Links links_into_bodies(const LinkFinder& model, const Settings& settings,
-                        const geometry::Labels& labels) {
+                        const geometry::Labels& labels, LinksFor use) {
+  const auto is_listed = [&](const Body& body) {
+    return use == LinksFor::steps || (settings.curved_walls && !body.shape.is_image());
+  };
   constexpr std::int64_t most_slabs = 128;
   std::vector<Box> slabs;
-  visit_slabs(labels.body_count() > 0 ? labels.box() : Box{},
+  visit_slabs(std::ranges::any_of(settings.bodies, is_listed) ? labels.box() : Box{},
               std::max<std::int64_t>(labels.box().size() / most_slabs, 1 << 16),
               [&](const Box& slab) { slabs.push_back(slab); });
   std::vector<LinkFinder> finders(slabs.size(), model);
@@ -219,15 +227,15 @@ std::vector<std::int64_t> group(std::vector<Cut>& cuts, std::size_t owners, std:
 
 }  // namespace
 
-Links find_links(const Settings& settings, const geometry::Labels& labels) {
+Links find_links(const Settings& settings, const geometry::Labels& labels, LinksFor use) {
   std::vector<Cut> thin = find_thin_cuts(settings, labels);
   std::vector<Cut> open = find_opening_cuts(settings, labels, thin);
   CutBits bits;
   for (const std::vector<Cut>* cuts : {&thin, &open}) {
     for (const Cut& cut : *cuts) bits[labels.box().offset_of(cut.cell)] |= 1U << cut.direction;
   }
-  const LinkFinder finder(settings, labels, bits);
-  Links links = links_into_bodies(finder, settings, labels);
+  const LinkFinder finder(settings, labels, bits, use);
+  Links links = links_into_bodies(finder, settings, labels, use);
   links.thin_start = group(thin, settings.bodies.size() + 1, std::ssize(links.list));
   for (const Cut& cut : thin) finder.add_thin(links, cut);
   std::ranges::sort(open, {}, &Cut::link);

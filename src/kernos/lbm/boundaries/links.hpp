@@ -59,7 +59,12 @@ struct Links {
   }
 };
 
+// For steps, a near wall with no fluid behind it is taken to be half-way, as Bouzidi's rule needs.
+// A creeping flow's walls stay in place, and it needs no list into bodies that are all staircases.
+enum class LinksFor { steps, creeping_flow };
+
 // Those of the owned fluid cells.
-Links find_links(const Settings& settings, const geometry::Labels& labels);
+Links find_links(const Settings& settings, const geometry::Labels& labels,
+                 LinksFor use = LinksFor::steps);
 
 }  // namespace kernos::lbm

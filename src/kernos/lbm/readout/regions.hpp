@@ -3,6 +3,7 @@
 
 #include "kernos/device/reduce.hpp"
 #include "kernos/lbm/readout/cell_view.hpp"
+#include "kernos/lbm/readout/throats.hpp"
 
 namespace kernos::lbm {
 
@@ -51,12 +52,9 @@ FlowPattern measure_pattern(const Flow& flow, const Grid& grid, unsigned walls,
             if (flow.label(cell) != 0) return;
             const Vector3 velocity = flow(cell).velocity;
             const Vector3 across = cross(velocity, direction);
-            // What a slit of that width dissipates, for each unit of viscosity and squared speed.
             double friction = 0;
-            for (int axis = 0; axis < Flow::Lattice::dimensions; ++axis) {
-              const int gap = narrow_gap_at(flow.label, grid, walls, cell, axis);
-              friction += gap == 0 ? 0 : (gap == 1 ? 8 : 8.0 / 3);
-            }
+            for (int axis = 0; axis < Flow::Lattice::dimensions; ++axis)
+              friction += slit_friction(narrow_gap_at(flow.label, grid, walls, cell, axis));
             const double speed = std::sqrt(dot(velocity, velocity));
             const std::array terms{1.0, dot(across, across), speed, friction > 0 ? speed : 0,
                                    friction * speed * speed};

@@ -1,47 +1,11 @@
 #include "kernos/lbm/storage/sparse_tables.hpp"
 
 #include "kernos/device/reduce.hpp"
-#include "kernos/device/scan.hpp"
 #include "kernos/lbm/storage/routes.hpp"
 #include "kernos/lbm/storage/strides.hpp"
 
 namespace kernos::lbm {
 namespace {
-
-// Sets in each entry's `Before` the sum of count_of(entry) over those before it. Returns the total.
-template <class Entry, std::uint32_t Entry::*Before, class CountOf>
-std::int64_t number_entries(const Array<Entry>& entries, const CountOf& count_of) {
-  const Array<std::int64_t> sums = allocate<std::int64_t>("kernos::lbm::sums", std::ssize(entries));
-  for_each_index(
-      "kernos::lbm::count_entries", std::ssize(entries),
-      KOKKOS_LAMBDA(std::int64_t k) { sums(k) = count_of(entries(k)); });
-  const std::int64_t total = exclusive_scan(sums);
-  for_each_index(
-      "kernos::lbm::number_entries", std::ssize(entries),
-      KOKKOS_LAMBDA(std::int64_t k) { entries(k).*Before = static_cast<std::uint32_t>(sums(k)); });
-  wait_for_device();
-  return total;
-}
-
-void number_fluid(SparseTables& tables, const Layout& layout, const geometry::LabelView& labels) {
-  const Array<FluidWord> words = tables.words = allocate_zeros<FluidWord>(
-      "kernos::lbm::fluid_words", divide_up<std::int64_t>(layout.size, 32));
-  Box runs = labels.box;
-  runs.high[0] = runs.low[0] + divide_up<std::int64_t>(runs.extent(0), 32);
-  for_each_index(
-      "kernos::lbm::mark_fluid", runs.size(), KOKKOS_LAMBDA(std::int64_t run) {
-        Index3 cell = runs.cell_at(run);
-        cell[0] = runs.low[0] + 32 * (cell[0] - runs.low[0]);
-        const std::int64_t first = layout.offset_of(cell);
-        std::uint64_t bits = 0;
-        for (int k = 0; k < 32 && cell[0] < labels.box.high[0]; ++k, ++cell[0])
-          bits |= std::uint64_t{labels(cell) == 0 ? 1U : 0U} << (first % 32 + k);
-        for (std::int64_t word = first / 32; bits != 0; ++word, bits >>= 32U)
-          Kokkos::atomic_fetch_or(&words(word).fluid, static_cast<std::uint32_t>(bits));
-      });
-  tables.count = number_entries<FluidWord, &FluidWord::before>(
-      words, KOKKOS_LAMBDA(const FluidWord& word) { return count_bits(word.fluid); });
-}
 
 void find_odd_slots(SparseTables& tables, const Settings& settings, const Layout& layout) {
   const std::span<const Direction> directions = directions_of(settings.lattice);
@@ -141,7 +105,8 @@ void set_apart(const SparseTables& tables, const Grid& grid, const Layout& layou
 SparseTables::SparseTables(const Settings& settings, const geometry::LabelView& labels,
                            const Array<Link>& links, const Array<double>& links_momentum) {
   const Layout layout(settings.grid, bytes_of(settings.precision));
-  number_fluid(*this, layout, labels);
+  words = mark_fluid(layout, labels);
+  count = number_fluid(words);
   stride = array_stride(count, bytes_of(settings.precision));
   find_odd_slots(*this, settings, layout);
   rim = to_device("kernos::lbm::rim", list_rim(settings, layout, {to_host(words).data()}));

@@ -2,31 +2,11 @@
 // say which cell has which number, where its populations go, and where walls cut its links.
 #pragma once
 
-#include "kernos/device/array.hpp"
 #include "kernos/device/exchange.hpp"
-#include "kernos/device/fast_math.hpp"
-#include "kernos/geometry/label_view.hpp"
 #include "kernos/lbm/boundaries/links.hpp"
+#include "kernos/lbm/storage/fluid_index.hpp"
 
 namespace kernos::lbm {
-
-// For 32 offsets of the dense layout.
-struct FluidWord {
-  std::uint32_t fluid;   // as bits
-  std::uint32_t before;  // the fluid cells in earlier words
-};
-
-struct FluidIndex {
-  const FluidWord* words = nullptr;
-
-  KERNOS_INLINE bool holds(std::int64_t offset) const {
-    return (words[offset / 32].fluid >> offset % 32 & 1U) != 0;
-  }
-  KERNOS_INLINE std::uint32_t number(std::int64_t offset) const {
-    const FluidWord word = words[offset / 32];
-    return word.before + bits_below(word.fluid, static_cast<int>(offset % 32));
-  }
-};
 
 // A cell's links that need more than a plain bounce.
 struct alignas(8) CellLinks {
