@@ -62,12 +62,35 @@ def cavity(runner: Runner) -> Iterator[Row]:
             yield Row(f"Cavity, Re {reynolds}", quantity, value, *target)
 
 
-def sphere_array(runner: Runner) -> Iterator[Row]:
+def spheres_and_permeabilities() -> Iterator[tuple[float, float, float]]:
+    """Zick and Homsy's simple cubic arrays: the solid's fraction, the radius and the value."""
     for fraction, drag in {0.027: 2.008, 0.125: 4.292, 0.45: 28.1, 0.5236: 42.1}.items():
         radius = (3 * fraction / (4 * math.pi)) ** (1 / 3)
+        yield fraction, radius, 2 * radius**2 / (9 * fraction * drag)
+
+
+def creeping_spheres(runner: Runner) -> Iterator[Row]:
+    for fraction, radius, exact in spheres_and_permeabilities():
+        overrides = grid([1, 1, 1], 1 / 24) if runner.coarse else []
+        summary = runner.run("creeping_spheres", f"geometry.0.radius={radius}", *overrides)
+        found = summary["effective"]["x"]["permeability"]
+        case = f"Permeability mode: spheres, fraction {fraction}"
+        yield Row(case, "permeability", found, *within(1 if runner.coarse else 0.5, exact))
+        if fraction == 0.125:
+            target = within(1, 4 * math.pi * radius**2)
+            yield Row(case, "specific surface", summary["specific_surface"], *target)
+
+
+def creeping_pipe(runner: Runner) -> Iterator[Row]:
+    found = runner.run("creeping_pipe")["effective"]["x"]["permeability"]
+    yield Row("Permeability mode: pipe", "permeability", found, *within(0.2, math.pi * 0.42**4 / 8))
+
+
+def sphere_array(runner: Runner) -> Iterator[Row]:
+    for fraction, radius, exact in spheres_and_permeabilities():
         overrides = grid([1, 1, 1], 1 / 24) if runner.coarse else []
         summary = runner.run("sphere_array", f"geometry.0.radius={radius}", *overrides)
-        target = within(5 if runner.coarse else 1.5, 2 * radius**2 / (9 * fraction * drag))
+        target = within(5 if runner.coarse else 1.5, exact)
         yield Row(f"Spheres, fraction {fraction}", "permeability", summary["permeability"], *target)
 
 
@@ -122,6 +145,8 @@ CASES: list[Callable[[Runner], Iterator[Row]]] = [
     cylinder_3d1z,
     cavity,
     sphere_array,
+    creeping_spheres,
+    creeping_pipe,
     taylor_green,
     couette,
     cylinder_re10000,
