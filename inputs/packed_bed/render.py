@@ -49,7 +49,7 @@ def show_flow(results: Path, view: object) -> None:
     lines.Vectors, lines.MaximumStreamlineLength = ["POINTS", "velocity"], 2 * SIDE
     lines.SeedType.Center, lines.SeedType.Radius = [SIDE / 2] * 3, SIDE / 2
     lines.SeedType.NumberOfPoints = 700
-    colour(simple.Tube(lines, Radius=0.018), view, "velocity", "speed", 0.8)
+    colour(simple.Tube(lines, Radius=0.018), view, "velocity", "speed", 9)
 
 
 def show_tracer(results: Path, view: object) -> None:

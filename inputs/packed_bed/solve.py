@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 SIDE = 6
+MEAN_VELOCITY = 0.09  # as in tracer.toml
 
 
 def run(app: Path, deck: str, out: Path, *keys: str) -> dict[str, Any]:
@@ -56,7 +57,7 @@ def main() -> None:
         ("porosity", porosity, "the spheres' volume", 1 - 256 * math.pi / 6 / SIDE**3),
         (
             "permeability",
-            flow["permeability"],
+            flow["effective"]["x"]["permeability"],
             "Kozeny-Carman",
             porosity**3 / (180 * (1 - porosity) ** 2),
         ),
@@ -65,7 +66,7 @@ def main() -> None:
             "mean time of breakthrough",
             mean_time,
             "pore volume / discharge",
-            porosity * SIDE / flow["mean_velocity"][0],
+            porosity * SIDE / MEAN_VELOCITY,
         ),
     ]
     print("\n| Quantity | Kernos | Estimate | By |\n|---|---|---|---|")
