@@ -3,9 +3,12 @@
 #include "kernos/device/runtime.hpp"
 
 #ifdef __SANITIZE_ADDRESS__
-// HDF5 1.10 itself leaks each object header that it finds damaged. fontconfig keeps its settings to
-// the end, behind offsets that the checker cannot follow.
-extern "C" const char* __lsan_default_suppressions() { return "leak:libhdf5\nleak:libfontconfig"; }
+// HDF5 1.10 itself leaks each object header that it finds damaged, and Teem its scratch lists for
+// some damaged headers. fontconfig keeps its settings to the end, behind offsets that the checker
+// cannot follow.
+extern "C" const char* __lsan_default_suppressions() {
+  return "leak:libhdf5\nleak:airArray\nleak:libfontconfig";
+}
 #endif
 
 int main(int argc, char** argv) {
