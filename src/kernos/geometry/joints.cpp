@@ -3,41 +3,6 @@
 #include "kernos/ranks/decomposition.hpp"
 
 namespace kernos::geometry {
-namespace {
-
-Groups walk(std::span<const Joint> joints, int axis) {
-  struct Way {
-    std::int64_t part;
-    int turns;
-  };
-  std::unordered_map<std::int64_t, std::vector<Way>> ways;
-  for (const Joint& joint : joints) {
-    const int turns = joint.wrapped_axis == axis ? 1 : 0;
-    ways[joint.from].push_back({joint.to, turns});
-    ways[joint.to].push_back({joint.from, -turns});
-  }
-  Groups groups;
-  std::unordered_map<std::int64_t, int> turns_to;
-  for (const Joint& seed : joints) {
-    if (turns_to.contains(seed.from)) continue;
-    bool winds = false;
-    for (std::vector<Way> open{{seed.from, 0}}; !open.empty();) {
-      const Way here = open.back();
-      open.pop_back();
-      const auto [known, is_new] = turns_to.emplace(here.part, here.turns);
-      // Two paths to one part that disagree on their turns close such a loop.
-      winds = winds || known->second != here.turns;
-      if (!is_new) continue;
-      groups.of_parts[here.part] = groups.count;
-      for (const Way& way : ways[here.part]) open.push_back({way.part, here.turns + way.turns});
-    }
-    groups.winds.push_back(winds);
-    ++groups.count;
-  }
-  return groups;
-}
-
-}  // namespace
 
 std::int64_t global_part(std::int64_t own) {
   return own == no_part ? no_part : (std::int64_t{ranks::index()} << 32) + own;
@@ -80,10 +45,40 @@ std::vector<Joint> pool_joints(std::vector<Joint> own) {
 }
 
 bool winds_around(std::span<const Joint> joints, int axis) {
-  const std::vector<bool> winds = walk(joints, axis).winds;
+  const std::vector<bool> winds = group_parts(joints, axis).winds;
   return std::find(winds.begin(), winds.end(), true) != winds.end();
 }
 
-Groups group_parts(std::span<const Joint> joints, int axis) { return walk(joints, axis); }
+Groups group_parts(std::span<const Joint> joints, int axis) {
+  struct Way {
+    std::int64_t part;
+    int turns;
+  };
+  std::unordered_map<std::int64_t, std::vector<Way>> ways;
+  for (const Joint& joint : joints) {
+    const int turns = joint.wrapped_axis == axis ? 1 : 0;
+    ways[joint.from].push_back({joint.to, turns});
+    ways[joint.to].push_back({joint.from, -turns});
+  }
+  Groups groups;
+  std::unordered_map<std::int64_t, int> turns_to;
+  for (const Joint& seed : joints) {
+    if (turns_to.contains(seed.from)) continue;
+    bool winds = false;
+    for (std::vector<Way> open{{seed.from, 0}}; !open.empty();) {
+      const Way here = open.back();
+      open.pop_back();
+      const auto [known, is_new] = turns_to.emplace(here.part, here.turns);
+      // Two paths to one part that disagree on their turns close such a loop.
+      winds = winds || known->second != here.turns;
+      if (!is_new) continue;
+      groups.of_parts[here.part] = groups.count;
+      for (const Way& way : ways[here.part]) open.push_back({way.part, here.turns + way.turns});
+    }
+    groups.winds.push_back(winds);
+    ++groups.count;
+  }
+  return groups;
+}
 
 }  // namespace kernos::geometry

@@ -26,12 +26,19 @@ def _axes_of(image: Array) -> str:
 
 
 def _image_deck(
-    image: Array, spacing: float | Sequence[float] | None, periodic: bool, **body: object
+    image: Array,
+    labels: float | Sequence[float] | None,
+    spacing: float | Sequence[float] | None,
+    periodic: bool,
+    **body: object,
 ) -> dict[str, Any]:
+    # Without labels, a deck takes an image of one phase for a mistake.
+    if labels is None and _is_all(image, 1):
+        labels = 1
     faces = [f"{axis}{side}" for axis in _axes_of(image) for side in ("min", "max")]
     return {
         "domain.spacing": spacing,
-        "geometry": [{"shape": "image", "file": image, **body}],
+        "geometry": [{"shape": "image", "file": image, "labels": labels, **body}],
         "boundary": {face: {"type": "periodic"} for face in faces if periodic},
     }
 
@@ -60,14 +67,12 @@ def permeability(
         tolerance: the relative error; 1e-3 by default.
     """
     image = _arrays.on_host(solid, "solid")
-    # Without labels, a deck takes an image of one phase for a mistake.
-    if labels is None and _is_all(image, 1):
-        labels = 1
     deck = {
         "precision": "single",
         "lbm": {"mode": "permeability", "axes": axes and list(axes), "tolerance": tolerance},
-        **_image_deck(image, spacing, periodic, name="solid", labels=labels),
+        **_image_deck(image, labels, spacing, periodic, name="solid"),
     }
+    # An image with no solid is an empty box.
     if labels is None and _is_all(image, 0):
         cells = image.shape[::-1][: len(_axes_of(image))]
         deck |= {"geometry": None, "domain.cells": list(cells)}
@@ -100,13 +105,10 @@ def tortuosity(
         tolerance: of the solve; 1e-6 by default.
     """
     image = _arrays.on_host(pores, "pores")
-    # Without labels, a deck takes an image that is all pores for a mistake.
-    if labels is None and _is_all(image, 1):
-        labels = 1
     deck = {
         "diffusion": {"mode": "effective", "axes": axes and list(axes), "tolerance": tolerance},
         "material.diffusivity": 0,
-        **_image_deck(image, spacing, periodic, name="phase", labels=labels, diffusivity=1),
+        **_image_deck(image, labels, spacing, periodic, name="phase", diffusivity=1),
     }
     with _ImageCase("diffusion", deck, set=set, progress=progress) as case:
         along = case.run().summary["effective"]

@@ -60,7 +60,8 @@ void close_period(const deck::Deck& deck, const std::string& key, deck::Waveform
 }  // namespace
 
 void define_waveforms(deck::Deck& deck, const WaveformKeys& keys) {
-  for (std::size_t k = 0; k < read_names(deck, keys.name, "").size(); ++k) {
+  const std::size_t count = read_names(deck, keys.name, "").size();
+  for (std::size_t k = 0; k < count; ++k) {
     deck::Waveform waveform{read_points(deck, keys, k), deck.find(keys.period[k]).value_or(0)};
     if (waveform.period > 0) close_period(deck, keys.period[k].path, waveform);
     deck.define(deck.get(keys.name[k]), std::move(waveform));
