@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "kernos/device/runtime.hpp"
+#include "kernos/diffusion/network/network.hpp"
 #include "kernos/diffusion/solver.hpp"
 #include "kernos/diffusion/time_step.hpp"
 #include "kernos/lbm/moments/border_tables.hpp"
@@ -182,7 +183,7 @@ diffusion::Settings closed_box(const Grid& grid, Precision precision) {
 
 Case diffusion_case(const Grid& grid, Precision precision, const std::string& kind) {
   const bool is_implicit = kind == "implicit";
-  const bool is_labelled = is_implicit || kind == "labelled";
+  const bool is_labelled = is_implicit || kind == "labelled" || kind == "cut";
   return {fmt::format("diffusion {} {}", kind, name_of(precision)),
           size_of(grid),
           static_cast<double>(grid.owned.size()),
@@ -196,6 +197,8 @@ Case diffusion_case(const Grid& grid, Precision precision, const std::string& ki
               settings.medium.materials.push_back({.conductivity = {9, 7, 5}, .capacity = 3});
               settings.medium.labels = std::make_shared<const geometry::Labels>(grid, grains(grid));
             }
+            if (kind == "cut")
+              settings.medium.network = diffusion::find_network(settings, grains(grid));
             settings.dt = diffusion::step_limits(settings).default_step();
             if (is_implicit) {
               settings.method = diffusion::Method::implicit_steps;
@@ -328,7 +331,7 @@ std::vector<Case> solver_cases(bool small) {
     cases.push_back(halo_case(as_one_rank(periodic_box(flow_grid, precision))));
     cases.push_back(diffusion_case(amid_others(diffusion_grid), precision, "rank"));
     cases.push_back(diffusion_case(amid_others(diffusion_grid, 1), precision, "pencil"));
-    for (const char* kind : {"closed", "held", "labelled"})
+    for (const char* kind : {"closed", "held", "labelled", "cut"})
       cases.push_back(diffusion_case(diffusion_grid, precision, kind));
     for (const char* kind : {"open", "porous"})
       cases.push_back(advection_case(flow_grid, precision, kind));

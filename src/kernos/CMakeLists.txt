@@ -20,6 +20,8 @@ endif()
 kernos_library(host USES kernos_ranks Threads::Threads)
 kernos_unit(kernos_host core core/*.cpp ranks/decomposition.cpp ranks/host_threads.cpp geometry/*.cpp
   geometry/meshes/*.cpp)
+kernos_unit(kernos_host cuts geometry/cuts/*.cpp diffusion/network/*.cpp diffusion/bounds.cpp
+  diffusion/laws/enthalpy.cpp)
 kernos_unit(kernos_host solver_hosts
   linear/dense_inverse.cpp linear/lanczos_factor.cpp lbm/units.cpp lbm/boundaries/*.cpp
   lbm/readout/*.cpp lbm/storage/routes.cpp lbm/collisions/*.cpp lbm/moments/border_tables.cpp
@@ -35,10 +37,13 @@ kernos_unit(kernos_kernels lbm lbm/solver.cpp lbm/solver_d2q9.cpp lbm/storage/fl
 kernos_unit(kernos_kernels creeping lbm/creeping/*.cpp)
 kernos_unit(kernos_kernels moments lbm/moments/moment_step.cpp lbm/moments/solver.cpp)
 kernos_unit(kernos_kernels diffusion_steps
-  diffusion/*solver.cpp diffusion/advection/solver.cpp diffusion/steps/*.cpp)
+  diffusion/solver.cpp diffusion/advection/solver.cpp diffusion/steps/*.cpp)
+kernos_unit(kernos_kernels diffusion_model
+  diffusion/accounts.cpp diffusion/field_solver.cpp diffusion/advection/carrying_flow.cpp
+  diffusion/laws/heat_change.cpp diffusion/laws/laws.cpp diffusion/model/*.cpp)
 kernos_unit(kernos_kernels diffusion_solves
-  linear/*level*.cpp linear/conjugate_gradients.cpp diffusion/solves/*.cpp
-  diffusion/advection/projection.cpp)
+  linear/*level*.cpp linear/anderson.cpp linear/conjugate_gradients.cpp diffusion/solves/*.cpp
+  diffusion/advection/inlets.cpp diffusion/advection/projection.cpp)
 
 kernos_library(pair_kernels USES kernos_kernels)
 kernos_use_kokkos(kernos_pair_kernels)

@@ -40,6 +40,7 @@ TEST(ArraysForFiles, AnImageGivesTheDomainAndItsLayersAddUp) {
 double filled_cells(const std::string& shape, const HostArray& array) {
   DeckSource deck = DeckSource::from_text(one_body);
   deck.set("domain.cells", {6, 5, 4})
+      .set("diffusion.surfaces", "staircase")
       .set("geometry.it.shape", shape)
       .set("geometry.it.file", array);
   return 120 * Case("diffusion", deck).summary().at("volume_fractions.bodies.it").number();

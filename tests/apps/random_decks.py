@@ -97,6 +97,26 @@ def random_flow(seed, arrangement):
     return deck
 
 
+def random_device(seed, arrangement, kind):
+    """With surfaces, a contact and materials that change, and for odd seeds a flow."""
+    deck = random_diffusion(seed, arrangement, kind)
+    first, second = deck.keys["geometry"][:2]
+    first |= {"name": "hole", "diffusivity": 0}
+    second.pop("value", None)
+    second |= {"name": "core", "diffusivity": "2 + tanh(u)", "power": 3}
+    second["melting"] = {"range": [0.1, 0.3], "latent_heat": 2}
+    surface = {"h": "1 + x^2", "ambient": 0.5, "flux": 0.1}
+    deck.keys["material"] |= {"surface": surface}
+    deck.keys["contact"] = [{"between": ["core", "background"], "resistance": 0.2}]
+    deck.keys["source"] = {"value": "1 - u^3"}
+    deck.keys["precision"] = "double"
+    if seed % 2:
+        velocity = ["cos(y + z / 2)", "sin(x) - 0.5", "cos(x * y)"]
+        deck.keys["advection"] = {"velocity": velocity[: len(deck.cells)]}
+        deck.set_faces(lambda axis: [{"type": "value", "value": "sin(x + y)"}])
+    return deck
+
+
 def random_diffusion(seed, arrangement, kind):
     fewest = max(axis for axis in range(3) if arrangement[axis] > 1) + 1
     deck = RandomDeck(seed, arrangement, fewest if seed % 2 else 3)

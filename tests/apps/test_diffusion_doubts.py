@@ -156,6 +156,8 @@ def test_a_given_step_that_misses_a_pulse_is_warned_of(job):
     ids=["chip", "on the grid", "octant", "painted over", "gap", "touching", "coating"],
 )
 @pytest.mark.parametrize("ranks", [1, pytest.param(2, marks=needs_mpi)])
-def test_what_the_cells_get_wrong_is_warned_of(job, bodies, said, ranks):
-    stderr = job("diffusion", BLOCK, ranks).run(f"geometry=[{bodies}]", "--check").stderr
+def test_what_a_staircase_gets_wrong_is_warned_of(job, bodies, said, ranks):
+    case = job("diffusion", BLOCK, ranks)
+    stderr = case.run(f"geometry=[{bodies}]", "diffusion.surfaces=staircase", "--check").stderr
     assert said in stderr and bool(said) == bool(stderr)
+    assert case.run(f"geometry=[{bodies}]", "--check").stderr == ""

@@ -122,10 +122,23 @@ def test_standardised_points_have_that_mean_in_standard_deviations(job):
 
 def test_the_heat_sink_passes_the_power_of_its_chip(job):
     summary = run_example(job, "diffusion", "heat_sink").summary()
-    assert summary["faces"]["zmax"]["flow"] == pytest.approx(-5, rel=1e-7)
-    # The film and the paste in series, and under 2 degrees to spread through the metal.
-    in_series = 25 + 5 / (100 * 0.04**2) + 5 * 0.0006 / (3 * 0.01**2)
-    assert 0 < summary["probes"]["chip"]["value"] - in_series < 2
+    assert summary["balance"]["surfaces"] == pytest.approx(-15, rel=1e-7)
+    chip, paste, fin = (summary["bodies"][name] for name in ("chip", "paste", "fin5"))
+    # Half of the paste, and a third of the chip, which makes the heat that it passes.
+    in_series = 15 * (0.00005 / 6 + 0.0007 / 450) / 0.01**2
+    assert chip["mean"] - paste["mean"] == pytest.approx(in_series, rel=0.05)
+    # The efficiency of a straight fin.
+    modulus = 0.02 * (2 * 40 / (200 * 0.0013)) ** 0.5
+    tip_to_mean = modulus / np.sinh(modulus)
+    assert (fin["min"] - 25) / (fin["mean"] - 25) == pytest.approx(tip_to_mean, rel=0.02)
+    assert chip["max"] == pytest.approx(56, abs=0.5)
+
+
+def test_the_cold_plate_warms_its_water(job):
+    flow = run_example(job, "lbm", "cold_plate/flow")
+    plate = run_example(job, "diffusion", "cold_plate/heat", f"advection.file={flow.out}").summary()
+    assert plate["faces"]["xmax"]["value"] - 20 == pytest.approx(20 / 4.18 / 0.96, rel=0.01)
+    assert plate["bodies"]["chip"]["max"] == pytest.approx(46, abs=1)
 
 
 def test_the_ideal_gas_has_no_structure(job):
@@ -140,4 +153,4 @@ def test_no_deck_goes_untried():
     for deck in (ROOT / "inputs").glob("*.toml"):
         assert f'"{deck.stem}"' in tests, deck.name
     folders = {deck.parent.name for deck in (ROOT / "inputs").glob("*/*.toml")}
-    assert folders == {"validation", "packed_bed", "parts", "rock"}
+    assert folders == {"validation", "packed_bed", "parts", "rock", "cold_plate"}

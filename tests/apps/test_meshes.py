@@ -102,7 +102,11 @@ def test_diffusion_takes_such_a_mesh_too_and_a_sheet_as_a_layer(job):
     sheet.run("geometry.0.sheet=true")
     assert sheet.summary()["effective"]["x"]["diffusivity"] == pytest.approx(12 / (11 + 10))
     thin = with_files(job("diffusion", deck), {"m.obj": obj(cuboid([4, 4, 0.4], [1, 1, 2.3]))})
-    assert "thinner than a cell" in thin.run().stderr
+    assert "thinner than a cell" in thin.run("diffusion.surfaces=staircase").stderr
+    assert thin.run("--force").stderr == ""
+    assert thin.summary()["volume_fractions"]["bodies"]["body1"] == pytest.approx(
+        6.4 / 864, rel=1e-3
+    )
 
 
 SLIT = """

@@ -11,7 +11,7 @@ import tifffile
 from conftest import assert_same_bits, needs_mpi
 from meshes import busy_vessel
 from PIL import Image
-from random_decks import random_diffusion, random_flow
+from random_decks import random_device, random_diffusion, random_flow
 
 pytestmark = needs_mpi
 
@@ -31,6 +31,10 @@ def flat(value, path=""):
 def reported(case):
     rows = [{k: json.loads(v or "null") for k, v in row.items()} for row in case.history()]
     summary = case.summary()
+    if balance := summary.pop("balance", None):
+        # Its terms may cancel, so they count as shares of their sizes.
+        sizes = 1 + sum(map(abs, balance.values()))
+        summary["balance"] = {name: term / sizes for name, term in balance.items()}
     summary["warnings"] = [text.replace(str(case.deck), "") for text in summary["warnings"]]
     return flat([summary, rows])
 
@@ -227,6 +231,13 @@ def test_advection_agrees_to_its_projection(job, seed):
     one, several = run_random(job, "diffusion", seed, random_diffusion, "advection", tolerance=1e-8)
     for name in ("value", "flux"):
         assert np.allclose(several.last()[name], one.last()[name], rtol=0, atol=1e-9)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_surfaces_and_materials_that_change_agree_to_their_tolerance(job, seed):
+    kind = ("explicit", "implicit", "steady")[seed % 3]
+    one, several = run_random(job, "diffusion", seed, random_device, kind, tolerance=1e-6)
+    assert np.allclose(several.last()["value"], one.last()["value"], rtol=0, atol=1e-7)
 
 
 @pytest.mark.parametrize("app", ["lbm", "diffusion"])

@@ -14,7 +14,8 @@ RELEASED = sorted((Path(__file__).parent / "released").glob("*/*.toml"))
 def test_a_released_checkpoint_goes_on_like_an_unbroken_run(job, deck):
     app = deck.stem.split("_")[0]
     unbroken, resumed = job(app, deck.read_text()), job(app, deck.read_text())
-    unbroken.run()
+    # Those of diffusion are from before cells were cut.
+    unbroken.run(*(["diffusion.surfaces=staircase"] if app == "diffusion" else []))
     stored = shutil.copy(deck.with_suffix(".h5"), resumed.deck.parent)
     with h5py.File(stored) as file:
         assert f"format_{file.attrs['format_version']}" == deck.parent.name

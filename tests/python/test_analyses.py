@@ -31,6 +31,26 @@ def test_a_winding_channel_has_the_tortuosity_of_its_resistors():
         kernos.tortuosity(path)
 
 
+def test_an_electrode_s_dead_ends_count():
+    pores = np.zeros((3, 8), bool)
+    pores[1, :7] = True
+    assert kernos.tortuosity(pores, "x") == {"x": math.inf}
+    electrode = kernos.tortuosity(pores, "x", set={"diffusion.mode": "electrode"})
+    assert 0.7 < electrode["x"] < 1
+
+
+def test_a_written_field_reaches_the_pieces_of_cut_cells():
+    ball = {"shape": "sphere", "center": [4.2, 3.9], "radius": 2.7, "diffusivity": "3 + u / 100"}
+    deck = {"domain.cells": [9, 8], "material.diffusivity": 1, "geometry": [ball]}
+    with kernos.Case("diffusion", deck) as case:
+        start = np.random.default_rng(1).random((1, 8, 9))
+        case["value"] = start
+        assert np.array_equal(case["value"], start)
+        case["value"] = np.full_like(start, 7)
+        case.step(5)
+        assert case["value"] == pytest.approx(7, abs=1e-13)
+
+
 def test_layers_have_the_permeability_of_slits_along_them_and_none_across():
     solid = np.zeros((10, 3, 4), bool)
     solid[:2] = True

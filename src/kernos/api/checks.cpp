@@ -28,6 +28,9 @@ void check_medium(const diffusion::Medium& medium, const Grid& grid) {
     require_positive("capacity", material.capacity);
     require(std::ranges::min(material.conductivity) >= 0 && material.decay >= 0,
             "a diffusivity, conductivity or decay must be 0 or more");
+    require(!material.melting || material.melting->range[0] < material.melting->range[1],
+            "a melting range must rise");
+    require(!material.stores_unevenly() || material.decay == 0, "decay needs a constant capacity");
     require((!material.takes_conductivity_field || medium.conductivity_field) &&
                 (!material.takes_capacity_field || medium.capacity_field),
             "a material takes a field that the medium lacks");
@@ -62,6 +65,8 @@ void check_settings(const diffusion::Settings& settings) {
                        std::ssize(field->values) == field->box.size() * field->components),
             "a field must have values for the whole grid");
   }
+  require(!settings.advection || !settings.medium.materials[0].stores_unevenly(),
+          "a flow needs a fluid of constant capacity");
   require(settings.precision != Precision::float16, "only a flow can be stored in 16 bits");
   require_positive("dt", settings.dt);
   check_memory(memory_needed(settings));
@@ -69,7 +74,7 @@ void check_settings(const diffusion::Settings& settings) {
     return require(grid.owned.size() <= diffusion::most_cells_in_a_solve,
                    "a solve takes 2 billion cells at most");
   }
-  if (settings.raw_weights) return;
+  if (settings.raw_weights || settings.has_laws()) return;
   const double limit = step_limits(settings).stable;
   require(settings.dt <= limit * (1 + 1e-12),
           fmt::format("dt = {} is above the stable limit {:.6g}", settings.dt, limit));

@@ -1,4 +1,5 @@
-// A number that may vary with x, y, z and t, as a postfix program that host and device can run.
+// A number that may vary with x, y, z and t, as a postfix program that host and device can run. A
+// material's may also vary with the value u.
 #pragma once
 
 #include <span>
@@ -19,12 +20,13 @@ enum class Operation : int {
   less, less_equal, greater, greater_equal, equal, not_equal, both, either,
   select,
   // Of one operand. Its constant counts the points that follow it as data: a time, then a value.
-  table, datum
+  table, datum,
+  u
 };
 // clang-format on
 
 constexpr int operand_count(Operation operation) {
-  if (operation < Operation::negate) return 0;
+  if (operation < Operation::negate || operation == Operation::u) return 0;
   if (operation < Operation::add || operation == Operation::table) return 1;
   return operation < Operation::select ? 2 : 3;
 }
@@ -32,6 +34,8 @@ constexpr int operand_count(Operation operation) {
 struct Instruction {
   Operation operation;
   double constant;
+
+  bool operator==(const Instruction&) const = default;
 };
 
 inline constexpr int formula_stack_size = 32;
@@ -105,8 +109,8 @@ constexpr const Instruction* successor_of(const Instruction* step) {
          (step->operation == Operation::table ? 2 * static_cast<int>(step->constant) : 0);
 }
 
-KERNOS_INLINE double evaluate(std::span<const Instruction> program, const Vector3& at,
-                              double time) {
+KERNOS_INLINE double evaluate(std::span<const Instruction> program, const Vector3& at, double time,
+                              double value = 0) {
   std::array<double, formula_stack_size> stack;  // NOLINT(*-member-init): written before read
   stack[0] = 0;
   int size = 0;
@@ -119,6 +123,8 @@ KERNOS_INLINE double evaluate(std::span<const Instruction> program, const Vector
       *top = step->constant;
     } else if (operation <= Operation::t) {
       *top = operation == Operation::t ? time : at[static_cast<int>(operation) - 1];
+    } else if (operation == Operation::u) {
+      *top = value;
     } else if (operation == Operation::select) {
       *top = top[0] != 0 ? top[1] : top[2];
     } else if (operation == Operation::table) {
@@ -137,17 +143,29 @@ class Formula {
   Formula(double constant = 0) : program_{{Operation::constant, constant}} {}
   explicit Formula(std::vector<Instruction> program) : program_(std::move(program)) {}
 
-  double operator()(const Vector3& at, double time) const { return evaluate(program_, at, time); }
+  double operator()(const Vector3& at, double time, double value = 0) const {
+    return evaluate(program_, at, time, value);
+  }
 
   const std::vector<Instruction>& program() const { return program_; }
+  bool operator==(const Formula&) const = default;
 
   bool varies_in_time() const { return uses(Operation::t); }
+  bool varies_with_value() const { return uses(Operation::u); }
   bool varies_along(int axis) const { return uses(static_cast<Operation>(axis + 1)); }
   bool varies_in_space() const { return varies_along(0) || varies_along(1) || varies_along(2); }
   bool is_constant() const {
     return program_.size() == 1 && program_[0].operation == Operation::constant;
   }
   bool is_zero() const { return is_constant() && program_[0].constant == 0; }
+
+  // With something else in the place of u.
+  Formula with_value(const Instruction& replacement) const {
+    Formula other = *this;
+    for (Instruction& step : other.program_)
+      step = step.operation == Operation::u ? replacement : step;
+    return other;
+  }
 
  private:
   bool uses(Operation operation) const {

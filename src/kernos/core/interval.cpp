@@ -86,6 +86,8 @@ Interval bounds_of(const Formula& formula, const std::array<Interval, 4>& variab
       result = {constant, constant};
     } else if (operation <= Operation::t) {
       result = variables[static_cast<int>(operation) - 1];
+    } else if (operation == Operation::u) {
+      result = anything;
     } else if (operation == Operation::select) {
       result = !holds_zero(a) ? b : (is_zero(a) ? c : hull({b.low, b.high, c.low, c.high}));
     } else if (operation == Operation::table) {

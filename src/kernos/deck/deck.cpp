@@ -93,7 +93,8 @@ struct Deck::Contents {
   Vocabulary vocabulary{};
 
   Vocabulary vocabulary_of(const Declaration& key) const {
-    return key.variable.empty() ? vocabulary : Vocabulary{key.variable};
+    if (!key.variable.empty()) return {key.variable};
+    return {{}, vocabulary.waveforms, key.takes_value && !vocabulary.waveforms.contains("u")};
   }
 
   const toml::node* node_at(const std::string& path) const {

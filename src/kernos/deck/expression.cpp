@@ -41,6 +41,7 @@ class Compiler {
     if (!vocabulary.variable.empty()) parser_.DefineVar(vocabulary.variable, variables_.data());
     for (int k = 0; k < 4 && vocabulary.variable.empty(); ++k)
       parser_.DefineVar(std::string(1, "xyzt"[k]), &variables_.at(k));
+    if (vocabulary.has_value) parser_.DefineVar("u", &variables_.back());
     parser_.DefineInfixOprt("-", of_one<negate>);
     remember(of_one<negate>, negate);
     parser_.DefineInfixOprt("+", [](double a) { return a; });
@@ -114,7 +115,7 @@ class Compiler {
     } else if (token.Cmd == mu::cmVAL) {
       emit(constant, token.Val.data2);
     } else if (token.Cmd == mu::cmVAR) {
-      emit(std::array{x, y, z, t}.at(token.Val.ptr - variables_.data()));
+      emit(std::array{x, y, z, t, u}.at(token.Val.ptr - variables_.data()));
     } else if (token.Cmd == mu::cmFUNC && token.Fun.cb._pUserData != nullptr) {
       emit_table(*static_cast<const Waveform*>(token.Fun.cb._pUserData));
     } else if (token.Cmd == mu::cmFUNC) {
@@ -165,7 +166,7 @@ class Compiler {
   }
 
   mu::Parser parser_;
-  std::array<double, 4> variables_{};
+  std::array<double, 5> variables_{};
   std::map<mu::erased_fun_type, Operation> functions_;
   std::vector<Instruction> program_;
   int depth_ = 0;
@@ -182,9 +183,11 @@ Formula compile_expression(const std::string& text, const Vocabulary& vocabulary
   } catch (const mu::ParserError& error) {
     std::string reason = error.GetMsg();
     if (reason.ends_with('.')) reason.pop_back();
-    throw InputError(fmt::format("{}; it may use {}, pi, + - * / ^ and functions such as sin",
-                                 reason,
-                                 vocabulary.variable.empty() ? "x, y, z, t" : vocabulary.variable));
+    throw InputError(
+        fmt::format("{}; it may use {}, pi, + - * / ^ and functions such as sin", reason,
+                    vocabulary.variable.empty()
+                        ? (vocabulary.has_value ? "x, y, z, t, the value u" : "x, y, z, t")
+                        : vocabulary.variable));
   }
 }
 

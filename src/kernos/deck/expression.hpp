@@ -17,6 +17,7 @@ struct Waveform {
 struct Vocabulary {
   std::string variable{};  // takes the place of x, and then y, z and t are unknown
   std::map<std::string, Waveform> waveforms{};
+  bool has_value = false;  // u
 };
 
 // Throws an InputError that says what is wrong.

@@ -31,8 +31,10 @@ std::string entry_number(const toml::table& root, const std::string& list,
 toml::table parse_value(const Declaration* key, const std::string& path, const std::string& text) {
   const bool is_text = key != nullptr && key->is_text();
   const bool may_be_text =
-      is_text || (key != nullptr && (key->type == Type::formula || key->type == Type::direction ||
-                                     (key->type == Type::texts && !text.starts_with('['))));
+      is_text ||
+      (key != nullptr && (key->type == Type::formula || key->type == Type::direction ||
+                          ((key->type == Type::texts || key->type == Type::per_axis_formulas) &&
+                           !text.starts_with('['))));
   try {
     toml::table parsed = toml::parse("value = " + text, command_line_source);
     if (!is_text || parsed["value"].is_string()) return parsed;

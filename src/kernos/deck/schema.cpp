@@ -43,6 +43,7 @@ std::string type_name(const Declaration& key) {
                              "numbers, or rows of them",
                              "true or false, or one per axis",
                              "formulas",
+                             "formula, or one per axis",
                              "texts"};
   constexpr std::array ranges{"", " > 0", " >= 0"};
   return std::string(names.at(static_cast<int>(key.type))) + ranges.at(static_cast<int>(key.range));

@@ -27,6 +27,7 @@ enum class Type {
   rows,         // numbers, or lists of them, which are run together
   booleans,     // or one without brackets
   formulas,
+  per_axis_formulas,
   texts  // or one without brackets
 };
 
@@ -41,11 +42,12 @@ struct Declaration {
   std::vector<std::string> choices{};
   std::string variable{};  // of a formula, in place of x, y, z and t
   Type type = Type::number;
+  bool takes_value = false;  // its formulas may use u
 
   bool is_text() const { return type == Type::text || type == Type::path || type == Type::file; }
   bool takes_one_value() const {
     return type < Type::integers || type == Type::per_axis || type == Type::one_or_more ||
-           type == Type::booleans || type == Type::texts;
+           type == Type::booleans || type == Type::per_axis_formulas || type == Type::texts;
   }
 };
 
@@ -78,6 +80,15 @@ class Schema {
   Key<std::vector<bool>> booleans(Declaration key) { return {add(std::move(key), Type::booleans)}; }
   Key<std::vector<Formula>> formulas(Declaration key) {
     return {add(std::move(key), Type::formulas)};
+  }
+  // A material's property, which may depend on the value u.
+  Key<Formula> law(Declaration key) {
+    key.takes_value = true;
+    return formula(std::move(key));
+  }
+  Key<std::vector<Formula>> law_per_axis(Declaration key) {
+    key.takes_value = true;
+    return {add(std::move(key), Type::per_axis_formulas)};
   }
   Key<std::vector<std::string>> texts(Declaration key) {
     return {add(std::move(key), Type::texts)};

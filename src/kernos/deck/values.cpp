@@ -55,6 +55,8 @@ void check_formula(const toml::node& node, Range range, const Vocabulary& vocabu
       throw InputError("it is not finite");
     if (formula.is_constant() && range == Range::positive && formula({}, 0) <= 0)
       throw InputError("it is not above 0");
+    if (formula.is_constant() && range == Range::not_negative && formula({}, 0) < 0)
+      throw InputError("it is below 0");
   } catch (const InputError& error) {
     throw InputError(fmt::format("= {:.300} cannot be used: {}", to_text(node), error.what()));
   }
@@ -69,6 +71,7 @@ void check_scalar(const toml::node& node, const Declaration& key, const Vocabula
     case Type::integer:
     case Type::integers: return check_integer(node, key.range);
     case Type::formula:
+    case Type::per_axis_formulas:
     case Type::formulas: return check_formula(node, key.range, vocabulary);
     case Type::texts:
       if (node.is_integer()) return check_integer(node, Range::positive);

@@ -47,7 +47,8 @@ std::optional<Sample> along(const Settings& settings, const Interpolation& probe
 
 }  // namespace
 
-Probes::Probes(Settings settings, const std::vector<Vector3>& points)
+Probes::Probes(Settings settings, const std::vector<Vector3>& points,
+               const std::vector<int>& labels)
     : settings_(std::move(settings)), probes_(settings_.grid, points, Profile::kinked) {
   for (const Index3& cell : probes_.cells) {
     Vector3& conductivity = conductivities_.emplace_back();
@@ -55,11 +56,20 @@ Probes::Probes(Settings settings, const std::vector<Vector3>& points)
       conductivity[axis] = settings_.medium.conductivity(cell, axis);
   }
   ranks::merge(std::as_writable_bytes(std::span(conductivities_)));
+  for (std::size_t k = 0; k < points.size() && settings_.medium.network; ++k) {
+    const Index3 own = settings_.grid.cell_of(points[k]);
+    const double of_cell =
+        ranks::sum_of(settings_.grid.owned.contains(own) ? settings_.medium.label(own) : 0.0);
+    for (const Index3& cell : probes_.points[k].cells())
+      spots_.push_back({cell, points[k], labels.empty() ? static_cast<int>(of_cell) : labels[k]});
+  }
 }
 
 std::vector<double> Probes::read(Solver& solver) const {
   const double time = static_cast<double>(solver.step()) * settings_.dt;
   const std::vector<double> values = solver.sample(probes_.cells);
+  const std::vector<SpotValue> nearby =
+      spots_.empty() ? std::vector<SpotValue>() : solver.sample_spots(spots_);
   std::vector<double> readings;
   std::size_t next = 0;
   for (const Interpolation& probe : probes_.points) {
@@ -72,6 +82,11 @@ std::vector<double> Probes::read(Solver& solver) const {
       return along(settings_, probe, time, axis, span.fraction, line[1], line[2]);
     };
     readings.push_back(probe.reduce<Sample>(samples, rule).value_or(Sample{}).value);
+    if (nearby.empty()) continue;
+    const auto own = std::span(nearby).subspan(next - samples.size(), samples.size());
+    const SpotValue best = std::ranges::max(own, {}, &SpotValue::nearness);
+    if (std::ranges::any_of(own, &SpotValue::is_listed) && best.nearness > 0)
+      readings.back() = best.value;
   }
   return readings;
 }

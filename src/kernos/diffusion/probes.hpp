@@ -6,10 +6,13 @@
 namespace kernos::diffusion {
 
 // The value at fixed points, which may lie on faces or between materials. Along each axis it is
-// linear from a cell's centre to its face, where the flux is continuous.
+// linear from a cell's centre to its face, where the flux is continuous. Beside listed cells it
+// follows the gradient of the nearest node of its own material.
 class Probes {
  public:
-  Probes(Settings settings, const std::vector<Vector3>& points);
+  // A point without a label has that of its cell.
+  Probes(Settings settings, const std::vector<Vector3>& points,
+         const std::vector<int>& labels = {});
 
   std::vector<double> read(Solver& solver) const;
 
@@ -17,6 +20,7 @@ class Probes {
   Settings settings_;
   ProbeSet probes_;
   std::vector<Vector3> conductivities_;  // of its cells
+  std::vector<Spot> spots_;              // likewise, if any cells are listed
 };
 
 }  // namespace kernos::diffusion

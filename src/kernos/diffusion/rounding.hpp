@@ -49,6 +49,12 @@ double lost_to_rounding(const FieldView<float>& field, const Flow& flow, const G
             const Place own = model.medium.place(site.offset);
             const auto capacity = static_cast<double>(model.medium.capacity(own));
             if (capacity == 0) return;
+            if (const Node node = model.nodes.first_node(site); node.row >= 0) {
+              model.visit_listed(node, field.stored, [&](const Crossing& border) {
+                if (border.other < 0) partial.sum[4] += border.rate;
+              });
+              return;
+            }
             double anchorage = capacity * static_cast<double>(model.medium.decay(own));
             double gain = static_cast<double>(model.source(own)) - anchorage * field(cell);
             unroll<face_count>([&](auto face) {

@@ -8,7 +8,7 @@
 
 namespace kernos::diffusion {
 
-enum class Method { explicit_steps, implicit_steps, steady, effective };
+enum class Method { explicit_steps, implicit_steps, steady, effective, electrode };
 
 // Nothing diffuses through the last two. A flow passes them and a `value` face, and no other.
 enum class FaceKind { flux, value, convection, inflow, outflow };
@@ -18,8 +18,21 @@ struct Face {
   FaceKind kind = FaceKind::flux;
   Formula given{};     // the flux into the domain, the value on it or in the inflow, or the ambient
   Formula transfer{};  // convection's coefficient
+  double emissivity = 0;  // with which a convection face radiates to the ambient
 
   bool passes_flow() const { return kind == FaceKind::value || kind >= FaceKind::inflow; }
+};
+
+// Where a flow enters or leaves other than through a face of the domain.
+struct Opening {
+  std::optional<Formula> value{};  // of what enters; none at an outlet
+};
+
+// A cell's share of an opening.
+struct Port {
+  Index3 cell{};
+  int opening = 0;
+  double rate = 0;  // the volume that enters in a unit of time, over the cell's
 };
 
 // A steady flow through the cells of label 0, as it is given at their centres.
@@ -27,6 +40,10 @@ struct Advection {
   VectorFormula velocity{};
   geometry::Shared<CellValues> field{};  // in its place
   double scale = 1;
+  std::vector<Opening> openings{};
+  std::vector<Port> ports{};  // in this rank's cells
+  // Otherwise the projection changes what crosses an `inflow` face, as it did in release 0.1.
+  bool keeps_inflow = true;
 
   double at(const Grid& grid, const Index3& cell, int axis) const {
     if (axis >= grid.dimensions) return 0;
@@ -52,7 +69,7 @@ struct Settings {
   Method method = Method::explicit_steps;
   Medium medium;
   std::optional<Weights> raw_weights;  // replace a uniform medium in explicit steps
-  std::optional<Advection> advection;  // for explicit steps
+  std::optional<Advection> advection;
   std::array<Face, face_count> faces;
   Formula initial_value;
   geometry::Shared<CellValues> initial_field;  // in place of the initial value
@@ -62,6 +79,15 @@ struct Settings {
 
   bool is_transient() const {
     return method == Method::explicit_steps || method == Method::implicit_steps;
+  }
+
+  bool has_axes() const { return method == Method::effective || method == Method::electrode; }
+
+  // Whether any rate or capacity follows a formula, and so may change with the field.
+  bool has_laws() const {
+    return medium.has_source_laws() || medium.any([](const Material& own) {
+      return own.has_laws() || (own.surface && own.surface->emissivity > 0);
+    }) || std::ranges::any_of(faces, [](const Face& own) { return own.emissivity > 0; });
   }
 
   // Whether the face has values of its own to give.

@@ -38,6 +38,41 @@ struct Measurement {
   std::map<int, double> held_flows;     // out of each held region, by label
   Sketch sketch{};                      // when asked for
   std::optional<Index3> diverged_cell;  // the first that is not finite
+  std::vector<Carried> through_openings;
+  double melted = 0;  // a volume
+};
+
+// Of all that has one label. Its extremes include its surface.
+struct BodyState {
+  double volume = 0;
+  double area = 0;  // towards other labels
+  double min = 0;
+  double max = 0;
+  double mean = 0;
+  double flow = 0;          // that it conducts into other labels
+  double surface_flow = 0;  // that enters through its surface's condition
+};
+
+// What the domain gains in a unit of time, besides what its faces and openings let in.
+struct Gains {
+  double sources = 0;
+  double decay = 0;
+  double surfaces = 0;
+  double held = 0;    // from held regions
+  double stored = 0;  // all that its cells gain, which in a steady state is the solve's residual
+};
+
+// A point, to be reached from the nodes of one label in one cell.
+struct Spot {
+  Index3 cell{};
+  Vector3 point{};
+  int label = 0;
+};
+
+struct SpotValue {
+  double value = 0;
+  double nearness = 0;  // of the best such node; 0 if there is none
+  bool is_listed = false;
 };
 
 // What a flow needed, to be free of divergence.
@@ -63,19 +98,54 @@ struct Unbalanced : std::runtime_error {
       : std::runtime_error("the sources cannot balance"), cell(where), net(sum), gross(sizes) {}
 };
 
+// A formula of a material gives what none can have, or the value is not finite.
+struct BrokenLaw : std::runtime_error {
+  enum class Kind { conductivity, capacity, source, value };
+
+  Kind kind;
+  int label;
+  double value;  // at which it does
+
+  BrokenLaw(Kind what, int whose, double at)
+      : std::runtime_error("a material's formula does not hold"),
+        kind(what),
+        label(whose),
+        value(at) {}
+};
+
+// The rounds of a nonlinear solve did not come to rest.
+struct NotSettled : std::runtime_error {
+  std::int64_t rounds;
+  double change;  // the largest in the last round
+
+  NotSettled(std::int64_t count, double last)
+      : std::runtime_error("the nonlinear solve did not converge"), rounds(count), change(last) {}
+};
+
+// The materials have become so fast that an explicit step would take that many parts.
+struct TooStiff : std::runtime_error {
+  double parts;
+
+  explicit TooStiff(double needed)
+      : std::runtime_error("the step is far too long"), parts(needed) {}
+};
+
 // A step is one in time, the steady solve, or the solve for one effective axis. With several
 // ranks, all of them make each call.
 class Solver {
  public:
   virtual ~Solver() = default;
 
-  // May return before the device has finished. Throws NotConverged.
+  // May return before the device has finished. Throws NotConverged or any of the three above.
   virtual void advance(std::int64_t steps) = 0;
   virtual std::int64_t step() const = 0;
   virtual const Outcome& outcome() const = 0;
 
   virtual Measurement measure(bool with_sketch) const = 0;
   virtual std::vector<double> sample(const std::vector<Index3>& cells) = 0;
+  virtual std::vector<SpotValue> sample_spots(const std::vector<Spot>& /*spots*/) { return {}; }
+  virtual std::vector<BodyState> measure_bodies() { return {}; }  // by label
+  virtual Gains measure_gains() const { return {}; }
   virtual FieldAccess value() const = 0;
   virtual FieldAccess flux() const = 0;  // good until the next step
 
@@ -94,7 +164,7 @@ class Solver {
   virtual double rounding_error(bool /*when_steady*/) const { return 0; }
 };
 
-// Throws Unbalanced.
+// Throws Unbalanced or BrokenLaw.
 std::unique_ptr<Solver> make_solver(const Settings& settings);
 
 // Device bytes between snapshots. The multigrid levels depend on the medium, and are estimated.

@@ -5,7 +5,7 @@
 namespace kernos::geometry {
 
 std::int64_t global_part(std::int64_t own) {
-  return own == no_part ? no_part : (std::int64_t{ranks::index()} << 32) + own;
+  return own == no_part ? no_part : part_on_rank(ranks::index(), own);
 }
 
 std::int64_t own_part(std::int64_t global) {

@@ -15,6 +15,9 @@ inline constexpr std::int64_t no_part = -1;
 
 // Numbers this rank's part, which is below 2^32, among those of all ranks.
 std::int64_t global_part(std::int64_t own);
+constexpr std::int64_t part_on_rank(int rank, std::int64_t part) {
+  return (std::int64_t{rank} << 32) + part;
+}
 // The reverse, or no_part for another rank's.
 std::int64_t own_part(std::int64_t global);
 

@@ -123,6 +123,26 @@ bool Mesh::encloses(const Vector3& point) const {
          winding_.is_inside(surface_, plus(to_units(point), off_centre({})));
 }
 
+bool Mesh::may_touch(const Block& block) const {
+  const Block query{to_units(block.low), to_units(block.high)};
+  bool is_touched = false;
+  surface_.tree.descend(
+      [&](std::size_t /*node*/, const Block& bounds) { return !is_touched && meet(bounds, query); },
+      [&](std::size_t number) {
+        is_touched = is_touched || geometry::may_touch(surface_.triangles[number], query);
+      });
+  return is_touched;
+}
+
+void Mesh::visit_triangles(const Block& block,
+                           const std::function<void(const Triangle&)>& visit) const {
+  const Block query{to_units(block.low), to_units(block.high)};
+  surface_.tree.visit_near(query, [&](std::size_t number) {
+    const auto& [a, b, c] = surface_.triangles[number];
+    if (geometry::may_touch({a, b, c}, query)) visit({from_units(a), from_units(b), from_units(c)});
+  });
+}
+
 Wall Mesh::wall_of(const Hit& hit) const {
   Vector3 normal = normal_of(surface_.triangles[hit.triangle]);
   for (int axis = 0; axis < 3; ++axis) normal[axis] /= grid_.spacing[axis];

@@ -61,6 +61,10 @@ class Mesh {
   std::optional<Wall> first_wall(const Vector3& from, const Vector3& to) const;
   std::optional<double> first_hit(const Vector3& from, const Vector3& to) const;
 
+  // Whether any triangle may touch the block; and all those that may.
+  bool may_touch(const Block& block) const;
+  void visit_triangles(const Block& block, const std::function<void(const Triangle&)>& visit) const;
+
   // For find_thin_walls, and for its hits.
   const TriangleTree& in_units() const { return surface_; }
   Wall wall_of(const Hit& hit) const;

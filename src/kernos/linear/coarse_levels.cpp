@@ -113,7 +113,7 @@ void prolong(const Level& level, const Level& next) {
       });
 }
 
-Array<double> invert(const Graph& graph) {
+Array<double> invert(const Graph& graph, bool is_directed) {
   const std::size_t size = graph.node_count;
   const std::vector<std::int64_t> first_edges = to_host(graph.first_edges);
   const std::vector<Edge> edges = to_host(graph.edges);
@@ -124,10 +124,17 @@ Array<double> invert(const Graph& graph) {
       // The two directions were summed in different orders.
       const double half = static_cast<double>(edges[k].weight) / 2;
       network.weights[node * size + edges[k].node] += half;
-      network.weights[edges[k].node * size + node] += half;
+      network.weights[is_directed ? node * size + edges[k].node : edges[k].node * size + node] +=
+          half;
     }
   }
-  return to_device("kernos::multigrid::last_inverse", dense_inverse(std::move(network)));
+  std::vector<double> inverse = dense_inverse(std::move(network));
+  // A GPU's threads read it column by column.
+  for (std::size_t row = 0; row < size && on_gpu && is_directed; ++row) {
+    for (std::size_t k = 0; k < row; ++k)
+      std::swap(inverse[row * size + k], inverse[k * size + row]);
+  }
+  return to_device("kernos::multigrid::last_inverse", inverse);
 }
 
 void solve_directly(const Level& level, const double* inverse) {
@@ -138,7 +145,6 @@ void solve_directly(const Level& level, const double* inverse) {
   for_each_index(
       label, size, KOKKOS_LAMBDA(std::int64_t node) {
         double sum = 0;
-        // The inverse is symmetric, so each backend reads it in the order that suits it.
         for (std::int64_t k = 0; k < size; ++k) {
           sum = multiply_add(inverse[on_gpu ? k * size + node : node * size + k],
                              static_cast<double>(right_side[k]), sum);
@@ -176,7 +182,7 @@ CoarseLevels::CoarseLevels(Graph first, LevelPlan plan) {
   }
   const Graph& last = levels_.back().graph;
   if (plan.rank_count() == 1 || last.all_nodes == 0) {
-    last_inverse_ = invert(last);
+    last_inverse_ = invert(last, plan.is_directed);
     return;
   }
   GatheredLevel whole = gather_level(last, plan);

@@ -69,7 +69,8 @@ void start_clusters(const Level& level, const Grouping& grouping, const Clusters
 
 // Returns each block's count of clusters.
 template <class Level>
-Array<int> grow_clusters(const Level& level, const Grouping& grouping, const Clusters& clusters) {
+Array<int> grow_clusters(const Level& level, const Grouping& grouping, const Clusters& clusters,
+                         bool is_directed = false) {
   const Blocks blocks = grouping.coarse();
   Array<int> counts =
       allocate_zeros<int>("kernos::multigrid::first_nodes", 2 * blocks.per_colour() + 1);
@@ -85,7 +86,7 @@ Array<int> grow_clusters(const Level& level, const Grouping& grouping, const Clu
             const auto own = static_cast<int>(node.offset);
             if (count < 2 || clusters.owners[own] != owner) return;
             level.visit_edges(node, [&](int other, float weight) {
-              if (other > own && clusters.owners[other] == owner &&
+              if ((other > own || is_directed) && clusters.owners[other] == owner &&
                   clusters.merge(own, other, weight, pass == 0)) {
                 --count;
               }
@@ -161,7 +162,7 @@ struct EdgeSummer {
         first_edges(coarse.first_edges.data()),
         absorptions(coarse.absorptions.data()),
         edges(coarse.edges.data()),
-        weakening(coarse.cycles == 2 ? edge_weakening : 1) {}
+        weakening(coarse.weakening) {}
 
   // visit_near(visit) offers the coarse node's children, perhaps among others.
   template <class VisitNear>
@@ -204,6 +205,10 @@ void sum_edges(const Level& level, const Transfer& transfer, const Graph& coarse
 void list_children(const GraphView& level, Transfer& transfer, const Graph& coarse);
 void sum_edges(const GraphView& level, const Transfer& transfer, const Graph& coarse);
 
+// What a flow carries is as stiff on the aggregates as on the cells. So only the weight that an
+// edge has from both ends is weakened.
+void weaken_mutual_parts(Graph& graph);
+
 // Fills in the transfer, for nodes and ghosts numbered below `size`.
 template <class Level>
 Graph coarsen(const Level& level, std::int64_t size, const Exchange& halo, LevelPlan& plan,
@@ -218,7 +223,7 @@ Graph coarsen(const Level& level, std::int64_t size, const Exchange& halo, Level
     const Array<float> strengths = allocate<float>("kernos::multigrid::strengths", size);
     const Clusters clusters{transfer.parents.data(), links.data(), strengths.data()};
     start_clusters(level, transfer.grouping, clusters);
-    coarse.first_nodes = grow_clusters(level, transfer.grouping, clusters);
+    coarse.first_nodes = grow_clusters(level, transfer.grouping, clusters, plan.is_directed);
     coarse.node_count = exclusive_scan(coarse.first_nodes);
     number_clusters(level, transfer.grouping, clusters, coarse.first_nodes);
     wait_for_device();
@@ -229,6 +234,7 @@ Graph coarsen(const Level& level, std::int64_t size, const Exchange& halo, Level
   coarse.all_nodes = coarse.node_count;
   if (plan.rank_count() > 1) coarse.all_nodes = ranks::sum_of(coarse.all_nodes);
   coarse.cycles = plan.cycles_for(coarse.all_nodes);
+  if (coarse.cycles == 2 && !plan.is_directed) coarse.weakening = edge_weakening;
   coarse.first_edges =
       allocate_zeros<std::int64_t>("kernos::multigrid::first_edges", coarse.node_count + 1);
   coarse.absorptions = allocate<float>("kernos::multigrid::absorptions", coarse.node_count);
@@ -237,6 +243,7 @@ Graph coarsen(const Level& level, std::int64_t size, const Exchange& halo, Level
   if (const std::int64_t edge_count = exclusive_scan(coarse.first_edges); edge_count > 0) {
     coarse.edges = allocate<Edge>("kernos::multigrid::edges", edge_count);
     sum_edges(level, transfer, coarse);
+    if (coarse.cycles == 2 && plan.is_directed) weaken_mutual_parts(coarse);
   }
   return coarse;
 }

@@ -40,4 +40,25 @@ void sum_edges(const GraphView& level, const Transfer& transfer, const Graph& co
       });
 }
 
+void weaken_mutual_parts(Graph& graph) {
+  const GraphView view = graph.view();
+  const int count = graph.node_count;
+  const Array<Edge> weakened = allocate<Edge>("kernos::multigrid::edges", std::ssize(graph.edges));
+  for_each_index(
+      "kernos::multigrid::weaken_edges", count, KOKKOS_LAMBDA(std::int64_t node) {
+        for (std::int64_t k = view.first_edges[node]; k < view.first_edges[node + 1]; ++k) {
+          const Edge edge = view.edges[k];
+          float back = 0;
+          // A ghost's edges are not known here.
+          if (edge.node < count)
+            view.visit_edges({edge.node},
+                             [&](int other, float weight) { back += other == node ? weight : 0; });
+          weakened(k) = {edge.node,
+                         edge.weight - (1 - 1 / edge_weakening) * std::min(edge.weight, back)};
+        }
+      });
+  wait_for_device();
+  graph.edges = weakened;
+}
+
 }  // namespace kernos::linear

@@ -95,6 +95,7 @@ Convergence ConjugateGradients::solve(const FindResidual& find_residual, double*
   const auto refresh = [&] { progress.refresh(find_residual(field, vectors_.residual.data())); };
   refresh();
   bool is_fresh = true;
+  double first_error = 0;
   double curvature = 0;  // along the last direction
   while (!progress.is_exact()) {
     const double unit = matrix_->precondition(
@@ -108,6 +109,9 @@ Convergence ConjugateGradients::solve(const FindResidual& find_residual, double*
       if (progress.meets(stopping.tolerance)) return progress.summary();
       continue;
     }
+    if (progress.iterations == 0) first_error = progress.error;
+    if (std::abs(progress.error) < stopping.reduction * stopping.reduction * first_error)
+      return progress.summary();
     if (progress.iterations == stopping.most_iterations || !std::isfinite(error)) {
       refresh();
       throw NotConverged(progress.summary());

@@ -18,6 +18,8 @@ struct Balance {
   double largest_residual = 0;
   double net_noise = 0;          // what rounding the field leaves in `net`
   double dissipation_noise = 0;  // and in the error's dissipation
+  double least = 0;              // of the field; conjugate gradients do without these two
+  double greatest = 0;
 };
 
 // Fills in the true residual of a field in the owned cells. The right side comes in only here.

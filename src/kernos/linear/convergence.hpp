@@ -12,6 +12,8 @@ struct Stopping {
   std::int64_t most_iterations = 500;
   // Gets the count so far. If it throws, the field is left as a guess to go on from.
   std::function<void(std::int64_t)> before_iteration{};
+  // Above 0, it also ends once the residual has shrunk by this factor, as a nonlinear solve wants.
+  double reduction = 0;
 };
 
 // How a linear solve ended.

@@ -25,7 +25,7 @@ std::vector<double> dense_inverse(DenseNetwork network) {
     inverse_pivots[node] = pivot > 0 ? 1 / pivot : 0;
     inverse[node * size + node] = 1;
     for (std::size_t later = node + 1; later < size; ++later) {
-      const double share = row[later] * inverse_pivots[node];
+      const double share = weights[later * size + node] * inverse_pivots[node];
       absorptions[later] += share * absorptions[node];
       add_row(weights, later, node, share);
       add_row(inverse, later, node, share);

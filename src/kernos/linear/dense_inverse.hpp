@@ -4,7 +4,7 @@
 
 namespace kernos::linear {
 
-// A small network: symmetric weights between nodes, row by row, and what each node absorbs.
+// A small network: the weights between nodes, row by row, and what each node absorbs.
 struct DenseNetwork {
   std::vector<double> weights;
   std::vector<double> absorptions;

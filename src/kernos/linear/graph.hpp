@@ -93,6 +93,7 @@ struct Graph {
   int stored_count = 0;
   double all_nodes = 0;  // on all ranks
   Exchange halo;
+  float weakening = 1;     // of its edges
   int cycles = 1;          // for each visit from the finer level
   Array<int> first_nodes;  // by block, and one past the end
   Array<std::int64_t> first_edges;

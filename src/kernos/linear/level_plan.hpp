@@ -26,6 +26,8 @@ class LevelPlan {
     }
   }
 
+  bool is_directed = false;  // an edge may weigh more from one end than from the other
+
   std::int64_t rank_count() const {
     return std::ssize(shares_[0]) * std::ssize(shares_[1]) * std::ssize(shares_[2]);
   }

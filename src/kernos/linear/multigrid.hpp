@@ -24,6 +24,7 @@ class Multigrid final : public Operator {
         KOKKOS_LAMBDA(const Site& site) {
           product[site.offset] = row_product(stencil, site, direction);
         });
+    cells_.multiply_rows(direction, product);
   }
 
   // The way up mirrors the way down, which keeps the cycle symmetric.
@@ -60,6 +61,7 @@ class Multigrid final : public Operator {
           vectors.correction[site.offset] =
               inverse_diagonal[site.offset] * static_cast<float>(gain);
         });
+    cells_.relax_rows(vectors, colour, part, false);
     cells_.share(vectors);
   }
 
@@ -69,11 +71,8 @@ class Multigrid final : public Operator {
     // The black cells have just been solved, unless a seam lets them disturb each other.
     const CellGraph<Stencil> level{stencil, scale,
                                    cells_.parts().size() == 1 ? cells_.own(red) : either_colour};
-    restrict_to(
-        coarse_.first(), coarse_.right_side(), level, transfer_, KOKKOS_LAMBDA(const Site& site) {
-          return static_cast<float>(vectors.scale * vectors.residual[site.offset] -
-                                    scale * row_product(stencil, site, vectors.correction));
-        });
+    restrict_to(coarse_.first(), coarse_.right_side(), level, transfer_,
+                CellResidual<Stencil>{stencil, scale, vectors});
   }
 
  private:
@@ -81,10 +80,12 @@ class Multigrid final : public Operator {
             const Reduction<3>& surveyed)
       : stencil_(stencil),
         scale_(surveyed.maximum[0] > 0 ? 1 / surveyed.maximum[0] : 1),
-        cells_(grid, stencil.layout(), halo, invert_diagonal(stencil, grid.owned, scale_)),
+        cells_(grid, stencil.layout(), halo, invert_diagonal(stencil, grid.owned, scale_),
+               rows_of(stencil), scale_),
         coarse_(coarsen_cells(halo, {grid, surveyed.sum})) {}
 
   CoarseLevels coarsen_cells(const Exchange& halo, LevelPlan plan) {
+    plan.is_directed = is_directed<Stencil>;
     Graph first = coarsen(CellGraph<Stencil>{stencil_, scale_}, size(), halo, plan, transfer_);
     return {std::move(first), plan};
   }

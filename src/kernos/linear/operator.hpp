@@ -8,6 +8,8 @@
 // and these on either side:
 //   layout()                 of the vectors
 //   absorbing_faces()        as bits: the domain's faces for which absorption() reads Site::faces
+// It may also have a member `rows`, for cells that follow none of that (rows.hpp), and a constant
+// `is_directed`. Then a conductance need not be the same from both sides, as in a flow.
 #pragma once
 
 #include "kernos/device/sites.hpp"

@@ -1,7 +1,10 @@
 #include "kernos/cases/diffusion/description.hpp"
 
+#include <fmt/ranges.h>
+
 #include "kernos/cases/scene/grid_text.hpp"
 #include "kernos/cases/scene/meshes.hpp"
+#include "kernos/diffusion/network/network.hpp"
 #include "kernos/diffusion/solver.hpp"
 
 namespace kernos::diffusion {
@@ -10,24 +13,49 @@ namespace {
 std::string describe_steps(const Problem& problem) {
   const Settings& settings = problem.settings;
   if (!settings.is_transient()) {
-    return fmt::format("{}, to a tolerance of {:g}",
-                       settings.method == Method::steady
-                           ? "the steady state"
-                           : "the effective transport along each axis",
-                       settings.stopping.tolerance);
+    return fmt::format(
+        "{}, to a tolerance of {:g}",
+        settings.method == Method::steady
+            ? "the steady state"
+            : (settings.method == Method::effective ? "the effective transport along each axis"
+                                                    : "the electrode tortuosity along each axis"),
+        settings.stopping.tolerance);
   }
   std::string kind = settings.raw_weights ? "raw weights" : "implicit";
+  if (settings.method == Method::explicit_steps && settings.has_laws())
+    kind = "in as many parts as the materials need";
   if (problem.stable_limit) kind = fmt::format("stable up to {:.6g}", *problem.stable_limit);
   if (!problem.step_follows.empty()) kind += "; shortened to follow " + problem.step_follows;
   return fmt::format("dt {:.6g} ({}), ending at t = {:.6g}", settings.dt, kind,
                      static_cast<double>(problem.steps) * settings.dt);
 }
 
+void describe_surfaces(const Problem& problem, std::vector<std::string>& lines) {
+  const Settings& settings = problem.settings;
+  if (settings.has_laws()) lines.emplace_back("some properties or radiation follow the value");
+  if (!problem.opening_names.empty())
+    lines.push_back(
+        fmt::format("the flow passes the openings '{}'", fmt::join(problem.opening_names, "', '")));
+  const Network* const network = settings.medium.network.get();
+  if (network == nullptr) return;
+  if (network->has_cuts) lines.emplace_back("surfaces cut the cells");
+  const double cell = settings.grid.cell_volume();
+  for (int label = 0; label < std::ssize(network->surface_areas); ++label) {
+    if (network->surface_areas[label] == 0) continue;
+    lines.push_back(fmt::format("the surface of '{}' has an area of {:.5g}", problem.name_of(label),
+                                network->surface_areas[label] * cell));
+  }
+  for (std::size_t k = 0; k < network->contact_areas.size(); ++k) {
+    const auto [first, second] = settings.medium.contacts[k].labels;
+    lines.push_back(fmt::format("'{}' touches '{}' on an area of {:.5g}", problem.name_of(first),
+                                problem.name_of(second), network->contact_areas[k] * cell));
+  }
+}
+
 void add_volume_fractions(const Problem& problem, cases::Plan& plan) {
-  const auto& labels = problem.settings.medium.labels;
   const auto cells = static_cast<double>(problem.settings.grid.domain().size());
   const auto fraction = [&](int label) {
-    return labels ? static_cast<double>(labels->cells_with(label)) / cells : 1;
+    return cells_filled(problem.settings.medium, problem.settings.grid, label) / cells;
   };
   cases::Json& fractions = plan.derived["volume_fractions"];
   fractions = {{"background", fraction(0)}, {"bodies", cases::Json::object()}};
@@ -61,6 +89,7 @@ cases::Plan describe(const Problem& problem) {
   plan.steps_are_solves = !settings.is_transient();
   plan.description = {cases::describe(settings.grid), describe_steps(problem)};
   std::ranges::move(cases::describe_meshes(problem.bodies), std::back_inserter(plan.description));
+  describe_surfaces(problem, plan.description);
   plan.warnings = problem.warnings;
   if (settings.is_transient()) plan.derived["dt"] = settings.dt;
   add_volume_fractions(problem, plan);

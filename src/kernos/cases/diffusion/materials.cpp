@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "kernos/cases/diffusion/resolution.hpp"
+#include "kernos/cases/diffusion/surfaces.hpp"
 #include "kernos/cases/scene/geometry_checks.hpp"
 #include "kernos/cases/scene/grid_text.hpp"
 #include "kernos/core/errors.hpp"
@@ -71,8 +72,10 @@ class MaterialReader {
     medium.materials.clear();
     for (const Region& region : regions) {
       const int label = static_cast<int>(medium.materials.size());
-      if (!medium.labels || medium.labels->cells_with(label) > 0) refuse_incomplete(region);
+      if (!medium.labels || medium.labels->cells_with(label) > 0 || label > 0)
+        refuse_incomplete(region);
       medium.materials.push_back(region.material);
+      problem_.law_paths.push_back(region.law_paths);
     }
   }
 
@@ -82,9 +85,10 @@ class MaterialReader {
     std::string table;
     bool has_conductivity = false;
     bool has_capacity = false;
+    std::array<std::string, 3> law_paths{};
   };
 
-  bool has_conditions() const { return settings_.method != Method::effective; }
+  bool has_conditions() const { return !settings_.has_axes(); }
 
   Formula checked(const std::string& path, Formula formula, int label = 0) {
     kernos::Region region = cases::region_of(settings_.grid);
@@ -101,20 +105,63 @@ class MaterialReader {
     for (const bool is_thermal : {false, true}) {
       const auto& key = entry(is_thermal ? keys.conductivity : keys.diffusivity);
       if (!deck_.has(key.path)) continue;
-      material.conductivity = cases::read_per_axis(deck_, key, settings_.grid.dimensions);
+      read_conductivity(key, material);
+      region.law_paths[0] = key.path;
       material.takes_conductivity_field = false;
       region.has_conductivity = true;
       // An insulator is the same in both languages.
-      if (is_thermal || material.conductivity != Vector3{})
+      if (is_thermal || !material.insulates())
         (is_thermal ? conductivity_path_ : diffusivity_path_) = key.path;
     }
     if (const auto capacity = deck_.find(entry(keys.capacity))) {
-      material.capacity = *capacity;
+      if (capacity->varies_in_space() || capacity->varies_in_time())
+        deck_.refuse(entry(keys.capacity).path,
+                     "may depend on u alone; use bodies or a file for one that varies in space");
+      material.capacity = capacity->is_constant() ? (*capacity)({}, 0) : 1;
+      material.capacity_law =
+          capacity->is_constant() || !has_conditions() ? std::nullopt : capacity;
+      region.law_paths[1] = entry(keys.capacity).path;
       material.takes_capacity_field = false;
       region.has_capacity = true;
       capacity_path_ = entry(keys.capacity).path;
     }
-    if (has_conditions()) material.decay = deck_.find(entry(keys.decay)).value_or(material.decay);
+    if (!has_conditions()) return;
+    material.decay = deck_.find(entry(keys.decay)).value_or(material.decay);
+    if (deck_.has(region.table + ".melting"))
+      read_melting(entry(keys.melting_range), entry(keys.latent_heat), material);
+    if (material.stores_unevenly() && material.decay != 0) {
+      deck_.refuse(
+          entry(keys.decay).path,
+          "needs a constant capacity and no melting; write the loss as a source that depends on u");
+    }
+  }
+
+  void read_conductivity(const Key<std::vector<Formula>>& key, Material& material) {
+    const std::vector<Formula> given = deck_.get(key);
+    const VectorFormula law = given.size() == 1
+                                  ? VectorFormula{given[0], given[0], given[0]}
+                                  : cases::read_vector(deck_, key, settings_.grid.dimensions);
+    const bool is_constant = std::ranges::all_of(law, &Formula::is_constant);
+    if (!is_constant && !has_conditions())
+      deck_.refuse(key.path, "must be a number in this mode; a file can give one for each cell");
+    for (int axis = 0; axis < 3; ++axis)
+      material.conductivity[axis] = is_constant ? law[axis]({}, 0) : 0;
+    material.conductivity_law = is_constant ? std::nullopt : std::optional(law);
+  }
+
+  void read_melting(const Key<std::vector<double>>& range_key, const Key<double>& heat_key,
+                    Material& material) {
+    const double latent_heat = deck_.get(heat_key);
+    if (latent_heat == 0 && !deck_.has(range_key.path)) return;
+    const std::vector<double> range = deck_.get(range_key);
+    if (range.size() != 2 || !(range[1] - range[0] > 1e-9 * std::abs(range[0]))) {
+      deck_.refuse(range_key.path,
+                   "needs two values, the second above the first; for a pure substance take a "
+                   "narrow range, such as 0.01 K");
+    }
+    if (material.takes_capacity_field)
+      deck_.refuse(range_key.path, "needs a capacity that is no file");
+    material.melting = {{range[0], range[1]}, latent_heat};
   }
 
   Region read_background() {
@@ -140,7 +187,8 @@ class MaterialReader {
     if (region.has_capacity) capacity_path_ = keys_.capacity_field.file.path;
     read_numbers(region, keys_.material, std::identity{});
     if (has_conditions())
-      region.material.source = checked(keys_.source.path, deck_.get(keys_.source));
+      region.material.source =
+          checked(region.law_paths[2] = keys_.source.path, deck_.get(keys_.source));
     return region;
   }
 
@@ -153,8 +201,18 @@ class MaterialReader {
     if (const auto held = find(keys_.body_value))
       return {{.held_value = held}, region.table, true, true};
     at_most_one(deck_, {keys_.body.diffusivity[k].path, keys_.body.conductivity[k].path});
+    // A capsule does not melt with its wax.
+    region.material.melting.reset();
     read_numbers(region, keys_.body, [k](const auto& key) { return key[k]; });
+    region.law_paths[2] = at_most_one(deck_, {keys_.body_source[k].path, keys_.body_power[k].path})
+                              .value_or(region.law_paths[2]);
     region.material.source = find(keys_.body_source).value_or(region.material.source);
+    if (const auto power = find(keys_.body_power)) {
+      if (power->varies_in_space())
+        deck_.refuse(keys_.body_power[k].path,
+                     "is a total, and cannot vary in space; give a source");
+      region.material.source = problem_.powers[static_cast<int>(k) + 1] = *power;
+    }
     region.material.initial_value = find(keys_.body_initial);
     return region;
   }
@@ -168,7 +226,8 @@ class MaterialReader {
       deck_.refuse(capacity_path_, fmt::format("goes with a conductivity, but the deck gives {}",
                                                diffusivity_path_));
     }
-    const bool needs_capacity = settings_.is_transient() || region.material.decay != 0;
+    const bool needs_capacity = settings_.is_transient() || region.material.decay != 0 ||
+                                (region.table == "material" && deck_.has("advection"));
     if (problem_.is_thermal && needs_capacity && !region.has_capacity)
       deck_.refuse_missing(region.table + ".capacity");
   }
@@ -199,14 +258,16 @@ void read_materials(deck::Deck& deck, const Keys& keys, Problem& problem) {
   if (!problem.bodies.names.empty()) {
     settings.medium.labels =
         std::make_shared<const geometry::Labels>(settings.grid, problem.bodies.shapes);
-    cases::refuse_invisible_bodies(deck, problem.bodies, settings.grid, *settings.medium.labels);
+    if (!problem.is_curved)
+      cases::refuse_invisible_bodies(deck, problem.bodies, settings.grid, *settings.medium.labels);
   }
   if (deck.has("diffusion.weights")) {
     read_weights(deck, keys, settings);
   } else {
     MaterialReader(deck, keys, problem).read();
+    read_surfaces(deck, keys, problem);
   }
-  if (settings.method == Method::effective) return;
+  if (settings.has_axes()) return;
   at_most_one(deck, {keys.initial_value.path, keys.initial_field.file.path});
   settings.initial_field = read_field(deck, keys.initial_field, settings.grid, Range::any, "value");
   if (settings.initial_field) return;

@@ -3,15 +3,19 @@
 #include <fmt/ranges.h>
 
 #include "kernos/cases/diffusion/advection.hpp"
+#include "kernos/cases/diffusion/laws.hpp"
 #include "kernos/cases/diffusion/materials.hpp"
 #include "kernos/cases/diffusion/pulses.hpp"
 #include "kernos/cases/diffusion/resolution.hpp"
+#include "kernos/cases/diffusion/surfaces.hpp"
 #include "kernos/cases/scene/effective.hpp"
 #include "kernos/cases/scene/geometry_checks.hpp"
 #include "kernos/core/host_memory.hpp"
+#include "kernos/diffusion/network/network.hpp"
 #include "kernos/diffusion/solver.hpp"
 #include "kernos/diffusion/time_step.hpp"
 #include "kernos/formats/images/image.hpp"
+#include "kernos/geometry/cuts/outline.hpp"
 #include "kernos/ranks/ranks.hpp"
 
 namespace kernos::diffusion {
@@ -19,13 +23,17 @@ namespace {
 
 Method read_method(deck::Deck& deck, const Keys& keys) {
   const std::string mode = deck.get(keys.mode);
+  if (mode == "electrode") return Method::electrode;
   if (mode != "transient") return mode == "steady" ? Method::steady : Method::effective;
   return deck.get(keys.method) == "implicit" ? Method::implicit_steps : Method::explicit_steps;
 }
 
-Stopping read_stopping(deck::Deck& deck, const Keys& keys, Method method) {
-  Stopping stopping{deck.find(keys.tolerance).value_or(method == Method::effective ? 1e-6 : 1e-8),
+Stopping read_stopping(deck::Deck& deck, const Keys& keys, const Settings& settings) {
+  const bool has_limit = deck.has(keys.max_iterations.path);
+  Stopping stopping{deck.find(keys.tolerance).value_or(settings.has_axes() ? 1e-6 : 1e-8),
                     deck.get(keys.max_iterations)};
+  // A sharp streak takes about an iteration for each cell along it.
+  if (!has_limit && deck.has("advection")) stopping.most_iterations *= 10;
   if (stopping.tolerance > 0.01) deck.refuse(keys.tolerance.path, "must be 0.01 or less");
   return stopping;
 }
@@ -36,11 +44,12 @@ void read_faces(deck::Deck& deck, const Keys& keys, Problem& problem) {
     if (settings.grid.periodic[axis_of(face)]) continue;
     const std::string_view name = face_names[face];
     const std::string& type = problem.face_types[face];
-    if (settings.method == Method::effective) {
+    if (settings.has_axes()) {
       if (type == "flux") continue;
       deck.refuse(keys.scene.face_type[name].path,
-                  "has no place in effective mode, which holds each axis's two faces in turn; "
-                  "remove it, or make it \"periodic\"");
+                  fmt::format("has no place in {} mode, which holds each axis's faces in turn; "
+                              "remove it, or make it \"periodic\"",
+                              deck.get(keys.mode)));
     }
     const auto read = [&](const Key<Formula>& key) {
       return problem.formulas
@@ -54,8 +63,13 @@ void read_faces(deck::Deck& deck, const Keys& keys, Problem& problem) {
     if (type == "value") condition = {FaceKind::value, read(keys.face_value)};
     if (type == "inflow") condition = {FaceKind::inflow, read(keys.face_value)};
     if (type == "outflow") condition = {FaceKind::outflow};
-    if (type == "convection")
-      condition = {FaceKind::convection, read(keys.face_ambient), read(keys.face_transfer)};
+    if (type == "convection") {
+      condition = {FaceKind::convection, read(keys.face_ambient)};
+      if (deck.has(keys.face_transfer[name].path) || !deck.has(keys.face_emissivity[name].path))
+        condition.transfer = read(keys.face_transfer);
+      condition.emissivity =
+          read_emissivity(deck, keys, keys.face_emissivity[name], condition.given, settings.grid);
+    }
     // kernos_set has taken these together since its first release.
     if (settings.raw_weights && !deck.is_implied() && type != "value" && settings.is_driven(face)) {
       deck.refuse(problem.formulas.back().path,
@@ -80,31 +94,50 @@ void check_formulas(const deck::Deck& deck, const Problem& problem) {
   }
 }
 
+// A layer that no cell's centre lies in may be far faster than the cells tell. Steps are stable
+// all the same, but need some thousands to follow it.
+double longest_for_layers(const Settings& settings, double end) {
+  double longest = HUGE_VAL;
+  for (int label = 0; label < std::ssize(settings.medium.materials) && settings.medium.network;
+       ++label) {
+    const Material& own = settings.medium.materials[label];
+    if (!own.conducts() || cells_filled(settings.medium, settings.grid, label) == 0) continue;
+    double rate = 0;
+    for (int axis = 0; axis < 3; ++axis)
+      rate += 2 * own.conductivity[axis] * settings.exchange_factor(axis);
+    if (!own.takes_capacity_field)
+      longest = std::min(longest, std::max(10 * own.capacity / rate, end / 2000));
+  }
+  return longest;
+}
+
 double read_time_step(deck::Deck& deck, const Keys& keys, Problem& problem,
                       const cases::Json* saved) {
   const Settings& settings = problem.settings;
   const std::optional<double> given = deck.find(keys.dt);
   if (settings.raw_weights) return given.value_or(1);
   const bool is_explicit = settings.method == Method::explicit_steps;
-  if (given && !is_explicit) return *given;
+  if (given && (!is_explicit || settings.has_laws())) return *given;
 
   const StepLimits limits = step_limits(settings);
-  if (is_explicit) problem.stable_limit = limits.stable;
+  if (is_explicit && !settings.has_laws()) problem.stable_limit = limits.stable;
   if (given && *given > limits.stable * (1 + 1e-12)) {
     deck.refuse(
         keys.dt.path,
         fmt::format("is above the stable limit {:.6g}; lower it, remove it to have a stable "
-                    "step chosen{}",
-                    limits.stable,
-                    settings.advection ? "" : ", or set diffusion.method = \"implicit\""));
+                    "step chosen, or set diffusion.method = \"implicit\"",
+                    limits.stable));
   }
   if (given) return *given;
   if (saved != nullptr) return saved->at("dt");
   const double end = problem.duration.end.value_or(0);
-  const double dt = std::isfinite(limits.stable) ? limits.default_step() : 1;
+  const double longest = std::min(limits.default_step(), longest_for_layers(settings, end));
+  const double dt = std::isfinite(longest) ? longest : 1;
   if (!is_explicit) return end > 0 ? end / 200 : 100 * dt;
   // A step that is merely stable would not follow a source or a decay.
-  const bool is_driven = settings.medium.has_sources() || settings.medium.has_decay();
+  const bool is_driven =
+      settings.medium.has_sources() || settings.medium.has_decay() || settings.has_laws() ||
+      settings.medium.any([](const Material& own) { return own.surface.has_value(); });
   return end > 0 ? end / std::max(std::ceil(end / dt), is_driven ? 1000.0 : 1.0) : dt;
 }
 
@@ -128,8 +161,14 @@ void read_steps(deck::Deck& deck, const Keys& keys, Problem& problem, const case
     return;
   }
   pass_over_time(deck, keys, problem);
-  if (settings.method == Method::effective)
+  if (settings.has_axes())
     settings.effective_axes = cases::read_axes(deck, keys.axes, settings.grid);
+  for (const int axis : settings.effective_axes) {
+    if (settings.method == Method::electrode && settings.grid.periodic[axis])
+      deck.refuse(
+          keys.axes.path,
+          fmt::format("must leave out {}, since a periodic axis has no separator", "xyz"[axis]));
+  }
   problem.steps = std::max<std::int64_t>(std::ssize(settings.effective_axes), 1);
 }
 
@@ -143,9 +182,16 @@ Problem read_problem(deck::Deck& deck, const Keys& keys, const cases::Context& c
   static_cast<cases::Scene&>(problem) =
       cases::read_scene(deck, keys.scene, geometry::Filling::layer);
   const Grid& grid = settings.grid = problem.grid;
-  problem.warnings = cases::find_thin_parts(deck, problem.bodies, grid, true);
+  // A checkpoint from before cells were cut goes on as it began.
+  const auto began_with = [&](const char* name) {
+    return context.saved == nullptr || context.saved->value(name, false);
+  };
+  problem.is_curved = deck.find(keys.surfaces) != "staircase" && began_with("is_curved") &&
+                      std::ranges::any_of(problem.bodies.shapes, geometry::has_surface);
+  if (!problem.is_curved)
+    problem.warnings = cases::find_thin_parts(deck, problem.bodies, grid, true);
   if (settings.method != Method::explicit_steps) {
-    settings.stopping = read_stopping(deck, keys, settings.method);
+    settings.stopping = read_stopping(deck, keys, settings);
     if (ranks::any(grid.with_ghosts().size() > most_cells_in_a_solve)) {
       deck.refuse(keys.scene.domain.cells.path,
                   fmt::format("makes more than the {} cells that a solve can take on one rank",
@@ -158,15 +204,22 @@ Problem read_problem(deck::Deck& deck, const Keys& keys, const cases::Context& c
                           static_cast<double>(grid.owned.size()),
                           static_cast<double>(host_memory_available()) / ranks::count_on_node());
   }
+  const bool has_start = deck.has("initial");
   read_materials(deck, keys, problem);
-  warn_of_coarse_cells(deck, keys, problem);
-  problem.bodies.shapes.clear();
+  if (!problem.is_curved) warn_of_coarse_cells(deck, keys, problem);
   read_faces(deck, keys, problem);
   read_advection(deck, keys, problem);
+  if (settings.advection) settings.advection->keeps_inflow = began_with("keeps_inflow");
+  settle_laws(deck, problem, has_start);
+  cut_cells(deck, keys, problem);
+  problem.bodies.shapes.clear();
+  problem.tracks_bodies =
+      !problem.powers.empty() || !settings.medium.contacts.empty() ||
+      settings.medium.any([](const Material& own) { return own.surface || own.has_laws(); });
   read_steps(deck, keys, problem, context.saved);
   check_formulas(deck, problem);
 
-  const bool is_effective = settings.method == Method::effective;
+  const bool is_effective = settings.has_axes();
   if (is_effective && !problem.probes.names.empty())
     deck.refuse_unused(keys.scene.probes.at[0].path);
   problem.wants_flux = !settings.raw_weights && deck.get(keys.flux);

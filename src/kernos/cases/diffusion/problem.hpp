@@ -27,6 +27,16 @@ struct Problem : cases::Scene {
   bool wants_flux = false;
   std::optional<cases::Pictures> pictures;
   std::vector<std::string> warnings;
+  bool is_curved = false;
+  std::map<int, Formula> powers;                      // by label
+  std::vector<std::array<std::string, 3>> law_paths;  // by label, in the order of BrokenLaw::Kind
+  std::vector<int> probe_labels;
+  std::vector<std::string> opening_names;
+  bool tracks_bodies = false;  // in the history too
+
+  std::string name_of(int label) const {
+    return label == 0 ? "background" : bodies.names[label - 1];
+  }
 };
 
 Problem read_problem(deck::Deck& deck, const Keys& keys, const cases::Context& context);

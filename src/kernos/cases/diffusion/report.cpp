@@ -23,7 +23,8 @@ cases::Report report_transport(const Problem& problem, const Solver& solver, con
   const Json& latest = latest_axis(problem, solver, solves);
   add_columns(report, latest, {"diffusivity", "tortuosity", "iterations", "residual", "imbalance"});
   if (latest.empty()) return report;
-  cases::add_tensor(problem.settings.grid, report.results);
+  const bool is_electrode = problem.settings.method == Method::electrode;
+  if (!is_electrode) cases::add_tensor(problem.settings.grid, report.results);
   const std::string axis = axis_name(problem.settings.effective_axes[solver.step() - 1]);
   const auto number = [&](const char* name) { return latest.at(name).get<double>(); };
   report.line =
@@ -33,6 +34,13 @@ cases::Report report_transport(const Problem& problem, const Solver& solver, con
                 axis, problem.is_thermal ? "conductivity" : "diffusivity", number("diffusivity"),
                 number("tortuosity"), number("iterations"), number("imbalance"))
           : axis + ": nothing conducts all the way along this axis";
+  if (is_electrode) {
+    report.line =
+        latest.at("percolates").get<bool>()
+            ? fmt::format("{}: electrode tortuosity {:.6g}  ({} iterations, imbalance {:.1e})",
+                          axis, number("tortuosity"), number("iterations"), number("imbalance"))
+            : axis + ": no pore wall can be reached from the separator";
+  }
   return report;
 }
 
@@ -51,17 +59,28 @@ void add_flows(const Problem& problem, const Measurement& measured, cases::Repor
   }
 }
 
-void add_carried(const Settings& settings, const Measurement& measured,
-                 const Projection& projection, cases::Report& report) {
+void add_carried(const Problem& problem, const Measurement& measured, const Projection& projection,
+                 cases::Report& report) {
+  const Settings& settings = problem.settings;
+  const auto add_value = [&](const std::string& table, const std::string& name,
+                             const Carried& carried) {
+    const auto value =
+        carried.discharge != 0 ? std::optional(carried.amount / carried.discharge) : std::nullopt;
+    report.columns.push_back({table + "." + name + ".value", value, carried.discharge < 0});
+    report.results[table][name]["value"] = cases::or_null(value);
+  };
   for (int face = 0; face < 2 * settings.grid.dimensions; ++face) {
     if (!settings.passes_flow(face)) continue;
     const std::string name(face_names[face]);
-    const auto [discharge, amount] = measured.carried[face];
-    report.results["faces"][name]["discharge"] = discharge;
-    if (settings.grid.periodic[axis_of(face)]) continue;
-    const auto value = discharge != 0 ? std::optional(amount / discharge) : std::nullopt;
-    report.columns.push_back({"faces." + name + ".value", value, discharge < 0});
-    report.results["faces"][name]["value"] = cases::or_null(value);
+    report.results["faces"][name]["discharge"] = measured.carried[face].discharge;
+    if (!settings.grid.periodic[axis_of(face)]) add_value("faces", name, measured.carried[face]);
+  }
+  for (std::size_t k = 0; k < problem.opening_names.size(); ++k) {
+    const Carried& carried = measured.through_openings[k];
+    report.results["openings"][problem.opening_names[k]] = {
+        {"flow", settings.medium.materials[0].capacity * carried.amount},
+        {"discharge", carried.discharge}};
+    add_value("openings", problem.opening_names[k], carried);
   }
   report.results["advection"] = {{"correction", projection.correction},
                                  {"factor", projection.factor}};
@@ -94,6 +113,7 @@ void record_solve(const Problem& problem, const Solver& solver, Json& solves) {
       {"percolates", transport->percolates},
       {"volume_mean", transport->mean_conductivity},
       {"mean_flux", cases::leading(transport->conductivity, problem.settings.grid)}};
+  if (problem.settings.method == Method::electrode) entry.erase("mean_flux");
   if (problem.is_thermal) entry["conductivity"] = along;
   entry.update(ending);
 }
@@ -101,7 +121,7 @@ void record_solve(const Problem& problem, const Solver& solver, Json& solves) {
 cases::Report make_report(const Problem& problem, const Solver& solver,
                           const std::vector<double>& readings, const Json& solves) {
   const Settings& settings = problem.settings;
-  if (settings.method == Method::effective) return report_transport(problem, solver, solves);
+  if (settings.has_axes()) return report_transport(problem, solver, solves);
   const Measurement measured = solver.measure(false);
   cases::Report report;
   if (settings.is_transient())
@@ -115,7 +135,11 @@ cases::Report make_report(const Problem& problem, const Solver& solver,
     report.columns.push_back(
         {problem.probes.names[k] + ".value", readings[k], problem.probes.are_logged()});
   if (!settings.raw_weights) add_flows(problem, measured, report);
-  if (settings.advection) add_carried(settings, measured, solver.outcome().projection, report);
+  if (settings.advection) add_carried(problem, measured, solver.outcome().projection, report);
+  if (settings.medium.any([](const Material& own) { return own.melting.has_value(); })) {
+    report.results["melted"] = measured.melted;
+    add_columns(report, report.results, {"melted"});
+  }
   if (settings.method != Method::explicit_steps) {
     report.results.update(solves);
     add_columns(report, solves.value("solve", Json::object()),

@@ -51,7 +51,7 @@ void warn_of_volume(const deck::Deck& deck, const std::string& source, std::size
   if (!volume || std::abs(of_cells - *volume) <= 0.02 * *volume) return;
   problem.warnings.push_back(fmt::format(
       "{} puts in {:.3g}% of its power, because the cells give '{}' a volume of {:.4g} for {:.4g}; "
-      "refine the grid, put the body's faces on those of cells, or scale the source",
+      "refine the grid, put the body's faces on those of cells, or give its power",
       deck.quote(source), 100 * of_cells / *volume, problem.bodies.names[k], of_cells, *volume));
 }
 

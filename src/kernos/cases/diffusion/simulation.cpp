@@ -1,14 +1,18 @@
 // A diffusion run, as the loop sees it.
 #include <bit>
 
+#include "kernos/cases/diffusion/accounts.hpp"
 #include "kernos/cases/diffusion/advection.hpp"
 #include "kernos/cases/diffusion/description.hpp"
+#include "kernos/cases/diffusion/laws.hpp"
 #include "kernos/cases/diffusion/report.hpp"
 #include "kernos/cases/fields/grid_fields.hpp"
 #include "kernos/cases/kind.hpp"
 #include "kernos/cases/scene/grid_text.hpp"
 #include "kernos/cases/scene/outline.hpp"
+#include "kernos/core/errors.hpp"
 #include "kernos/core/hash.hpp"
+#include "kernos/diffusion/network/network.hpp"
 #include "kernos/output/output_folder.hpp"
 #include "kernos/ranks/ranks.hpp"
 
@@ -29,6 +33,12 @@ std::uint64_t fingerprint_of(const Settings& settings) {
       }
     });
   }
+  for (const ListedCell& cell :
+       medium.network ? medium.network->owned() : std::span<const ListedCell>()) {
+    // Rounded, as another machine's last digits may differ.
+    sum += random_bits(std::llround(1e4 * medium.network->forms_of(cell)[0].volume + 0.123),
+                       grid.domain().offset_of(cell.in(grid)));
+  }
   return ranks::sum_of(sum) + (medium.labels ? medium.labels->fingerprint(grid) : 0);
 }
 
@@ -38,7 +48,7 @@ class Diffusion final : public cases::Simulation {
       : deck_(deck),
         problem_(read_problem(deck, keys, context)),
         folder_(context.folder),
-        probes_(settings_, problem_.probes.points),
+        probes_(settings_, problem_.probes.points, problem_.probe_labels),
         solves_(context.saved != nullptr ? context.saved->at("solves") : cases::Json::object()) {
     // An implicit step that is cut short would leave no state to go on from.
     if (!settings_.is_transient())
@@ -69,6 +79,8 @@ class Diffusion final : public cases::Simulation {
     solver_ = make_solver(settings_);
     if (saved_datum_) solver_->set_datum(*saved_datum_);
     solver_->resume_at(step);
+  } catch (const BrokenLaw& broken) {
+    throw InputError(describe(broken, deck_, problem_));
   } catch (const Unbalanced& part) {
     deck_.refuse(
         "diffusion.mode",
@@ -82,6 +94,16 @@ class Diffusion final : public cases::Simulation {
   void advance(std::int64_t steps) override try {
     solver_->advance(steps);
     record_solve(problem_, *solver_, solves_);
+  } catch (const BrokenLaw& broken) {
+    throw std::runtime_error(
+        fmt::format("in step {}, {}", solver_->step() + 1, describe(broken, deck_, problem_)));
+  } catch (const NotSettled& failure) {
+    throw std::runtime_error(describe(failure, problem_, solver_->step() + 1));
+  } catch (const TooStiff& failure) {
+    throw std::runtime_error(fmt::format(
+        "step {} would need {:.2g} parts, so fast have the materials become; shorten time.dt, set "
+        "diffusion.method = \"implicit\", or check the formulas of u",
+        solver_->step() + 1, failure.parts));
   } catch (const NotConverged& failure) {
     const Convergence& reached = failure.reached;
     throw std::runtime_error(fmt::format(
@@ -97,6 +119,8 @@ class Diffusion final : public cases::Simulation {
   cases::Report report() override {
     readings_ = probes_.read(*solver_);
     cases::Report report = make_report(problem_, *solver_, readings_, solves_);
+    if (problem_.tracks_bodies && !settings_.has_axes())
+      add_body_columns(problem_, *solver_, report);
     const std::optional<Convergence>& ending = solver_->outcome().convergence;
     if (!settings_.is_transient() && ending &&
         ending->imbalance > 100 * settings_.stopping.tolerance) {
@@ -113,9 +137,11 @@ class Diffusion final : public cases::Simulation {
   void complete(cases::Json& results) const override {
     for (std::size_t k = 0; k < readings_.size(); ++k)
       cases::append(results["probes"], problem_.probes.names[k], {{"value", readings_[k]}});
+    add_accounts(problem_, *solver_, results);
   }
 
   void conclude(cases::Report& report) override {
+    report.conclusions = word_accounts(problem_, report.results);
     const double error = solver_->rounding_error(solver_->step() < problem_.steps);
     if (error == 0) return;
     const double least = report.results.at("min");
@@ -127,7 +153,7 @@ class Diffusion final : public cases::Simulation {
         "the steps are too small for single precision, which has lost about {:.2g} of values that "
         "span {:.3g}; set precision = \"double\"{}",
         error, greatest - least,
-        settings_.advection || settings_.raw_weights ? "" : ", or diffusion.method = \"implicit\"");
+        settings_.raw_weights ? "" : ", or diffusion.method = \"implicit\"");
   }
 
   std::vector<FieldAccess> snapshot_fields() override {
@@ -146,6 +172,8 @@ class Diffusion final : public cases::Simulation {
     return {{"dt", settings_.dt},
             {"datum", solver_->datum()},
             {"solves", solves_},
+            {"is_curved", problem_.is_curved},
+            {"keeps_inflow", !settings_.advection || settings_.advection->keeps_inflow},
             {"medium", fingerprint()}};
   }
 
@@ -153,7 +181,7 @@ class Diffusion final : public cases::Simulation {
     if (!folder_ || !problem_.pictures) return;
     const std::string slice = picture();
     ranks::on_first([&] {
-      if (settings_.advection)
+      if (settings_.advection && settings_.is_transient())
         draw_breakthrough(folder_->breakthrough_picture(), *problem_.pictures, history->read());
       io::replace_text(folder_->slice_picture(), slice);
     });
@@ -175,7 +203,7 @@ class Diffusion final : public cases::Simulation {
       picture.title = fmt::format(
           "value at t = {}",
           io::with_unit(static_cast<double>(solver_->step()) * settings_.dt, pictures.units.time));
-    } else if (settings_.method == Method::effective) {
+    } else if (settings_.has_axes()) {
       const int axis = settings_.effective_axes[std::max<std::int64_t>(solver_->step() - 1, 0)];
       picture.title = fmt::format("value, falling along {}", "xyz"[axis]);
     }
@@ -183,7 +211,8 @@ class Diffusion final : public cases::Simulation {
       double sum = 0;
       for (int axis = 0; axis < settings_.grid.dimensions; ++axis)
         sum += settings_.medium.conductivity(cell, axis);
-      return sum == 0 && !settings_.medium.is_uniform();
+      return sum == 0 && !settings_.medium.is_uniform() &&
+             !settings_.medium.materials[settings_.medium.label(cell)].conductivity_law;
     };
     return io::draw_slice(picture, settings_.grid, solver_->value(),
                           cases::byte_field("insulator", is_insulator));

@@ -83,13 +83,15 @@ class DiffusionFields final : public GridFields {
     with_reals(element, source, [&](const auto* values) {
       write_whole(state[0], domain_, {0}, checked_copy(name, values, domain_.size()));
     });
+    state[0].share();
     // That puts the held bodies back to their values.
     solver_.resume_at(solver_.step());
-    if (state.size() == 1) return;
+    if (state.size() == 1 || state[1].name != "previous_value") return;
     // An implicit step also looks at the field before.
     const Array<double> value = allocate<double>("kernos::fields::value", domain_.size());
     read_whole(state[0], domain_, {0}, value.data());
     write_whole(state[1], domain_, {0}, value);
+    state[1].share();
   }
 
  private:

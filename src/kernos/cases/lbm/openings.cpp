@@ -1,5 +1,7 @@
 #include "kernos/cases/lbm/openings.hpp"
 
+#include "kernos/cases/fields/grid_fields.hpp"
+
 #include <fmt/format.h>
 
 #include <numbers>
@@ -206,6 +208,21 @@ std::vector<std::string> find_missing_heads(const deck::Deck& deck, const Proble
     }
   }
   return warnings;
+}
+
+std::optional<FieldAccess> mark_openings(const Settings& settings) {
+  const auto count =
+      std::min<std::int64_t>(255, std::ranges::count_if(settings.openings, [](const Opening& own) {
+                               return own.place != Opening::Place::face;
+                             }));
+  if (count == 0) return std::nullopt;
+  return cases::byte_field("opening", [&settings, count](const Index3& cell) {
+    for (int k = 0; k < count; ++k) {
+      if (settings.openings[k].is_near(settings.grid.centre(cell), 2 * settings.grid.spacing[0]))
+        return k + 1;
+    }
+    return 0;
+  });
 }
 
 }  // namespace kernos::lbm

@@ -18,4 +18,8 @@ double mean_pressure_on(const Settings& settings, int face, double time);
 // Of a face with one pressure from top to bottom, under gravity. Refuses one that must diverge.
 std::vector<std::string> find_missing_heads(const deck::Deck& deck, const Problem& problem);
 
+// For snapshots: in the cells around each opening its number from 1, so that diffusion can carry
+// the flow on. Empty if there are none but whole faces.
+std::optional<FieldAccess> mark_openings(const Settings& settings);
+
 }  // namespace kernos::lbm

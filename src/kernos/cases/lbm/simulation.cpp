@@ -128,6 +128,7 @@ class Flow final : public cases::Simulation {
     if (problem_.wants_vorticity) list.push_back(solver_->vorticity());
     if (problem_.wants_q_criterion) list.push_back(solver_->q_criterion());
     if (settings_.viscosity_law && solver_->knows_stresses()) list.push_back(solver_->viscosity());
+    if (const auto marks = mark_openings(settings_)) list.push_back(*marks);
     return list;
   }
 

@@ -1,24 +1,47 @@
 // Takes the gradient of a potential off the flow, as in Chorin's projection.
 #include "kernos/device/reduce.hpp"
 #include "kernos/diffusion/advection/face_rates.hpp"
+#include "kernos/diffusion/advection/inlets.hpp"
 #include "kernos/diffusion/solves/equation.hpp"
 
 namespace kernos::diffusion {
 namespace {
 
-// The potential is 0 on open faces. A trace of decay fixes it in closed pores too.
+// The potential is 0 on the faces that are open and have no given flow. A trace of decay fixes it
+// in closed pores too.
 Settings potential_problem(const Settings& given) {
   Settings settings;
   settings.grid = given.grid;
   settings.medium.labels = given.medium.labels;
+  if (given.medium.network)
+    settings.medium.network = passages_of(*given.medium.network, given.grid);
   settings.medium.materials.resize(given.medium.materials.size(), {.conductivity = {}});
   double longest = 0;
+  double trace = 1e-10;
   for (int face = 0; face < 2 * given.grid.dimensions; ++face) {
     longest = std::max(longest, given.grid.length(axis_of(face)));
-    if (given.passes_flow(face)) settings.faces[face].kind = FaceKind::value;
+    // A given flow makes the potential large, and with it what the decay would take.
+    if (has_given_flow(given, face)) trace = 1e-12;
+    if (given.passes_flow(face) && !has_given_flow(given, face))
+      settings.faces[face].kind = FaceKind::value;
   }
-  for (Material& material : settings.medium.materials) material.decay = 1e-10 / (longest * longest);
+  for (Material& material : settings.medium.materials) material.decay = trace / (longest * longest);
   return settings;
+}
+
+// What the potential drives in through a face of the cell. Or the rate at which it would.
+KERNOS_INLINE double driven_through(const ModelView<double>& model, const Site& site, int face,
+                                    const double* potential, bool as_rate) {
+  const Node node = model.nodes.first_node(site);
+  if (node.row < 0) {
+    const Link link = model.link(site, face, potential);
+    return as_rate ? link.rate : link.inflow();
+  }
+  double found = 0;
+  model.visit_listed(node, potential, [&](const Crossing& border) {
+    if (border.face == face) found += as_rate ? border.rate : border.inflow();
+  });
+  return found;
 }
 
 template <class Real>
@@ -48,6 +71,9 @@ Flow<double> interpolate(const Settings& settings, const Model<double>& model,
   const ModelView<double> view = model.view();
   Flow<double> flow = allocate_flow<double>(grid, view.layout);
   const FaceRates<double> rates = flow.rates();
+  unsigned given = 0;
+  for (int face = 0; face < face_count; ++face)
+    given |= has_given_flow(settings, face) ? bit_of(face) : 0;
   for (int axis = 0; axis < grid.dimensions; ++axis) {
     upload(centres, grid, view.layout, [&](const Index3& cell) {
       const bool is_fluid = settings.medium.label(cell) == 0;
@@ -55,7 +81,8 @@ Flow<double> interpolate(const Settings& settings, const Model<double>& model,
     });
     for_each_face(
         view.layout, grid.owned, axis, KOKKOS_LAMBDA(const Site& site, int face) {
-          if (view.link(site, face, centres.data()).rate == 0) return;
+          const bool is_given = (site.faces & given & bit_of(face)) != 0;
+          if (!is_given && driven_through(view, site, face, centres.data(), true) == 0) return;
           rates.at(view.layout, site, face) =
               (centres(site.offset) + centres(site.beyond(face))) / 2;
         });
@@ -64,16 +91,17 @@ Flow<double> interpolate(const Settings& settings, const Model<double>& model,
   return flow;
 }
 
-// The sum of the squared velocities; the largest gain of a cell; the largest sum of rates.
+// The sum of the squared velocities; the largest gain of a cell; the largest sum of rates. What the
+// openings let in counts as a gain.
 Reduction<1, 2> survey(const FaceRates<double>& rates, const Grid& grid, const Layout& layout,
-                       const Array<double>& gains) {
+                       const Array<double>& ports, const Array<double>& gains) {
   using Result = Reduction<1, 2>;
   const Vector3 spacing = grid.spacing;
   return reduce_cells<Result>(
              "kernos::diffusion::survey_flow", grid.owned,
              KOKKOS_LAMBDA(const Index3& cell, Result& partial) {
                const Site site = site_at(layout, cell);
-               double gain = 0;
+               double gain = ports.size() > 0 ? ports(site.offset) : 0;
                double sizes = 0;
                for (int face = 0; face < face_count; ++face) {
                  const double rate = rates.inward(layout, site, face);
@@ -89,13 +117,30 @@ Reduction<1, 2> survey(const FaceRates<double>& rates, const Grid& grid, const L
       .over_ranks();
 }
 
+// The sum of the squared velocities that the potential adds.
+double measure_correction(const Model<double>& model, const Array<double>& potential) {
+  const ModelView<double> view = model.view();
+  return reduce_cells<Reduction<1>>(
+             "kernos::diffusion::measure_correction", model.grid().owned,
+             KOKKOS_LAMBDA(const Index3& cell, Reduction<1>& partial) {
+               for (int face = 0; face < face_count; ++face) {
+                 const double speed =
+                     view.spacing[axis_of(face)] * driven_through(view, site_at(view.layout, cell),
+                                                                  face, potential.data(), false);
+                 partial.sum[0] += speed * speed;
+               }
+             })
+      .over_ranks()
+      .sum[0];
+}
+
 void add_gradient(const FaceRates<double>& rates, const Model<double>& model,
                   const Array<double>& potential) {
   const ModelView<double> view = model.view();
   for (int axis = 0; axis < model.grid().dimensions; ++axis) {
     for_each_face(
         view.layout, model.grid().owned, axis, KOKKOS_LAMBDA(const Site& site, int face) {
-          const double inflow = view.link(site, face, potential.data()).inflow();
+          const double inflow = driven_through(view, site, face, potential.data(), false);
           rates.at(view.layout, site, face) += is_high(face) ? -inflow : inflow;
         });
     model.halo().fill_ghosts(rates.arrays[axis]);
@@ -140,7 +185,9 @@ Flow<double> project(const Settings& settings) {
   Model<double> model(potential_problem(settings));
   const Array<double> gains = model.source_field();
   Flow<double> flow = interpolate(settings, model, gains);
-  const Reduction<1, 2> before = survey(flow.rates(), grid, model.layout(), gains);
+  const Array<double> ports = port_rates(settings, model.layout());
+  const bool has_inlets = settle_inlets(settings, model, flow.rates(), ports);
+  const Reduction<1, 2> before = survey(flow.rates(), grid, model.layout(), ports, gains);
   flow.fastest = before.maximum[1];
   if (before.maximum[0] <= 1e-15 * flow.fastest) return flow;
 
@@ -149,17 +196,17 @@ Flow<double> project(const Settings& settings) {
   const Equation equation{grid.owned, model.view()};
   EquationSolver(equation, model).solve(equation, potential.data(), {1e-12, 500});
   add_gradient(flow.rates(), model, potential);
-  const Reduction<1, 2> after = survey(flow.rates(), grid, model.layout(), gains);
+  const Reduction<1, 2> after = survey(flow.rates(), grid, model.layout(), ports, gains);
   flow.fastest = after.maximum[1];
-  // What a projection takes off is at right angles to what it leaves.
-  flow.projection.correction = std::sqrt(std::max(1 - after.sum[0] / before.sum[0], 0.0));
-  if (settings.advection->field) restore_mean(flow, settings, model.layout());
+  flow.projection.correction = std::sqrt(measure_correction(model, potential) / before.sum[0]);
+  if (settings.advection->field && !has_inlets) restore_mean(flow, settings, model.layout());
   return flow;
 }
 
-Flow<float> narrowed(const Flow<double>& exact, const Grid& grid) {
-  const Layout from(grid, sizeof(double));
-  const Layout to(grid, sizeof(float));
+Flow<float> narrowed(const Flow<double>& exact, const Settings& settings) {
+  const Grid& grid = settings.grid;
+  const Layout from = layout_for(settings, sizeof(double));
+  const Layout to = layout_for(settings, sizeof(float));
   Flow<float> flow = allocate_flow<float>(grid, to);
   flow.projection = exact.projection;
   flow.fastest = exact.fastest;
@@ -187,7 +234,7 @@ Flow<double> project_flow(const Settings& settings) {
 
 template <>
 Flow<float> project_flow(const Settings& settings) {
-  return narrowed(project(settings), settings.grid);
+  return narrowed(project(settings), settings);
 }
 
 }  // namespace kernos::diffusion

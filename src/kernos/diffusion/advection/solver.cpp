@@ -1,23 +1,14 @@
 // Diffusion in a flow, by Heun's method: the mean of the field and of two Euler steps from it. That
 // is of second order, and keeps the bounds that one Euler step keeps.
 #include "kernos/diffusion/advection/core_stage.hpp"
-#include "kernos/diffusion/field_solver.hpp"
 #include "kernos/diffusion/solver_variants.hpp"
+#include "kernos/diffusion/steps/listed_step.hpp"
+#include "kernos/diffusion/steps/stepping_solver.hpp"
 #include "kernos/diffusion/time_step.hpp"
 #include "kernos/ranks/decomposition.hpp"
 
 namespace kernos::diffusion {
 namespace {
-
-// Leaves each slope in the ghost that it points to, whence it travels to the neighbour's ghost.
-template <class Real>
-void find_slopes_on(const UpwindFlux<Real>& upwind, const Grid& grid, int face, Real* slopes) {
-  for_each_site(
-      "kernos::diffusion::ghost_slopes", upwind.model.layout, grid.layer_on(face), 0,
-      KOKKOS_LAMBDA(const Site& site) {
-        slopes[site.beyond(face)] = upwind.slope_towards(site, face);
-      });
-}
 
 Solids solids_in(const Medium& medium) {
   const auto insulates = [](const Material& own) {
@@ -43,105 +34,90 @@ Zones zones_of_stage(const Settings& settings) {
   return zones;
 }
 
-std::vector<Route> from_ghosts_to_ghosts(std::vector<Route> routes) {
-  for (Route& route : routes) route.owned = route.ghosts;
-  return routes;
-}
-
 template <class Real>
-Carried carried_through(const UpwindFlux<Real>& upwind, const Grid& grid, int face) {
-  const auto total = reduce_cells<Reduction<2>>(
-                         "kernos::diffusion::carried", grid.cells_on(face),
-                         KOKKOS_LAMBDA(const Index3& cell, Reduction<2>& partial) {
-                           const Site site = site_at(upwind.model.layout, cell);
-                           partial.sum[0] += static_cast<double>(upwind.inward(site, face));
-                           partial.sum[1] += upwind.inflow(site, face);
-                         })
-                         .over_ranks();
-  return {total.sum[0] * grid.cell_volume(), total.sum[1] * grid.cell_volume()};
-}
+struct StageStore {
+  bool is_second;
+  const Real* start;
+  Real* results;
+  Real* debts;
+  Real* staged_debts;
 
-template <class Real>
-struct TotalFlux {
-  FieldView<Real> diffusing;
-  UpwindFlux<Real> upwind;
-  double capacity;
-
-  KERNOS_INLINE double inflow(const Index3& cell, int face) const {
-    return diffusing.inflow(cell, face) +
-           capacity * upwind.inflow(site_at(upwind.model.layout, cell), face);
+  KERNOS_INLINE void operator()(int row, int offset, Real value, Real debt) const {
+    results[row] = is_second ? (start[offset] + value) / 2 : value;
+    if (is_second) {
+      debts[row] = (debts[row] + debt) / 2;
+    } else {
+      staged_debts[row] = debt;
+    }
   }
 };
 
 template <class Real>
-class AdvectionSolver final : public FieldSolver<Real> {
+class AdvectionSolver final : public SteppingSolver<Real> {
  public:
   explicit AdvectionSolver(const Settings& settings)
-      : FieldSolver<Real>(settings),
-        flow_(project_flow<Real>(settings)),
+      : SteppingSolver<Real>(settings),
         stage_(allocate<Real>("kernos::diffusion::stage", std::ssize(this->now_))),
-        slope_halo_(from_ghosts_to_ghosts(this->model_.halo().routes()), sizeof(Real)),
-        slopes_(allocate<Real>("kernos::diffusion::ghost_slopes",
-                               slope_halo_.routes().empty() ? 0 : std::ssize(stage_))),
+        staged_debts_(allocate<Real>("kernos::diffusion::debts", std::ssize(this->debts_))),
+        results_(allocate<Real>("kernos::diffusion::stage", std::ssize(this->debts_))),
         zones_(zones_of_stage(settings)),
         solids_(solids_in(settings.medium)) {
     if (solids_ != Solids::none) body_bits_ = find_body_bits(this->model_.view(), zones_.core);
-    this->outcome_.projection = flow_.projection;
+    if (settings.has_laws()) return;
     // The projection may have made some cell faster than the step was chosen for.
-    const double needed = settings.dt * (1 / diffusive_limits(settings).monotone + flow_.fastest);
+    const double needed = settings.dt * (1 / diffusive_limits(settings).monotone + fastest());
     substeps_ = std::max(static_cast<int>(std::ceil(needed * (1 - 1e-9))), 1);
-  }
-
-  Measurement measure(bool with_sketch) const override {
-    Measurement result = FieldSolver<Real>::measure(with_sketch);
-    const Grid& grid = this->settings_.grid;
-    const UpwindFlux<Real> upwind = upwind_of(this->now_);
-    for (int face = 0; face < 2 * grid.dimensions; ++face) {
-      if (!this->settings_.passes_flow(face)) continue;
-      result.carried[face] = carried_through(upwind, grid, face);
-      result.face_flows[face] += capacity() * result.carried[face].amount;
-    }
-    return result;
-  }
-
-  FieldAccess flux() const override {
-    const TotalFlux<Real> total{this->field(), upwind_of(this->now_), capacity()};
-    return this->flux_of([total] { return total; });
   }
 
   // A flow also forgets, once it has crossed the domain.
   double rounding_error(bool when_steady) const override {
     const double crossing = 4 * static_cast<double>(std::ranges::max(this->settings_.grid.cells)) /
-                            (flow_.fastest * this->settings_.dt);
-    return this->rounding_error_in(upwind_of(this->now_),
+                            (fastest() * this->settings_.dt);
+    return this->rounding_error_in(this->flow_.upwind_of(this->now_.data()),
                                    std::min(static_cast<double>(this->step_), crossing),
                                    when_steady && !std::isfinite(crossing));
   }
 
  private:
-  int take_steps(std::int64_t /*most*/) override {
+  double fastest() const { return this->flow_.flow().fastest; }
+
+  int take_linear_steps(std::int64_t /*most*/) override {
     const double dt = this->settings_.dt / substeps_;
-    const StepRule<Real> rule(this->model_.view(), dt, true);
-    for (int left = substeps_ - 1; left >= 0; --left) {
-      const double end = this->time_at(this->step_ + 1) - left * dt;
-      for (const bool is_second : {false, true}) {
-        const Array<Real>& target = is_second ? this->now_ : stage_;
-        take_stage({upwind_of(is_second ? stage_ : this->now_), rule, this->now_.data(),
-                    target.data(), static_cast<Real>(is_second)});
-        this->model_.set_time(end, target);
-      }
-    }
+    for (int left = substeps_ - 1; left >= 0; --left)
+      step_by(dt, this->time_at(this->step_ + 1) - left * dt);
     return 1;
+  }
+
+  void step_by(double dt, double end) override {
+    const StepRule<Real> rule(this->model_.view(), dt, true);
+    for (const bool is_second : {false, true}) {
+      const Array<Real>& target = is_second ? this->now_ : stage_;
+      take_stage({this->flow_.upwind_of((is_second ? stage_ : this->now_).data()), rule,
+                  this->now_.data(), target.data(), static_cast<Real>(is_second)});
+      this->model_.set_time(end, target);
+    }
   }
 
   void take_stage(const Stage<Real>& stage) const {
     static const std::string label = "kernos::diffusion::advect_rim";
-    for (const Box& layer : zones_.rim)
-      for_each_site(label, this->model_.layout(), layer, ~0U, stage);
-    this->model_.halo().fill_ghosts(stage.target, [&] {
+    const auto step_rest = [&] {
       if (solids_ == Solids::none) return step_core<Solids::none>(stage);
       solids_ == Solids::any ? step_core<Solids::any>(stage) : step_core<Solids::insulators>(stage);
-    });
+    };
+    // The second stage overwrites the start, so the listed cells go first and keep their results
+    // aside.
+    const bool is_second = stage.weight != 0;
+    step_listed(stage.rule, stage.upwind.field, (is_second ? staged_debts_ : this->debts_).data(),
+                this->bounds_, stage.upwind,
+                StageStore<Real>{is_second, stage.start, results_.data(), this->debts_.data(),
+                                 staged_debts_.data()});
+    for (const Box& layer : zones_.rim)
+      for_each_site(label, this->model_.layout(), layer, ~0U, stage);
+    if (!this->settings_.medium.network)
+      return this->model_.halo().fill_ghosts(stage.target, step_rest);
+    step_rest();
+    copy_to_nodes(stage.rule.model.nodes, results_.data(), stage.target);
+    this->model_.halo().fill_ghosts(stage.target);
   }
 
   template <Solids Kind>
@@ -155,25 +131,8 @@ class AdvectionSolver final : public FieldSolver<Real> {
     sweep_part(label, kernel.part(), kernel, kernel.tile, 32);
   }
 
-  // Good until the next one is made.
-  UpwindFlux<Real> upwind_of(const Array<Real>& field) const {
-    const Grid& grid = this->settings_.grid;
-    UpwindFlux<Real> upwind{this->model_.view(), flow_.rates(), field.data(), slopes_.data(), 0};
-    for (int face = 0; face < face_count; ++face) {
-      if (!grid.has_ghosts(face)) continue;
-      upwind.shared_sides |= bit_of(face);
-      find_slopes_on(upwind, grid, face, slopes_.data());
-    }
-    slope_halo_.fill_ghosts(slopes_.data());
-    return upwind;
-  }
-
-  double capacity() const { return this->settings_.medium.materials[0].capacity; }
-
-  Flow<Real> flow_;
   Array<Real> stage_;
-  Exchange slope_halo_;
-  Array<Real> slopes_;
+  Array<Real> staged_debts_, results_;  // by row
   Zones zones_;
   Solids solids_;
   Array<BodyBits> body_bits_;
@@ -183,7 +142,7 @@ class AdvectionSolver final : public FieldSolver<Real> {
 }  // namespace
 
 std::unique_ptr<Solver> make_advection_solver(const Settings& settings) {
-  return make_in<Solver, AdvectionSolver>(settings.precision, settings);
+  return make_in<Solver, AdvectionSolver>(working_precision(settings), settings);
 }
 
 }  // namespace kernos::diffusion

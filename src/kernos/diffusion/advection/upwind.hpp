@@ -22,6 +22,13 @@ KERNOS_INLINE Real half_slope(Real behind, Real ahead) {
   return (std::copysign(least, behind) + std::copysign(least, ahead)) / 2;
 }
 
+// Van Albada's limiter has no corners, so the iterations of a solve can come to rest on it.
+template <class Real>
+KERNOS_INLINE Real smooth_half_slope(Real behind, Real ahead) {
+  const Real product = behind * ahead;
+  return product > 0 ? product * (behind + ahead) / (2 * (behind * behind + ahead * ahead)) : 0;
+}
+
 // What a face brings in beyond the cell's own value, which `entering` and `leaving` are measured
 // from. It has no branch on the flow's direction, which a CPU could not predict.
 template <class Real>
@@ -37,6 +44,24 @@ struct UpwindFlux {
   const Real* field;
   const Real* ghost_slopes;  // each towards the rank's box; a ghost lacks the cell behind it
   unsigned shared_sides;     // as bits
+  double capacity = 1;       // of the fluid
+  bool is_smooth = false;    // its limiter
+
+  KERNOS_INLINE bool exists() const { return rates.arrays[0] != nullptr; }
+
+  // A flow passes through a cell's first node alone. Per volume of the cell, in units of heat.
+  KERNOS_INLINE bool reaches(const Node& node) const {
+    return exists() && model.nodes.is_first(node) && model.medium.place(node.offset).label == 0;
+  }
+  KERNOS_INLINE double heat_gain(const Node& node) const {
+    return reaches(node) ? capacity * static_cast<double>(gain(node)) : 0;
+  }
+  KERNOS_INLINE double heat_rate(const Node& node) const {
+    double sum = 0;
+    for (int face = 0; face < face_count && reaches(node); ++face)
+      sum += capacity * std::abs(static_cast<double>(inward(node, face)));
+    return sum;
+  }
 
   KERNOS_INLINE Real inward(const Site& site, int face) const {
     return rates.inward(model.layout, site, face);
@@ -45,7 +70,9 @@ struct UpwindFlux {
   // Towards the cell ahead. A body's value must not bend it. On a face of the domain the cell is
   // its own neighbour, which leaves no slope.
   KERNOS_INLINE Real slope(std::int64_t behind, std::int64_t own, std::int64_t ahead) const {
-    const Real limited = half_slope(field[own] - field[behind], field[ahead] - field[own]);
+    const Real before = field[own] - field[behind];
+    const Real after = field[ahead] - field[own];
+    const Real limited = is_smooth ? smooth_half_slope(before, after) : half_slope(before, after);
     const int bodies = model.medium.place(behind).label | model.medium.place(ahead).label;
     return limited * static_cast<Real>(bodies == 0);
   }

@@ -1,104 +1,14 @@
-// The medium as kernels see it. Every exchange is per volume of a cell.
+// Puts the medium on the device.
 #pragma once
 
 #include <numeric>
 
 #include "kernos/core/layout.hpp"
 #include "kernos/device/transfer.hpp"
-#include "kernos/diffusion/settings.hpp"
+#include "kernos/diffusion/model/medium_view.hpp"
+#include "kernos/diffusion/model/node_list.hpp"
 
 namespace kernos::diffusion {
-
-// A hot kernel names the storage when it is compiled; `any` asks while it runs.
-enum class Storage { uniform, labels, fields, any };
-
-template <class Real>
-struct Properties {
-  Real capacity;
-  Real inverse_capacity;  // 0 in a held region
-  Real decay;
-};
-
-// A cell with its label, which is then loaded only once.
-struct Place {
-  std::int64_t offset;
-  int label;
-};
-
-template <class Real>
-struct MediumView {
-  Storage storage = Storage::uniform;
-  std::array<Real, 3> exchange_factors{};
-  Properties<Real> uniform{};
-  std::array<Real, face_count> uniform_exchanges{};
-
-  const std::uint8_t* labels = nullptr;
-  int label_count = 1;
-  const Properties<Real>* by_label = nullptr;
-  const std::array<Real, 3>* pair_exchanges = nullptr;  // [label][neighbour's label]
-
-  std::array<const Real*, 3> conductivities{};
-  const Real* capacities = nullptr;  // null when labels suffice
-
-  template <Storage Known>
-  KERNOS_INLINE bool is(Storage kind) const {
-    return (Known == Storage::any ? storage : Known) == kind;
-  }
-
-  template <Storage Known = Storage::any>
-  KERNOS_INLINE Place place(std::int64_t offset) const {
-    return {offset, is<Known>(Storage::uniform) ? 0 : read_only(labels[offset])};
-  }
-
-  // With the neighbour beyond `face`. The same from both sides, which makes the scheme conserve.
-  template <Storage Known = Storage::any>
-  KERNOS_INLINE Real exchange(int face, const Place& own, const Place& other) const {
-    const int axis = axis_of(face);
-    if (is<Known>(Storage::uniform)) return uniform_exchanges[face];
-    if (is<Known>(Storage::labels)) {
-      return read_only((pair_exchanges + own.label * label_count)[other.label][axis]);
-    }
-    return exchange_factors[axis] * harmonic_mean(read_only(conductivities[axis][own.offset]),
-                                                  read_only(conductivities[axis][other.offset]));
-  }
-
-  // What the cell would exchange with its like; nothing in a held region.
-  KERNOS_INLINE Real own_exchange(int face, const Place& own) const {
-    return exchange(face, own, own);
-  }
-
-  template <Storage Known = Storage::any>
-  KERNOS_INLINE Real capacity(const Place& own) const {
-    if (is<Known>(Storage::uniform)) return uniform.capacity;
-    if (is<Known>(Storage::fields) && capacities != nullptr) return capacities[own.offset];
-    return read_only(by_label[own.label].capacity);
-  }
-
-  KERNOS_INLINE Real inverse_capacity(const Place& own) const {
-    if (storage == Storage::uniform) return uniform.inverse_capacity;
-    const Real of_label = read_only(by_label[own.label].inverse_capacity);
-    if (capacities == nullptr) return of_label;
-    return of_label == 0 ? 0 : 1 / read_only(capacities[own.offset]);
-  }
-
-  template <Storage Known = Storage::any>
-  KERNOS_INLINE Real decay(const Place& own) const {
-    return is<Known>(Storage::uniform) ? uniform.decay : read_only(by_label[own.label].decay);
-  }
-
-  template <Storage Known = Storage::any>
-  KERNOS_INLINE bool is_held(const Place& own) const {
-    return !is<Known>(Storage::uniform) && read_only(by_label[own.label].inverse_capacity) == 0;
-  }
-};
-
-// Calls run.template operator()<storage>().
-template <class Run>
-auto with_storage(Storage storage, const Run& run) {
-  if (storage == Storage::uniform) return run.template operator()<Storage::uniform>();
-  if (storage == Storage::labels) return run.template operator()<Storage::labels>();
-  return run.template operator()<Storage::fields>();
-}
 
 template <class Value>
 void read_box(const Array<Value>& array, const Layout& layout, const Box& box, void* target) {
@@ -132,10 +42,27 @@ void upload(const Array<Value>& array, const Grid& grid, const Layout& layout,
   });
 }
 
+// Gives all nodes of a cell what its first has, and then each label its number, unless that is
+// below 0.
+template <class Real>
+void paint_field(const Array<Real>& field, const Array<Real>& numbers,
+                 const Array<std::uint8_t>& labels, const NodeView& nodes) {
+  for_each_index(
+      "kernos::diffusion::copy_to_pieces", nodes.all_rows, KOKKOS_LAMBDA(std::int64_t row) {
+        const int first = nodes.group(nodes.details[row].cell).first_offset;
+        if (nodes.rows[row].offset != first) field(nodes.rows[row].offset) = field(first);
+      });
+  for_each_index(
+      "kernos::diffusion::paint_field", std::ssize(field), KOKKOS_LAMBDA(std::int64_t k) {
+        if (numbers(labels(k)) >= 0) field(k) = numbers(labels(k));
+      });
+  wait_for_device();
+}
+
 template <class Real>
 class DeviceMedium {
  public:
-  DeviceMedium(const Settings& settings, const Layout& layout) {
+  DeviceMedium(const Settings& settings, const Layout& layout, const NodeView& nodes = {}) {
     const Medium& medium = settings.medium;
     view_.uniform = properties_of(medium.materials[0]);
     for (int face = 0; face < face_count; ++face) {
@@ -145,8 +72,9 @@ class DeviceMedium {
           static_cast<Real>(medium.materials[0].conductivity[axis_of(face)] * factor);
     }
     if (settings.raw_weights) take_weights(*settings.raw_weights, settings.dt);
-    if (!medium.is_uniform()) take_labels(settings, layout);
-    if (medium.has_fields()) take_fields(settings, layout);
+    take_conductivities(medium);
+    if (!medium.is_uniform()) take_labels(settings, layout, nodes);
+    if (medium.has_fields()) take_fields(settings, layout, nodes);
   }
 
   const MediumView<Real>& view() const { return view_; }
@@ -169,7 +97,23 @@ class DeviceMedium {
     }
   }
 
-  void take_labels(const Settings& settings, const Layout& layout) {
+  void take_conductivities(const Medium& medium) {
+    std::vector<std::array<Real, 3>> by_label;
+    std::vector<std::uint8_t> has_law;
+    for (const Material& own : medium.materials) {
+      by_label.emplace_back();
+      for (int axis = 0; axis < 3; ++axis)
+        by_label.back()[axis] = static_cast<Real>(Medium::conductivity(own, axis));
+      has_law.push_back(own.conductivity_law ? 1 : 0);
+    }
+    label_conductivities_ = to_device("kernos::diffusion::conductivities", by_label);
+    view_.label_conductivities = label_conductivities_.data();
+    if (std::ranges::max(has_law) == 0) return;
+    has_law_ = to_device("kernos::diffusion::has_law", has_law);
+    view_.has_law = has_law_.data();
+  }
+
+  void take_labels(const Settings& settings, const Layout& layout, const NodeView& nodes) {
     const Medium& medium = settings.medium;
     std::vector<Properties<Real>> by_label;
     std::vector<std::array<Real, 3>> pairs;
@@ -193,6 +137,7 @@ class DeviceMedium {
         write_box(labels_, layout, slab, &medium.labels->values()[box.offset_of(slab.low)]);
       });
     }
+    label_pieces(nodes, labels_.data());
     view_.storage = Storage::labels;
     view_.labels = labels_.data();
     view_.label_count = static_cast<int>(by_label.size());
@@ -200,30 +145,40 @@ class DeviceMedium {
     view_.pair_exchanges = pair_exchanges_.data();
   }
 
-  void take_fields(const Settings& settings, const Layout& layout) {
+  void take_fields(const Settings& settings, const Layout& layout, const NodeView& nodes) {
     const Medium& medium = settings.medium;
-    const Grid& grid = settings.grid;
-    const auto add_field = [&](const auto& value_of) {
-      fields_.push_back(allocate<Real>("kernos::diffusion::material_field", layout.size));
-      upload(fields_.back(), grid, layout, value_of);
-      return fields_.back().data();
+    const auto add_field = [&](const geometry::Shared<CellValues>& file, int component,
+                               bool Material::*takes_file, const auto& number_of) {
+      const Array<Real> field = fields_.emplace_back(
+          allocate_zeros<Real>("kernos::diffusion::material_field", layout.size));
+      if (file) {
+        upload(field, settings.grid, layout,
+               [&](const Index3& cell) { return file->at(cell, component); });
+      }
+      std::vector<Real> numbers;
+      for (const Material& own : medium.materials)
+        numbers.push_back(static_cast<Real>(own.*takes_file ? -1 : number_of(own)));
+      paint_field(field, to_device("kernos::diffusion::numbers", numbers), labels_, nodes);
+      return field.data();
     };
     view_.storage = Storage::fields;
     for (int axis = 0; axis < 3; ++axis) {
       view_.conductivities[axis] =
-          axis < medium.conductivity_components(grid.dimensions)
-              ? add_field([&](const Index3& cell) { return medium.conductivity(cell, axis); })
+          axis < medium.conductivity_components(settings.grid.dimensions)
+              ? add_field(medium.conductivity_field, axis, &Material::takes_conductivity_field,
+                          [&](const Material& own) { return Medium::conductivity(own, axis); })
               : view_.conductivities[0];
     }
-    if (medium.capacity_field) {
-      view_.capacities = add_field([&](const Index3& cell) { return medium.capacity(cell); });
+    if (medium.capacity_field || medium.any(&Material::stores_unevenly)) {
+      view_.capacities = add_field(medium.capacity_field, 0, &Material::takes_capacity_field,
+                                   [](const Material& own) { return Medium::capacity(own); });
     }
   }
 
   MediumView<Real> view_;
-  Array<std::uint8_t> labels_;
+  Array<std::uint8_t> labels_, has_law_;
   Array<Properties<Real>> by_label_;
-  Array<std::array<Real, 3>> pair_exchanges_;
+  Array<std::array<Real, 3>> pair_exchanges_, label_conductivities_;
   std::vector<Array<Real>> fields_;
 };
 

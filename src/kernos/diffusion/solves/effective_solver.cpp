@@ -9,43 +9,31 @@
 namespace kernos::diffusion {
 namespace {
 
-// Above 0 for each part that conducts through the face.
-Array<double> mark_parts_on(const Equation& equation, const Grid& grid, const Parts& found,
-                            int face) {
-  const Array<int>& parts = found.names();
-  Array<double> marks = allocate_zeros<double>("kernos::diffusion::marks", std::ssize(parts));
-  for_each_cell(
-      "kernos::diffusion::mark_parts", grid.cells_on(face), KOKKOS_LAMBDA(const Index3& cell) {
-        const Site site = site_at(equation.model.layout, cell);
-        if (equation.model.face_cell(site, face).rate > 0) marks(parts(site.offset)) = 1;
-      });
-  found.add_up(marks);
-  return marks;
-}
-
 // Returns whether any part joins the two faces. Every other part gets its exact, flat answer.
-bool start_between_faces(const Equation& equation, const Grid& grid, int axis, double* field) {
-  const Parts found(equation, grid);
+bool start_between_faces(const Equation& equation, const Model<double>& model, int axis,
+                         double* field) {
+  const Grid& grid = model.grid();
+  const Parts found(equation, grid, model.halo());
   const Array<int>& parts = found.names();
-  const Array<double> at_inlet = mark_parts_on(equation, grid, found, 2 * axis);
-  const Array<double> at_outlet = mark_parts_on(equation, grid, found, 2 * axis + 1);
+  const Array<double> at_inlet = mark_parts_on(equation, grid, found, 2 * axis, field);
+  const Array<double> at_outlet = mark_parts_on(equation, grid, found, 2 * axis + 1, field);
   const auto length = static_cast<double>(grid.cells[axis]);
-  const auto total = reduce_cells<Reduction<1>>(
-      "kernos::diffusion::start_between_faces", grid.owned,
-      KOKKOS_LAMBDA(const Index3& cell, Reduction<1>& partial) {
-        const std::int64_t offset = equation.model.layout.offset_of(cell);
-        const bool is_fed = at_inlet(parts(offset)) != 0;
-        const bool joins = is_fed && at_outlet(parts(offset)) != 0;
-        field[offset] = joins ? 0 : static_cast<double>(cell[axis]) + 0.5 - (is_fed ? 0 : length);
+  const auto total = reduce_nodes<Reduction<1>>(
+      "kernos::diffusion::start_between_faces", equation.model, grid.owned,
+      KOKKOS_LAMBDA(const Node& node, Reduction<1>& partial) {
+        const bool is_fed = at_inlet(parts(node.offset)) != 0;
+        const bool joins = is_fed && at_outlet(parts(node.offset)) != 0;
+        const auto index = static_cast<double>(cell_of(equation.model.layout, node)[axis]);
+        field[node.offset] = joins ? 0 : index + 0.5 - (is_fed ? 0 : length);
         partial.sum[0] += joins ? 1 : 0;
       });
-  return total.over_ranks().sum[0] > 0;
+  return total.sum[0] > 0;
 }
 
 // Returns whether any part leads all the way round.
-bool start_periodic(const Equation& equation, const Grid& grid, int axis, double* field) {
+bool start_periodic(const Equation& equation, const Model<double>& model, int axis, double* field) {
   fill(Array<double>(field, equation.model.layout.size), 0);
-  return Parts(equation, grid).winds_around(axis);
+  return Parts(equation, model.grid(), model.halo()).winds_around(axis);
 }
 
 struct Response {
@@ -57,24 +45,23 @@ struct Response {
 // dissipation's error is the square of the field's.
 Response measure_response(const Equation& equation, const Grid& grid, int axis,
                           const double* field) {
-  const auto total =
-      reduce_cells<Reduction<6>>(
-          "kernos::diffusion::measure_response", grid.owned,
-          KOKKOS_LAMBDA(const Index3& cell, Reduction<6>& partial) {
-            const Site site = site_at(equation.model.layout, cell);
-            double dissipation = 0;
-            unroll<face_count>([&](auto face) {
-              const Link link = equation.model.link(site, face, field);
-              const bool is_shared = (site.faces & bit_of(face)) == 0;
-              dissipation += link.inflow() * link.difference * (is_shared ? 0.5 : 1);
-              partial.sum[axis_of(face)] += link.inflow() * (is_high(face) ? -0.5 : 0.5);
-              if (face == 2 * axis && cell[axis] == 0) partial.sum[5] += link.inflow();
-            });
-            partial.sum[3] += dissipation;
-            partial.sum[4] +=
-                equation.model.medium.own_exchange(2 * axis, equation.place(site.offset));
-          })
-          .over_ranks();
+  const auto total = reduce_nodes<Reduction<6>>(
+      "kernos::diffusion::measure_response", equation.model, grid.owned,
+      KOKKOS_LAMBDA(const Node& node, Reduction<6>& partial) {
+        double dissipation = 0;
+        equation.model.visit_borders(node, field, [&](const Crossing& border) {
+          dissipation += border.inflow() * border.difference * (border.other >= 0 ? 0.5 : 1);
+          if (border.face == Border::inside) return;
+          unroll<3>([&](auto other) {
+            partial.sum[other] -= border.inflow() * border.normal[other] / 2;
+          });
+          if (border.face == 2 * axis && cell_of(equation.model.layout, node)[axis] == 0)
+            partial.sum[5] += border.inflow();
+        });
+        partial.sum[3] += dissipation;
+        partial.sum[4] += equation.model.nodes.volume(node) *
+                          equation.model.medium.own_exchange(2 * axis, equation.place(node.offset));
+      });
   const double dissipation = total.sum[3];
   const double through_face = total.sum[5] * static_cast<double>(grid.cells[axis]);
   Response response{{}, std::abs(through_face / dissipation - 1)};
@@ -83,24 +70,6 @@ Response measure_response(const Equation& equation, const Grid& grid, int axis,
                                     total.sum[4] * (grid.spacing[other] / grid.spacing[axis]);
   }
   return response;
-}
-
-double mean_conductivity(const Medium& medium, const Grid& grid, int axis) {
-  const auto cells = static_cast<double>(grid.domain().size());
-  double mean = 0;
-  if (medium.conductivity_field) {
-    // Departures from one cell sum to exactly 0 in a uniform field.
-    const double first = ranks::sum_of(ranks::is_first() ? medium.conductivity(Index3{}, axis) : 0);
-    visit_cells(grid.owned,
-                [&](const Index3& cell) { mean += medium.conductivity(cell, axis) - first; });
-    return first + ranks::sum_of(mean) / cells;
-  }
-  for (int label = 0; label < std::ssize(medium.materials); ++label) {
-    const double count =
-        medium.labels ? static_cast<double>(medium.labels->cells_with(label)) : cells;
-    mean += count / cells * medium.materials[label].conductivity[axis];
-  }
-  return mean;
 }
 
 class EffectiveSolver final : public FieldSolver<double> {
@@ -128,8 +97,8 @@ class EffectiveSolver final : public FieldSolver<double> {
     drive_along(axis);
     const Equation equation{grid.owned, model_.view()};
     const bool percolates = grid.periodic[axis]
-                                ? start_periodic(equation, grid, axis, now_.data())
-                                : start_between_faces(equation, grid, axis, now_.data());
+                                ? start_periodic(equation, model_, axis, now_.data())
+                                : start_between_faces(equation, model_, axis, now_.data());
     model_.halo().fill_ghosts(now_.data());
     Transport transport{percolates, mean_conductivity(settings_.medium, grid, axis)};
     Convergence convergence;

@@ -1,9 +1,9 @@
 // The steady state. A part of the medium that nothing holds "floats": it has a steady state only
 // if its sources cancel, and then keeps what it stored at the start, as it would in time.
-#include "kernos/diffusion/field_solver.hpp"
+#include "kernos/diffusion/laws/heat_change.hpp"
 #include "kernos/diffusion/solver_variants.hpp"
-#include "kernos/diffusion/solves/equation.hpp"
 #include "kernos/diffusion/solves/parts.hpp"
+#include "kernos/diffusion/solves/solving_solver.hpp"
 
 namespace kernos::diffusion {
 namespace {
@@ -17,92 +17,122 @@ struct FloatingParts {
 
 FloatingParts find_floating_parts(const Equation& equation, const Parts& parts) {
   return {parts.names(), sum_by_part(
-                             equation, parts, KOKKOS_LAMBDA(const Site& site) {
-                               return equation.is_held(site.offset) ? 1 : equation.absorption(site);
+                             equation, parts, KOKKOS_LAMBDA(const Node& node) {
+                               return equation.is_held(node.offset) ? 1 : equation.anchorage(node);
                              })};
+}
+
+// Whether any of them conducts, and so can change in a solve.
+bool any_conducts(const Equation& equation, const FloatingParts& floating) {
+  return reduce_nodes<Reduction<1>>(
+             "kernos::diffusion::find_floating", equation.model, equation.owned,
+             KOKKOS_LAMBDA(const Node& node, Reduction<1>& partial) {
+               if (floating.holds(node.offset))
+                 equation.visit_joined(node,
+                                       [&](int /*other*/, int /*face*/) { partial.sum[0] += 1; });
+             })
+             .sum[0] > 0;
 }
 
 // Of the source and the given fluxes; their sum, or the sum of their sizes.
 Array<double> sum_gains(const Equation& equation, const Parts& parts, const FloatingParts& floating,
-                        bool as_sizes) {
+                        const double* field, bool as_sizes) {
   return sum_by_part(
-      equation, parts, KOKKOS_LAMBDA(const Site& site) {
+      equation, parts, KOKKOS_LAMBDA(const Node& node) {
         double sum = 0;
-        if (!floating.holds(site.offset)) return sum;
+        if (!floating.holds(node.offset)) return sum;
         const auto add = [&](double gain) { sum += as_sizes ? std::abs(gain) : gain; };
-        add(equation.model.source(equation.place(site.offset)));
-        unroll<face_count>([&](auto face) {
-          const FaceCell<double> outside = equation.model.face_cell(site, face);
-          add(outside.rate * outside.given);
-        });
+        add(equation.model.nodes.volume(node) * equation.model.source(equation.place(node.offset)));
+        if (node.row >= 0 || node.faces != 0)
+          equation.model.visit_borders(node, field,
+                                       [&](const Crossing& border) { add(border.gain); });
         return sum;
       });
 }
 
-// From the rank that owns the cell.
-double value_at(const Array<double>& array, const Model<double>& model, const Index3& cell) {
-  const bool is_here = model.grid().owned.contains(cell);
-  return ranks::sum_of(is_here ? gather_list(array.data(), {model.layout().offset_of(cell)})[0]
-                               : 0);
+// Of the first node in that cell whose part does not balance.
+Unbalanced unbalanced_part(const Equation& equation, const Grid& grid, const Index3& cell,
+                           const Array<int>& names, const Array<double>& nets,
+                           const Array<double>& grosses) {
+  const auto found = reduce_nodes<Reduction<1, 3>>(
+                         "kernos::diffusion::unbalanced_part", equation.model,
+                         overlap(grid.owned, {cell, shifted(cell, {1, 1, 1})}),
+                         KOKKOS_LAMBDA(const Node& node, Reduction<1, 3>& partial) {
+                           partial.raise(0, nets(names(node.offset)));
+                           partial.raise(1, -nets(names(node.offset)));
+                           partial.raise(2, grosses(names(node.offset)));
+                         })
+                         .maximum;
+  return {cell, (found[0] > found[1] ? found[0] : -found[1]) * grid.cell_volume(),
+          found[2] * grid.cell_volume()};
 }
 
-// Throws Unbalanced, or takes the little that is left over out of the sources.
-void balance_floating_parts(Model<double>& model, double tolerance) {
-  const Equation equation{model.grid().owned, model.view()};
+// Throws Unbalanced, or takes the little that is left over out of the sources. Returns whether any
+// part floats that a solve may change.
+bool balance_floating_parts(const Equation& equation, Model<double>& model, const double* field,
+                            double tolerance) {
   const Box domain = model.grid().domain();
-  const Parts parts(equation, model.grid());
+  const Parts parts(equation, model.grid(), model.halo());
   const FloatingParts floating = find_floating_parts(equation, parts);
-  const Array<double> nets = sum_gains(equation, parts, floating, false);
-  const Array<double> grosses = sum_gains(equation, parts, floating, true);
-  const auto found =
-      reduce_indices<Reduction<1>>(
-          "kernos::diffusion::find_unbalanced", std::ssize(nets),
-          KOKKOS_LAMBDA(std::int64_t part, Reduction<1> & partial) {
-            partial.sum[0] += std::abs(nets(part));
-            if (std::abs(nets(part)) > tolerance * grosses(part))
-              partial.raise(
-                  0, -static_cast<double>(domain.offset_of(equation.model.layout.cell_at(part))));
-          })
-          .over_ranks();
+  const Array<double> nets = sum_gains(equation, parts, floating, field, false);
+  const Array<double> grosses = sum_gains(equation, parts, floating, field, true);
+  const auto found = reduce_nodes<Reduction<1>>(
+      "kernos::diffusion::find_unbalanced", equation.model, equation.owned,
+      KOKKOS_LAMBDA(const Node& node, Reduction<1>& partial) {
+        const int part = floating.parts(node.offset);
+        partial.sum[0] += std::abs(nets(part));
+        if (std::abs(nets(part)) > tolerance * grosses(part))
+          partial.raise(
+              0, -static_cast<double>(domain.offset_of(cell_of(equation.model.layout, node))));
+      });
   if (std::isfinite(found.maximum[0])) {
-    const Index3 cell = domain.cell_at(static_cast<std::int64_t>(-found.maximum[0]));
-    const double volume = model.grid().cell_volume();
-    const double net = value_at(nets, model, cell) * volume;
-    throw Unbalanced(cell, net, value_at(grosses, model, cell) * volume);
+    throw unbalanced_part(equation, model.grid(),
+                          domain.cell_at(static_cast<std::int64_t>(-found.maximum[0])),
+                          parts.names(), nets, grosses);
   }
-  if (found.sum[0] == 0) return;
+  if (found.sum[0] == 0) return any_conducts(equation, floating);
 
-  const Array<double> counts = sum_by_part(
-      equation, parts, KOKKOS_LAMBDA(const Site& /*site*/) { return 1.0; });
+  const Array<double> volumes = sum_by_part(
+      equation, parts,
+      KOKKOS_LAMBDA(const Node& node) { return equation.model.nodes.volume(node); });
   const Array<double> sources = model.source_field();
-  for_each_site(
-      "kernos::diffusion::spread_remainder", model.layout(), equation.owned, 0,
-      KOKKOS_LAMBDA(const Site& site) {
-        const int part = floating.parts(site.offset);
-        sources(site.offset) -= nets(part) / counts(part);
+  for_each_node(
+      "kernos::diffusion::spread_remainder", equation.model, equation.owned,
+      KOKKOS_LAMBDA(const Node& node) {
+        const int part = floating.parts(node.offset);
+        sources(node.offset) -= nets(part) / volumes(part);
       });
   wait_for_device();
+  return true;
 }
 
-void restore_stored(const Equation& equation, const Parts& parts, const Array<double>& initial,
-                    const Array<double>& field) {
+// Shifts each floating part as if its capacities were constant. Returns the largest shift, over the
+// largest value.
+double restore_stored(const Equation& equation, const Parts& parts, const Array<double>& initial,
+                      const Array<double>& field) {
   const FloatingParts floating = find_floating_parts(equation, parts);
-  const auto capacity = KOKKOS_LAMBDA(const Site& site) {
-    return floating.holds(site.offset) ? equation.model.medium.capacity(equation.place(site.offset))
-                                       : 0;
+  const auto volume = KOKKOS_LAMBDA(const Node& node) {
+    return floating.holds(node.offset) ? equation.model.nodes.volume(node) : 0;
   };
-  const Array<double> capacities = sum_by_part(equation, parts, capacity);
+  const Array<double> capacities = sum_by_part(
+      equation, parts, KOKKOS_LAMBDA(const Node& node) {
+        return volume(node) * equation.model.medium.capacity(equation.place(node.offset));
+      });
   const Array<double> excesses = sum_by_part(
-      equation, parts, KOKKOS_LAMBDA(const Site& site) {
-        return capacity(site) * (field(site.offset) - initial(site.offset));
+      equation, parts, KOKKOS_LAMBDA(const Node& node) {
+        const Place own = equation.place(node.offset);
+        return volume(node) * (equation.model.heat(own, field(own.offset)) -
+                               equation.model.heat(own, initial(own.offset)));
       });
-  for_each_site(
-      "kernos::diffusion::restore_stored", equation.model.layout, equation.owned, 0,
-      KOKKOS_LAMBDA(const Site& site) {
-        const int part = floating.parts(site.offset);
-        if (floating.holds(site.offset)) field(site.offset) -= excesses(part) / capacities(part);
+  const auto found = reduce_nodes<Reduction<1, 2>>(
+      "kernos::diffusion::restore_stored", equation.model, equation.owned,
+      KOKKOS_LAMBDA(const Node& node, Reduction<1, 2>& partial) {
+        const int part = floating.parts(node.offset);
+        const double shift = floating.holds(node.offset) ? excesses(part) / capacities(part) : 0;
+        partial.raise(0, std::abs(shift));
+        partial.raise(1, std::abs(field(node.offset) -= shift));
       });
-  wait_for_device();
+  return found.maximum[0] > 0 ? found.maximum[0] / found.maximum[1] : 0;
 }
 
 // Spares the search where no part can float.
@@ -117,22 +147,52 @@ bool is_one_anchored_part(const Settings& settings) {
   return is_anchored && settings.medium.is_uniform();
 }
 
-class SteadySolver final : public FieldSolver<double> {
+class SteadySolver final : public SolvingSolver {
  public:
   explicit SteadySolver(const Settings& settings)
-      : FieldSolver(settings), may_float_(!is_one_anchored_part(settings)) {
-    if (may_float_) balance_floating_parts(model_, settings.stopping.tolerance);
-  }
+      : SolvingSolver(settings),
+        may_float_(!is_one_anchored_part(settings) &&
+                   balance_floating_parts(equation_with(), model_, now_.data(),
+                                          settings.stopping.tolerance)) {}
 
  private:
   int take_steps(std::int64_t /*most*/) override {
-    const Equation equation{settings_.grid.owned, model_.view()};
-    outcome_.convergence =
-        EquationSolver(equation, model_).solve(equation, now_.data(), settings_.stopping);
-    if (!may_float_) return 1;
-    restore_stored(equation, {equation, settings_.grid}, model_.initial_field(settings_), now_);
-    model_.halo().fill_ghosts(now_.data());
+    if (model_.has_laws()) {
+      solve_nonlinear();
+    } else {
+      outcome_.convergence = EquationSolver(equation_with(), model_, &flow_)
+                                 .solve(equation_with(), now_.data(), settings_.stopping);
+      if (may_float_) restore();
+    }
+    trim_to_bounds();
     return 1;
+  }
+
+  // Shifting a part changes its materials, so the two take turns.
+  void solve_nonlinear() {
+    std::int64_t iterations = 0;
+    double shift = 0;
+    for (std::int64_t turn = 0; turn < settings_.stopping.most_iterations; ++turn) {
+      Convergence reached = solve_in_rounds(0, [&] { return equation_with(); });
+      reached.iterations = iterations += reached.iterations;
+      outcome_.convergence = reached;
+      if (!may_float_) return;
+      const auto before = allocate<double>("kernos::diffusion::value_before", std::ssize(now_));
+      copy_field(now_, before);
+      shift = restore();
+      keep_heat(model_, before.data(), now_.data());
+      model_.follow(0, now_);
+      if (shift <= settings_.stopping.tolerance) return;
+    }
+    throw NotSettled(settings_.stopping.most_iterations, shift);
+  }
+
+  double restore() {
+    const Equation equation = equation_with();
+    const double shift = restore_stored(equation, {equation, settings_.grid, model_.halo()},
+                                        model_.initial_field(settings_), now_);
+    model_.halo().fill_ghosts(now_.data());
+    return shift;
   }
 
   bool may_float_;

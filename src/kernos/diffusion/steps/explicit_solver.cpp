@@ -1,17 +1,29 @@
 #include "kernos/device/wavefront.hpp"
-#include "kernos/diffusion/field_solver.hpp"
 #include "kernos/diffusion/solver_variants.hpp"
+#include "kernos/diffusion/steps/listed_step.hpp"
 #include "kernos/diffusion/steps/step.hpp"
+#include "kernos/diffusion/steps/stepping_solver.hpp"
 #include "kernos/diffusion/steps/streamer.hpp"
 
 namespace kernos::diffusion {
 namespace {
 
 template <class Real>
-class ExplicitSolver final : public FieldSolver<Real> {
+struct StepStore {
+  Real* next;
+  Real* debts;
+
+  KERNOS_INLINE void operator()(int row, int offset, Real value, Real debt) const {
+    next[offset] = value;
+    debts[row] = debt;
+  }
+};
+
+template <class Real>
+class ExplicitSolver final : public SteppingSolver<Real> {
  public:
   explicit ExplicitSolver(const Settings& settings)
-      : FieldSolver<Real>(settings),
+      : SteppingSolver<Real>(settings),
         next_(allocate<Real>("kernos::diffusion::next_value", this->model_.layout().size)),
         has_sources_or_decay_(settings.medium.has_sources() || settings.medium.has_decay() ||
                               this->model_.view().medium.uniform.decay != 0) {
@@ -22,9 +34,20 @@ class ExplicitSolver final : public FieldSolver<Real> {
   }
 
  private:
-  int take_steps(std::int64_t most) override {
-    const StepRule<Real> rule(this->model_.view(), this->settings_.dt, has_sources_or_decay_);
-    if (this->model_.varies_in_time()) most = 1;
+  int take_linear_steps(std::int64_t most) override {
+    if (this->model_.varies_in_time() || this->settings_.medium.network) most = 1;
+    const int steps = step_up_to(most, this->settings_.dt);
+    this->model_.set_time(this->time_at(this->step_ + steps), this->now_);
+    return steps;
+  }
+
+  void step_by(double dt, double end) override {
+    step_up_to(1, dt);
+    this->model_.set_time(end, this->now_);
+  }
+
+  int step_up_to(std::int64_t most, double dt) {
+    const StepRule<Real> rule(this->model_.view(), dt, has_sources_or_decay_);
     int steps = 0;
     if constexpr (on_gpu) {
       if (streamer_)
@@ -38,7 +61,6 @@ class ExplicitSolver final : public FieldSolver<Real> {
                          steps = sweep_steps(kernel, shared, most);
                        });
     }
-    this->model_.set_time(this->time_at(this->step_ + steps), this->now_);
     return steps;
   }
 
@@ -52,7 +74,13 @@ class ExplicitSolver final : public FieldSolver<Real> {
     if (!wavefront_)
       wavefront_.emplace(kernel.extents(), shared, kernel.wrapping_axes(), kernel.bytes_per_row());
     const auto share = [&](int step, const ranks::Work& meanwhile) {
-      this->model_.halo().fill_ghosts(kernels[step % 2].next, meanwhile);
+      Real* const next = kernels[step % 2].next;
+      if (!this->settings_.medium.network) return this->model_.halo().fill_ghosts(next, meanwhile);
+      // The listed cells overwrite what the stencil has made of them.
+      meanwhile();
+      step_listed(kernel.rule, kernels[0].now, this->debts_.data(), this->bounds_, StillFluid{},
+                  StepStore<Real>{next, this->debts_.data()});
+      this->model_.halo().fill_ghosts(next);
     };
     const int steps = wavefront_->advance(label, kernels, most, share, Kernel::tile, 64);
     if (steps % 2 == 1) std::swap(this->now_, next_);
@@ -69,7 +97,7 @@ class ExplicitSolver final : public FieldSolver<Real> {
 }  // namespace
 
 std::unique_ptr<Solver> make_explicit_solver(const Settings& settings) {
-  return make_in<Solver, ExplicitSolver>(settings.precision, settings);
+  return make_in<Solver, ExplicitSolver>(working_precision(settings), settings);
 }
 
 }  // namespace kernos::diffusion

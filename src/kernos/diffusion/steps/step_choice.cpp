@@ -5,7 +5,8 @@
 namespace kernos::diffusion {
 
 std::optional<PhaseLabels> two_phases_of(const Medium& medium) {
-  if (medium.is_uniform() || medium.has_fields() || medium.has_sources() || medium.has_decay())
+  if (!medium.labels || medium.is_uniform() || medium.has_fields() || medium.has_sources() ||
+      medium.has_decay())
     return std::nullopt;
   const auto properties_of = [&](int label) {
     const Material& own = medium.materials[label];
@@ -27,7 +28,8 @@ std::optional<PhaseLabels> two_phases_of(const Medium& medium) {
 
 bool streams_steps(const Settings& settings) {
   const Grid& grid = settings.grid;
-  if (!backend_is_gpu() || settings.method != Method::explicit_steps || settings.advection)
+  if (!backend_is_gpu() || settings.method != Method::explicit_steps || settings.advection ||
+      settings.medium.network || settings.has_laws())
     return false;
   for (int face = 0; face < face_count; ++face) {
     const Face& own = settings.faces[face];

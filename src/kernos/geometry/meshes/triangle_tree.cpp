@@ -8,6 +8,8 @@ Block around_centres(const Box& cells, double reach) {
                         reach * units_per_cell + 1);
 }
 
+}  // namespace
+
 // A long triangle that follows no axis fills little of its bounds, so its plane counts too.
 bool may_touch(const Triangle& triangle, const Block& block) {
   for (int axis = 0; axis < 3; ++axis) {
@@ -19,8 +21,6 @@ bool may_touch(const Triangle& triangle, const Block& block) {
          dot({std::abs(normal[0]), std::abs(normal[1]), std::abs(normal[2])},
              minus(block.high, block.low));
 }
-
-}  // namespace
 
 // After Moeller and Trumbore, and a little generous so that no segment slips between two triangles.
 std::optional<double> intersect(const Triangle& corners, const Vector3& from,

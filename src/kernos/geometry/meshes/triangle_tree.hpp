@@ -23,6 +23,8 @@ struct Hit {
 // How far along the segment it meets the triangle.
 std::optional<double> intersect(const Triangle& corners, const Vector3& from, const Vector3& along);
 
+bool may_touch(const Triangle& triangle, const Block& block);
+
 struct TriangleTree {
   using Numbers = std::vector<std::uint32_t>;
 
