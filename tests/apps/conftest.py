@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 
 import h5py
+import numpy as np
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -111,6 +112,10 @@ def pytest_configure(config):
 def pytest_runtest_setup(item):
     if item.get_closest_marker("mpi") and not HAS_MPI:
         pytest.skip("built without MPI")
+
+
+def column(case, name):
+    return np.array([float(row[name]) for row in case.history()])
 
 
 def assert_same_bits(got, wanted):

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from conftest import assert_same_bits, needs_mpi
+from conftest import assert_same_bits, column, needs_mpi
 
 FLOW = """
     domain = { cells = [48, 24], spacing = 0.5 }
@@ -30,10 +30,6 @@ def flow(job):
 
 def tracer(job, flow):
     return job("diffusion", f"{TRACER}\nadvection.file = '{flow.out}'")
-
-
-def column(case, name):
-    return np.array([float(row[name]) for row in case.history()])
 
 
 def test_the_breakthrough_has_the_mean_time_of_volume_over_discharge(job, flow):

@@ -5,7 +5,7 @@ import shutil
 
 import numpy as np
 import pytest
-from conftest import ROOT, assert_same_bits, needs_mpi
+from conftest import ROOT, assert_same_bits, column, needs_mpi
 
 STACK = """
     domain = { cells = [3, 4, 10], spacing = [1, 0.7, 0.5] }
@@ -32,10 +32,6 @@ def layers(*entries):
         for low, high, conductivity in entries
     )
     return f"geometry=[{', '.join(boxes)}]"
-
-
-def column(case, name):
-    return np.array([float(row[name]) for row in case.history()])
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from conftest import needs_mpi
+from conftest import column, needs_mpi
 from scipy import optimize
 
 SIGMA = 5.670374419e-8
@@ -28,10 +28,6 @@ WALL = """
     probe = [{ name = "middle", at = [0.5] }]
 """
 METHODS = ["explicit", "implicit"]
-
-
-def column(case, name):
-    return np.array([float(row[name]) for row in case.history()])
 
 
 @pytest.mark.parametrize("ranks", [1, pytest.param(4, marks=needs_mpi)])

@@ -26,10 +26,11 @@ double divergence_at(const Settings& settings, const Advection& flow, const Inde
 }
 
 struct Found {
-  double net = 0;     // that enters
   double speeds = 0;  // over a cell's size
   std::array<double, 2> each_way{};
   Vector3 centre{};  // weighted by the speed
+
+  [[nodiscard]] double net() const { return each_way[0] + each_way[1]; }  // that enters
 };
 
 std::vector<Found> add_up(const Settings& settings, const Advection& flow,
@@ -48,14 +49,13 @@ std::vector<Found> add_up(const Settings& settings, const Advection& flow,
     ranks::sum(own.each_way);
     ranks::sum(own.centre);
     own.speeds = ranks::sum_of(own.speeds);
-    own.net = own.each_way[0] + own.each_way[1];
     own.centre = times(own.centre, 1 / own.speeds);
   }
   return openings;
 }
 
 // Leaves out those that pass nothing, as when they lie on an open face.
-std::vector<Found> find_ports(const std::map<Index3, int>& cells, Settings& settings,
+std::vector<Found> find_ports(const std::map<Index3, int>& cells, const Settings& settings,
                               Advection& flow) {
   std::vector<Port> near;
   for (const auto& [cell, opening] : cells) {
@@ -66,12 +66,12 @@ std::vector<Found> find_ports(const std::map<Index3, int>& cells, Settings& sett
   std::vector<Found> kept;
   for (int k = 0; k < std::ssize(all); ++k) {
     const Found& own = all[k];
-    if (!(std::abs(own.net) > 0.02 * own.speeds)) continue;
+    if (!(std::abs(own.net()) > 0.02 * own.speeds)) continue;
     // Beside a staircase some cells err the other way. The rest share the true total.
     for (const Port& port : near) {
-      if (port.opening != k || port.rate * own.net <= 0) continue;
+      if (port.opening != k || port.rate * own.net() <= 0) continue;
       flow.ports.push_back({port.cell, static_cast<int>(kept.size()),
-                            port.rate * own.net / own.each_way[own.net > 0 ? 0 : 1]});
+                            port.rate * own.net() / own.each_way[own.net() > 0 ? 0 : 1]});
     }
     kept.push_back(own);
   }
@@ -103,11 +103,11 @@ void read_openings(deck::Deck& deck, const Keys& keys, const std::map<Index3, in
       deck.refuse(
           keys.opening.near[k].path,
           fmt::format("leads to the opening at ({}), as an earlier entry does", place_of(*own)));
-    const std::string type = own->net > 0 ? "inflow" : "outflow";
+    const std::string type = own->net() > 0 ? "inflow" : "outflow";
     if (deck.find(keys.opening.type[k]).value_or(type) != type)
       deck.refuse(keys.opening.type[k].path,
                   fmt::format("is wrong: the opening at ({}) is an {}", place_of(*own), type));
-    if (own->net < 0) continue;
+    if (own->net() < 0) continue;
     const Formula value = deck.get(keys.opening.value[k]);
     flow.openings[number].value = value;
     const Region region{{{own->centre[0], own->centre[0]},
@@ -118,7 +118,7 @@ void read_openings(deck::Deck& deck, const Keys& keys, const std::map<Index3, in
   for (std::size_t k = 0; k < found.size(); ++k) {
     if (!problem.opening_names[k].empty()) continue;
     problem.opening_names[k] = fmt::format("outlet{}", k + 1);
-    if (found[k].net < 0) continue;
+    if (found[k].net() < 0) continue;
     deck.refuse(
         keys.velocity_field.file.path,
         fmt::format("has an inlet; say what enters there with [[opening]], near = [{}] and a value",

@@ -135,8 +135,7 @@ double read_emissivity(deck::Deck& deck, const Keys& keys, const Key<double>& ke
   if (level > 5 && level < 70 && unit != "K") {
     deck.warn(
         fmt::format("{} radiates to an ambient of {:g} kelvin; if that is in degrees Celsius, add "
-                    "273.15 to all "
-                    "values, and if not set output.units.value = \"K\"",
+                    "273.15 to all values, and if not set output.units.value = \"K\"",
                     deck.quote(key.path), level));
   }
   return emissivity;
