@@ -35,6 +35,7 @@ if(SKBUILD AND PROJECT_IS_TOP_LEVEL)
 endif()
 
 include(GNUInstallDirs)
+include(cmake/Chemfiles.cmake)
 include(cmake/Compiler.cmake)
 include(cmake/Fortran.cmake)
 include(cmake/Kokkos.cmake)

@@ -4,7 +4,13 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Kernos)
 
 # Libraries from modules, Spack or conda must still be found after the install.
 set_target_properties(kernos-lbm kernos-diffusion kernos-pairs kernos-bench kernos_c PROPERTIES
-                      INSTALL_RPATH_USE_LINK_PATH ON)
+                      INSTALL_RPATH_USE_LINK_PATH ON
+                      INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}/kernos;$ORIGIN/kernos")
+kernos_install_chemfiles(${CMAKE_INSTALL_LIBDIR}/kernos)
+set(installed_chemfiles ${CHEMFILES_LIBRARY})
+if(chemfiles_comes_along)
+  set(installed_chemfiles ${CMAKE_INSTALL_LIBDIR}/kernos/libchemfiles.so)
+endif()
 install(TARGETS kernos-lbm kernos-diffusion kernos-pairs kernos-bench)
 install(DIRECTORY inputs DESTINATION ${CMAKE_INSTALL_DATADIR}/kernos USE_SOURCE_PERMISSIONS
         PATTERN __pycache__ EXCLUDE PATTERN results EXCLUDE)
@@ -45,7 +51,7 @@ endif()
 
 configure_package_config_file(cmake/KernosConfig.cmake.in KernosConfig.cmake
                               INSTALL_DESTINATION ${package_dir}
-                              PATH_VARS CMAKE_INSTALL_INCLUDEDIR installed_kokkos_dir)
+                              PATH_VARS CMAKE_INSTALL_INCLUDEDIR installed_kokkos_dir installed_chemfiles)
 write_basic_package_version_file(KernosConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/KernosConfig.cmake ${PROJECT_BINARY_DIR}/KernosConfigVersion.cmake
               cmake/Fortran.cmake DESTINATION ${package_dir})

@@ -1,4 +1,4 @@
-# Finds all libraries but Kokkos, and names every missing one at once.
+# Finds all libraries but Kokkos and chemfiles, and names every missing one at once.
 
 set(missing_packages)
 # kernos_find(DEBIAN_PACKAGE NAME ...) passes the rest to find_package.

@@ -1,4 +1,4 @@
-# Under pip, ./setup still chooses the backend and finds or builds Kokkos. It installs nothing.
+# Under pip, ./setup still chooses the backend and gets Kokkos and chemfiles. It installs nothing.
 
 separate_arguments(setup_options UNIX_COMMAND "$ENV{KERNOS_SETUP}")
 execute_process(COMMAND bash ${PROJECT_SOURCE_DIR}/setup --kokkos-only ${setup_options}

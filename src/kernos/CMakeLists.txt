@@ -27,7 +27,7 @@ kernos_unit(kernos_host solver_hosts
   lbm/readout/*.cpp lbm/storage/routes.cpp lbm/collisions/*.cpp lbm/moments/border_tables.cpp
   lbm/openings/*.cpp lbm/surfaces/net.cpp lbm/surfaces/wall_points.cpp
   diffusion/probes.cpp diffusion/time_step.cpp pairs/cell_grid.cpp pairs/lattice.cpp pairs/metric.cpp
-  pairs/radial.cpp)
+  pairs/exclusions.cpp pairs/radial.cpp pairs/shell.cpp pairs/waves.cpp)
 
 kernos_library(kernels SOURCES lbm/solver_d3q27.cpp lbm/solver_d3q19.cpp USES kernos_host)
 kernos_use_kokkos(kernos_kernels)
@@ -48,11 +48,15 @@ kernos_unit(kernos_kernels diffusion_solves
 kernos_library(pair_kernels USES kernos_kernels)
 kernos_use_kokkos(kernos_pair_kernels)
 kernos_unit(kernos_pair_kernels pairs
-  pairs/cell_list.cpp pairs/*histogram.cpp pairs/matrix.cpp pairs/neighbours.cpp pairs/solver.cpp
+  pairs/cell_list.cpp pairs/histogram.cpp pairs/near_histogram.cpp pairs/matrix.cpp pairs/solver.cpp
   pairs/summarise.cpp)
+kernos_unit(kernos_pair_kernels pair_searches
+  pairs/clusters.cpp pairs/density_modes.cpp pairs/nearest.cpp pairs/neighbours.cpp
+  pairs/weighted_histogram.cpp)
 
 kernos_library(solvers USES kernos_pair_kernels OUTSIDE fmt::fmt-header-only)
-kernos_unit(kernos_solvers solvers api/checks.cpp api/distances.cpp api/grid_solver.cpp)
+kernos_unit(kernos_solvers solvers api/checks.cpp api/distances.cpp api/grid_solver.cpp
+  api/neighbour_search.cpp)
 kernos_optimise(kernos_solvers 1)
 
 # Files, decks and cases.
@@ -64,8 +68,13 @@ if(HDF5_IS_PARALLEL)
 endif()
 
 kernos_library(files USES kernos_hdf5 OUTSIDE fmt::fmt nlohmann_json::nlohmann_json PNG::PNG
-               pugixml::pugixml TIFF::TIFF PkgConfig::cairo assimp::assimp ZLIB::ZLIB teem)
-kernos_unit(kernos_files formats formats/files.cpp formats/input.cpp formats/n*.cpp formats/*/*.cpp)
+               pugixml::pugixml TIFF::TIFF PkgConfig::cairo assimp::assimp ZLIB::ZLIB teem
+               chemfiles)
+kernos_unit(kernos_files formats formats/files.cpp formats/input.cpp formats/n*.cpp formats/*/*.cpp
+  formats/points/molecules/library.cpp formats/points/molecules/packed_text.cpp)
+target_sources(kernos_files PRIVATE formats/points/molecules/chemfiles.cpp)
+set_source_files_properties(formats/points/molecules/chemfiles.cpp PROPERTIES
+                            COMPILE_DEFINITIONS "${chemfiles_definitions}")
 kernos_unit(kernos_files output output/*.cpp output/plots/*.cpp)
 kernos_optimise(kernos_files 2)
 
@@ -82,10 +91,10 @@ kernos_unit(kernos_cases run
 kernos_unit(kernos_cases app api/app.cpp api/command_line.cpp)
 kernos_unit(kernos_cases lbm_case cases/lbm/*.cpp cases/permeability/*.cpp)
 kernos_unit(kernos_cases diffusion_case cases/diffusion/*.cpp)
-kernos_unit(kernos_cases pairs_case cases/pairs/*.cpp)
+kernos_unit(kernos_cases pairs_case cases/pairs/*.cpp cases/pairs/sources/*.cpp)
 kernos_optimise(kernos_cases 1)
 set(libraries "HDF5 ${HDF5_VERSION}, Assimp ${assimp_VERSION}, cairo ${cairo_VERSION}, \
-CLI11 ${CLI11_VERSION}, \
+chemfiles ${chemfiles_VERSION}, CLI11 ${CLI11_VERSION}, \
 fmt ${fmt_VERSION}, muParser ${muparser_VERSION}, nlohmann-json ${nlohmann_json_VERSION}, \
 libpng ${PNG_VERSION_STRING}, libtiff ${TIFF_VERSION_STRING}, pugixml ${pugixml_VERSION}, \
 toml++ ${tomlplusplus_VERSION}, zlib ${ZLIB_VERSION_STRING}")

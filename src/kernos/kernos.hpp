@@ -6,6 +6,7 @@
 #include "kernos/api/case.hpp"
 #include "kernos/api/distances.hpp"
 #include "kernos/api/grid_solver.hpp"
+#include "kernos/api/neighbour_search.hpp"
 #include "kernos/core/errors.hpp"
 #include "kernos/device/runtime.hpp"
 

@@ -13,13 +13,14 @@ target_link_libraries(_core PRIVATE kernos_cases)
 target_link_options(_core PRIVATE -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set(package ${PROJECT_BINARY_DIR}/python/kernos)
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package}
-                      INSTALL_RPATH_USE_LINK_PATH ON)
+                      INSTALL_RPATH_USE_LINK_PATH ON INSTALL_RPATH $ORIGIN)
 # nanobind's own source is not ours to check.
 target_compile_options(nanobind-static PRIVATE -w)
 set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 if(SKBUILD)
   install(TARGETS _core LIBRARY DESTINATION kernos)
+  kernos_install_chemfiles(kernos)
 else()
   file(MAKE_DIRECTORY ${package})
   file(GLOB files CONFIGURE_DEPENDS kernos/*.py kernos/*.pyi kernos/py.typed)

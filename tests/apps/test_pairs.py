@@ -1,13 +1,13 @@
 """kernos-pairs against SciPy and MDAnalysis, through its files."""
 
 import csv
-import os
 import subprocess
 
 import h5py
 import numpy as np
 import pytest
 from conftest import BIN
+from molecules import need
 from PIL import Image
 from scipy.spatial import cKDTree
 from scipy.spatial.distance import cdist, pdist, squareform
@@ -56,7 +56,7 @@ def run_on(job, points, *arguments, other=None, status=0):
 @pytest.fixture
 def mixture():
     """Three frames of 240 atoms in a tilted cell."""
-    analysis = __import__("MDAnalysis") if "CI" in os.environ else pytest.importorskip("MDAnalysis")
+    analysis = need("MDAnalysis")
     from MDAnalysis.coordinates.memory import MemoryReader
 
     universe = analysis.Universe.empty(240, trajectory=True)
@@ -283,7 +283,6 @@ def test_every_result_goes_on_from_a_checkpoint(job):
         (["points.box=[1, 1]"], "needs 3 lengths"),
         (["points.box=[[1, 0], [0, 1], [1, 1]]"], "as many rows"),
         (["points.periodic=true"], "needs a cell"),
-        (["points.box=[4, 2, 4]", "histogram.range=1.01"], "supports 1, half its shortest period"),
         (["histogram.rdf=true"], "periodic in every direction"),
         (["histogram.range=[2, 1]"], "high above low"),
         (["histogram.species=true"], "points with species"),

@@ -36,6 +36,20 @@ def dump(rows):
 PAIR = "O 0.5 0 0\nO 9.5 0 0\n"
 CUBE = "10 0 0 0 10 0 0 0 10"
 
+LAMMPS_DATA = "title\n\n2 atoms\n1 atom types\n\n0 10 xlo xhi\n0 9 ylo yhi\n0 9 zlo zhi\n\n"
+CELL = "CRYST1   10.000   10.000   10.000  90.00  90.00  90.00 "
+ENDS = atom(" N", "GLY", 0.5) + atom(" CA", "GLY", 9.5)
+SITES = "group_PDB id type_symbol label_atom_id label_alt_id label_comp_id label_asym_id label_seq_id"
+CRYSTALS = {
+    "group.pdb": CELL + "P 21 21 21\n" + ENDS,
+    "triclinic.pdb": "EXPDTA    X-RAY DIFFRACTION\n" + CELL + "P 1\n" + ENDS,
+    "entry.cif": "data_X\n"
+    + "".join(f"_cell.length_{axis} 10\n" for axis in "abc")
+    + "loop_\n"
+    + "".join(f"_atom_site.{key}\n" for key in f"{SITES} Cartn_x Cartn_y Cartn_z".split())
+    + "ATOM 1 N N . GLY A 1 0.5 0 0\nATOM 2 C CA A GLY A 1 9.5 0 0\nATOM 3 C CA B GLY A 1 9.6 0 0\n#\n",
+}
+
 # The count of points, and the least distance.
 CLEAR = {
     "free.xyz": ("2\nSi, lattice = 5.43 A\n" + PAIR, 2, 9),
@@ -59,6 +73,12 @@ CLEAR = {
         2,
         2,
     ),
+    "box.pdb": (CELL + "P 1           1\n" + ENDS, 2, 1),
+    "ipi.xyz": ("2\n# CELL(abcABC): 10 10 10 90 90 90 positions{angstrom} cell{angstrom}\n" + PAIR, 2, 1),
+    "ipi_bohr.xyz": (
+        "2\n# CELL(abcABC): 18.89726125 20 20 90 90 90 x_centroid{angstrom} cell{atomic_unit}\n" + PAIR, 2, 1),
+    "data.argon": (LAMMPS_DATA + "Atoms # atomic\n\n1 1 0.5 0 0\n2 1 9.5 0 0\n", 2, 1),
+    "table.data": ("0,0\n3,4\n", 2, 5),
     "wide.gro": (gro([("AR", "AR")] * 2, "1500.000001500.000001500.00000"), 2, 1),
     "counter.csv": ("Unnamed: 0,a,b\n0,0,0\n1,3,4\n", 2, 5),
     "pandas.csv": ("0,1,2\n0.0,0.0,0.0\n0.0,3.0,4.0\n", 2, 5),
@@ -111,8 +131,16 @@ def test_a_count_that_is_too_low_is_still_refused(points):
 
 
 def test_an_unknown_format_is_called_so(points):
-    text = "LAMMPS data\n\n2 atoms\n0 9 xlo xhi\n\nAtoms\n\n1 1 0 0 0\n2 1 1 1 1\n"
-    assert "format of .data files is not known" in points("argon.data", text, status=2).stderr
+    text = "argon\n1.0\n9 0 0\n0 9 0\n0 0 9\nAr\n2\nDirect\n0 0 0\n0.5 0.5 0.5 T T T\n"
+    assert "format of .vasp files is not known" in points("argon.vasp", text, status=2).stderr
+
+
+@pytest.mark.parametrize("name", CRYSTALS)
+def test_a_crystal_s_cell_folds_nothing_in_silence(points, name):
+    assert "fold the molecule onto itself" in points(name, CRYSTALS[name]).stderr
+    for periodic, least in {"false": 9, "true": 1}.items():
+        case = points(name, CRYSTALS[name], f"points.periodic={periodic}")
+        assert case.stderr == "" and case.summary()["distance"]["min"] == pytest.approx(least)
 
 
 def test_metals_and_halogens_are_not_their_first_letters(points):
@@ -154,8 +182,8 @@ def test_a_point_in_both_sets_is_not_its_own_partner(points):
 
 
 @pytest.mark.parametrize(
-    "key, is_far", [("cutoff=2.9", False), ("cutoff=3.1", True), ("k=4", False), ("k=35", True)]
+    "key, is_far", [("cutoff=2.9", False), ("cutoff=3.1", False), ("k=4", False), ("k=35", True)]
 )
-def test_neighbours_beyond_half_the_cell_are_warned_of(points, key, is_far):
+def test_nearest_neighbours_beyond_half_the_cell_are_warned_of(points, key, is_far):
     stderr = points("flat.lammpstrj", SQUARE, "points.dimensions=2", f"neighbors.{key}").stderr
     assert stderr.count("half the shortest period") == is_far

@@ -83,10 +83,12 @@ TEST(RadialDistribution, AnIdealGasOfTwentyPointsAveragesToOne) {
     const Sample sample{random_points(20, frame), {.rank = 3}};
     solver->load(sample);
     counts = sum_of(counts, solver->histogram(bins, {0, 20}));
-    population.add_frame(20, 20, 1);
+    population.centres += 20;
+    population.pair_density += pair_weights(sample, std::vector<int>(20), 1)[0];
   }
   // Dividing by N² in place of N (N - 1) would give 0.95.
-  const Radial radial = radial_of(counts, bins, population, 3);
+  const Radial radial = radial_of(std::vector<double>(counts.begin(), counts.end()),
+                                  std::vector{0.1, 0.2, 0.3, 0.4, 0.5}, population, 3);
   EXPECT_TRUE(test::all_close(radial.rdf, {1, 1, 1, 1}, 0.015));
   EXPECT_NEAR(radial.coordination.back(), 19 * std::numbers::pi / 6, 0.05);
 }

@@ -88,7 +88,7 @@ struct Deck::Contents {
   NamedArrays arrays{};
   toml::table root{};
   std::set<std::string> read{};
-  std::map<std::string, std::filesystem::path> files{};
+  std::multimap<std::string, std::filesystem::path> files{};
   std::vector<std::string> warnings{};
   Vocabulary vocabulary{};
 
@@ -105,6 +105,17 @@ struct Deck::Contents {
                               : node->as_array()->get(std::strtoul(part.c_str(), nullptr, 10));
     }
     return node;
+  }
+
+  std::filesystem::path path_in(const toml::node& node, const std::string& text) const {
+    return is_from_command_line(node) || is_implied ? std::filesystem::path(text)
+                                                    : file.parent_path() / text;
+  }
+
+  io::Input input_in(const std::string& key, const std::string& text) {
+    const auto array = arrays.find(text);
+    if (array != arrays.end()) return {array->first, array->second};
+    return files.emplace(key, path_in(*node_at(key), text))->second;
   }
 
   std::string location(const toml::node& node) const {
@@ -205,20 +216,27 @@ std::optional<Value> Deck::find(const Key<Value>& key) {
     value = convert<Value>(node);
   }
   if constexpr (std::is_same_v<Value, std::string>) {
-    const bool is_path = declared.type == Type::path || declared.type == Type::file;
-    if (is_path && !is_from_command_line(node) && !is_implied()) {
-      value = (contents_->file.parent_path() / value).string();
-    }
+    if (declared.type == Type::path || declared.type == Type::file)
+      value = contents_->path_in(node, value).string();
   }
   return value;
 }
 
 std::optional<io::Input> Deck::find(const Key<io::Input>& key) {
-  const std::optional<std::string> path = find(Key<std::string>{key.path});
-  if (!path) return std::nullopt;
-  const auto array = contents_->arrays.find(convert<std::string>(*contents_->node_at(key.path)));
-  if (array != contents_->arrays.end()) return io::Input(array->first, array->second);
-  return contents_->files[key.path] = *path;
+  if (!find(Key<std::string>{key.path})) return std::nullopt;
+  return contents_->input_in(key.path, text_of(key.path));
+}
+
+std::optional<std::vector<io::Input>> Deck::find(const Key<std::vector<io::Input>>& key) {
+  const auto texts = find(Key<std::vector<std::string>>{key.path});
+  if (!texts) return std::nullopt;
+  std::vector<io::Input> inputs;
+  for (const std::string& text : *texts) inputs.push_back(contents_->input_in(key.path, text));
+  return inputs;
+}
+
+std::string Deck::text_of(const std::string& path) const {
+  return convert<std::string>(*contents_->node_at(path));
 }
 
 template std::optional<bool> Deck::find(const Key<bool>&);
@@ -266,7 +284,9 @@ void Deck::warn(std::string doubt) const {
 
 const std::vector<std::string>& Deck::warnings() const { return contents_->warnings; }
 
-const std::map<std::string, std::filesystem::path>& Deck::files() const { return contents_->files; }
+const std::multimap<std::string, std::filesystem::path>& Deck::files() const {
+  return contents_->files;
+}
 
 bool Deck::pass_over(const std::string& table) {
   for (const auto& [path, node] : leaves_of(contents_->root)) {

@@ -31,6 +31,10 @@ class Deck {
   template <class Value>
   std::optional<Value> find(const Key<Value>& key);
   std::optional<io::Input> find(const Key<io::Input>& key);
+  std::optional<std::vector<io::Input>> find(const Key<std::vector<io::Input>>& key);
+
+  // Of a key whose text may be a path or something else, as it stands in the deck.
+  std::string text_of(const std::string& path) const;
 
   template <class Value>
   Value get(const Key<Value>& key) {
@@ -60,7 +64,7 @@ class Deck {
   const std::vector<std::string>& warnings() const;
 
   // The files that have been asked for, each with its key.
-  const std::map<std::string, std::filesystem::path>& files() const;
+  const std::multimap<std::string, std::filesystem::path>& files() const;
 
   // Lets the keys of a table, or one key, go unread. Returns whether the deck has any.
   bool pass_over(const std::string& table);

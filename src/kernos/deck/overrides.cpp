@@ -29,7 +29,9 @@ std::string entry_number(const toml::table& root, const std::string& list,
 
 // The shell takes quotes away, so text may come without them.
 toml::table parse_value(const Declaration* key, const std::string& path, const std::string& text) {
-  const bool is_text = key != nullptr && key->is_text();
+  const bool is_text =
+      key != nullptr && (key->is_text() || (key->type == Type::files && !text.starts_with("[\"") &&
+                                            !text.starts_with("['")));
   const bool may_be_text =
       is_text ||
       (key != nullptr && (key->type == Type::formula || key->type == Type::direction ||

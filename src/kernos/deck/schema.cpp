@@ -44,7 +44,8 @@ std::string type_name(const Declaration& key) {
                              "true or false, or one per axis",
                              "formulas",
                              "formula, or one per axis",
-                             "texts"};
+                             "texts",
+                             "one path or more"};
   constexpr std::array ranges{"", " > 0", " >= 0"};
   return std::string(names.at(static_cast<int>(key.type))) + ranges.at(static_cast<int>(key.range));
 }

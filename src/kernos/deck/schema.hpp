@@ -28,7 +28,8 @@ enum class Type {
   booleans,     // or one without brackets
   formulas,
   per_axis_formulas,
-  texts  // or one without brackets
+  texts,  // or one without brackets
+  files   // the same, or from a program an array
 };
 
 enum class Range { any, positive, not_negative };
@@ -45,9 +46,10 @@ struct Declaration {
   bool takes_value = false;  // its formulas may use u
 
   bool is_text() const { return type == Type::text || type == Type::path || type == Type::file; }
+  bool takes_array() const { return type == Type::file || type == Type::files; }
   bool takes_one_value() const {
     return type < Type::integers || type == Type::per_axis || type == Type::one_or_more ||
-           type == Type::booleans || type == Type::per_axis_formulas || type == Type::texts;
+           type == Type::booleans || type == Type::per_axis_formulas || type >= Type::texts;
   }
 };
 
@@ -70,6 +72,7 @@ class Schema {
   Key<std::string> text(Declaration key) { return {add(std::move(key), Type::text)}; }
   Key<std::string> path(Declaration key) { return {add(std::move(key), Type::path)}; }
   Key<io::Input> file(Declaration key) { return {add(std::move(key), Type::file)}; }
+  Key<std::vector<io::Input>> files(Declaration key) { return {add(std::move(key), Type::files)}; }
   Key<Formula> formula(Declaration key) { return {add(std::move(key), Type::formula)}; }
   Key<std::vector<std::int64_t>> integers(Declaration key) {
     return {add(std::move(key), Type::integers)};

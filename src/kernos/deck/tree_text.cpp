@@ -56,7 +56,7 @@ std::string TreeText::value_at(const std::string& path, const Tree& value) {
     default: break;
   }
   // --set would take it for text that the shell has stripped of its quotes.
-  if (key != nullptr && key->is_text())
+  if (key != nullptr && (key->is_text() || key->type == Type::files))
     throw InputError(fmt::format("{} must be text, not {}", path, value.json()));
   return value.kind() == Tree::Kind::number ? number_text(value.number()) : value.json();
 }
@@ -66,7 +66,7 @@ std::string TreeText::array_at(const std::string& path, const HostArray& array) 
   const Declaration* const key = schema_.find(path);
   const Shape& shape = array.shape();
   // An unknown key is refused later, with the nearest known one.
-  if (key == nullptr || key->type == Type::file) {
+  if (key == nullptr || key->takes_array()) {
     const std::string name =
         fmt::format("array {} ({})", arrays_.size() + 1, fmt::join(shape, " x "));
     arrays_.emplace(name, array);

@@ -78,7 +78,8 @@ void check_scalar(const toml::node& node, const Declaration& key, const Vocabula
       [[fallthrough]];
     case Type::text:
     case Type::path:
-    case Type::file: return check_text(node, key.choices);
+    case Type::file:
+    case Type::files: return check_text(node, key.choices);
     default: return check_number(node, key.range);
   }
 }

@@ -302,7 +302,7 @@ Dataset Hdf5File::create_growing(const std::string& name, Element element, const
   std::vector<hsize_t> limits = extents;
   std::vector<hsize_t> chunk = extents;
   limits[0] = H5S_UNLIMITED;
-  chunk[0] = 1 << 15;
+  chunk[0] = std::max<std::int64_t>((1 << 15) / size_of(row), 1);
   const auto rank = static_cast<int>(extents.size());
   const Hdf5Object properties = own(H5Pcreate(H5P_DATASET_CREATE));
   check(H5Pset_chunk(properties.id(), rank, chunk.data()));

@@ -27,8 +27,11 @@ std::map<std::int64_t, Path> OutputFolder::numbered_files(const std::string& ste
 }
 
 std::vector<Path> OutputFolder::written_at_the_end() const {
-  return {summary(),     lines(),           slice_picture(),     force_picture(),
-          point_index(), histogram_table(), histogram_picture(), breakthrough_picture()};
+  std::vector<Path> files{summary(),       lines(),       slice_picture(),
+                          force_picture(), point_index(), breakthrough_picture()};
+  for (const char* name : {"histogram", "correlation", "structure_factor", "clusters"})
+    files.insert(files.end(), {table(name), picture(name)});
+  return files;
 }
 
 std::vector<Path> OutputFolder::results() const {

@@ -19,8 +19,8 @@ class OutputFolder {
   Path surface_index() const { return path_ / "surfaces.xmf2"; }
   Path pairs() const { return path_ / "pairs.h5"; }
   Path point_index() const { return path_ / "points.xmf2"; }
-  Path histogram_table() const { return path_ / "histogram.csv"; }
-  Path histogram_picture() const { return path_ / "histogram.png"; }
+  Path table(const std::string& name) const { return path_ / (name + ".csv"); }
+  Path picture(const std::string& name) const { return path_ / (name + ".png"); }
   Path lines() const { return path_ / "lines.csv"; }
   Path slice_picture() const { return path_ / "slice.png"; }
   Path force_picture() const { return path_ / "forces.png"; }

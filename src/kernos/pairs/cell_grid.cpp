@@ -74,16 +74,39 @@ void scatter_cells(CellGrid& grid, std::int64_t least_buckets) {
   } while (!keeps_neighbours_apart(grid));
 }
 
+bool has_right_angles(const Lattice& lattice) {
+  const auto& [a, b, c] = lattice.basis;
+  return dot(a, b) == 0 && dot(b, c) == 0 && dot(a, c) == 0;
+}
+
+// While a slice still has two points.
+void slice_cells(CellGrid& grid, double points) {
+  constexpr int most_slices = 8;
+  CellAxis& along = grid.axes[0];
+  for (; along.stride > 0 && grid.slices < most_slices && 4.0 * grid.buckets <= points;
+       grid.slices *= 2) {
+    along.direction = times(along.direction, 2);
+    along.period *= 2;
+    grid.reach *= 2;
+    grid.buckets *= 2;
+    for (int k = 1; k < 3; ++k) grid.axes[k].stride *= 2;
+  }
+}
+
 }  // namespace
 
-CellGrid plan_cells(const Sample& sample, const Metric& metric, double distance, double rounding) {
+CellGrid plan_cells(const Sample& sample, const Metric& metric, double distance, double rounding,
+                    std::optional<std::int64_t> points) {
   const Lattice& lattice = sample.lattice;
   double size = 1.001 * metric.reach_of(distance);
   for (int k = 0; k < lattice.rank; ++k) size += 16 * rounding * norm(lattice.basis[k]);
   size = std::max(size, 1e-150);
 
   CellGrid grid{widest_coordinates(sample), {}};
-  const auto most_buckets = std::clamp<double>(static_cast<double>(sample.points.size()), 1e4, 1e9);
+  const auto point_count = static_cast<double>(points.value_or(sample.points.size()));
+  const auto most_buckets = std::clamp<double>(point_count, 1e4, 1e9);
+  const bool is_ball = has_right_angles(lattice) && metric.kind != MetricKind::chebyshev &&
+                       metric.kind != MetricKind::minkowski;
   double cells = 1;
   for (int k = 0; k < 3 && std::isfinite(size); ++k) {
     CellAxis& axis = grid.axes[k];
@@ -100,11 +123,17 @@ CellGrid plan_cells(const Sample& sample, const Metric& metric, double distance,
     }
     axis.direction = times(lattice.duals[k], k < lattice.rank ? count : 1 / size);
     axis.stride = static_cast<std::int64_t>(std::min(cells, most_buckets));
+    const double width_in_reaches = k < lattice.rank ? lattice.width(k) / count / size : 1;
+    if (is_ball) axis.width = static_cast<float>(width_in_reaches);
+    if (k == 0) grid.reach = static_cast<float>(1 / width_in_reaches);
     cells *= count;
     grid.share *= std::min(1.0, 3 / std::min(count, k < lattice.rank ? width * count : count));
   }
+  // Such cells would rule out no pair.
+  if (grid.share >= 1) return {grid.coordinates, {}};
   if (cells <= most_buckets) {
     grid.buckets = static_cast<int>(cells);
+    slice_cells(grid, std::min(point_count, most_buckets));
   } else {
     scatter_cells(grid, static_cast<std::int64_t>(most_buckets));
   }
@@ -126,6 +155,7 @@ double guess_distance(const Sample& sample, const Metric& metric, int neighbours
     ++dimensions;
   }
   const double reach = dimensions == 0 ? 1 : 0.8 * std::exp(log_volume / dimensions);
+  if (metric.kind == MetricKind::angle) return degrees_apart(reach * reach);
   return metric.is_angular() || metric.kind == MetricKind::sqeuclidean ? reach * reach : reach;
 }
 

@@ -15,6 +15,8 @@ struct DevicePoints {
   int dimensions = 3;
   Array<Real> coordinates;
   Array<std::uint8_t> species;
+  const double* weights = nullptr;  // these two by the sample's numbers, also once sorted
+  ExclusionView exclusions{};
 
   int count() const { return pairs.points; }
   int stored_axes() const { return std::max(dimensions, 3); }

@@ -94,6 +94,8 @@ struct General {
     });
     if (metric.kind == MetricKind::euclidean) {
       for (Real& sum : sums) sum = std::sqrt(sum);
+    } else if (metric.kind == MetricKind::angle) {
+      for (Real& sum : sums) sum = angle_of(sum);
     } else if (metric.is_angular()) {
       for (Real& sum : sums) sum /= 2;
     }
@@ -114,7 +116,10 @@ struct General {
     return result;
   }
 
-  // Out of line, because a GPU's pow is long and each kernel would hold dozens.
+  // Out of line, because a GPU's asin and pow are long and each kernel would hold dozens.
+  KOKKOS_FUNCTION __attribute__((noinline)) static Real angle_of(Real square) {
+    return degrees_apart(square);
+  }
   KOKKOS_FUNCTION __attribute__((noinline)) static Real raised(Real base, Real power) {
     return std::pow(base, power);
   }

@@ -23,11 +23,21 @@ Counts count_near_pairs(const CellList<Real>& cells, const Bins& bins, Band piec
                         std::int64_t of);
 
 template <class Real>
-NeighbourCounts count_neighbours(const CellList<Real>& cells, Band points);
+WeightedCounts weigh_near_pairs(const CellList<Real>& cells, const Shells& shells, Band pieces,
+                                std::int64_t of);
+
+// These three write to the device. `of_points` may be null.
+template <class Real>
+void count_neighbours(const CellList<Real>& cells, bool counts_images, Band points, int* of_points,
+                      std::int64_t* in_rows);
 
 template <class Real>
-NeighbourList list_neighbours(const CellList<Real>& cells, Band rows,
-                              const std::vector<std::int64_t>& row_starts);
+void list_neighbours(const CellList<Real>& cells, bool counts_images, Band rows,
+                     const std::int64_t* row_starts, std::int64_t* pairs, Real* distances);
+
+template <class Real>
+std::int64_t label_clusters(const CellList<Real>& cells, bool counts_images, int least_points,
+                            std::int64_t* labels);
 
 template <class Real>
 NeighbourList find_nearest(const Sample& sample, const DevicePoints<Real>& points, int count,

@@ -52,6 +52,23 @@ double Lattice::unique_range() const {
 
 double Lattice::width(int axis) const { return 1 / norm(duals[axis]); }
 
+Vector3 Lattice::nearest_image(const Vector3& apart) const {
+  Vector3 near = apart;
+  for (int k = 0; k < rank; ++k)
+    near = minus(near, times(basis[k], std::rint(dot(apart, duals[k]))));
+  bool is_within_half = true;
+  for (int k = 0; k < rank; ++k) is_within_half &= 4 * dot(near, near) <= dot(basis[k], basis[k]);
+  if (is_within_half) return near;
+  Vector3 best = near;
+  visit_cells({{-1, -1, -1}, {2, 2, 2}}, [&](const Index3& counts) {
+    Vector3 image = near;
+    for (int k = 0; k < rank; ++k)
+      image = plus(image, times(basis[k], static_cast<double>(counts[k])));
+    if (dot(image, image) < dot(best, best)) best = image;
+  });
+  return best;
+}
+
 std::optional<Vector3> Lattice::box_lengths() const {
   Vector3 lengths{};
   for (int axis = 0; axis < rank; ++axis) {

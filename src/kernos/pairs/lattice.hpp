@@ -22,6 +22,9 @@ struct Lattice {
   // Between a period's two faces.
   double width(int axis) const;
 
+  // The shortest image of a difference.
+  Vector3 nearest_image(const Vector3& apart) const;
+
   // The period along each axis, or 0, if all lie along axes.
   std::optional<Vector3> box_lengths() const;
 };

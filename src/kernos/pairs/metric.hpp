@@ -1,7 +1,8 @@
-// SciPy's metrics, and how each prepares the points before any pair is measured.
+// SciPy's metrics and the angle, and how each prepares the points before any pair is measured.
 #pragma once
 
 #include <array>
+#include <numbers>
 #include <string_view>
 #include <vector>
 
@@ -19,6 +20,8 @@ enum class MetricKind {
   // Half the squared distance between unit vectors.
   cosine,
   correlation,
+  // In degrees, between them.
+  angle,
   // Euclidean, in other axes.
   seuclidean,
   mahalanobis,
@@ -37,11 +40,11 @@ enum class MetricKind {
 };
 
 // In that order.
-inline constexpr std::array<std::string_view, 19> metric_names{
-    "euclidean",      "sqeuclidean", "cityblock",     "chebyshev",   "minkowski",
-    "cosine",         "correlation", "seuclidean",    "mahalanobis", "braycurtis",
-    "canberra",       "hamming",     "jensenshannon", "dice",        "jaccard",
-    "rogerstanimoto", "russellrao",  "sokalsneath",   "yule"};
+inline constexpr std::array<std::string_view, 20> metric_names{
+    "euclidean",  "sqeuclidean",    "cityblock",  "chebyshev",     "minkowski",
+    "cosine",     "correlation",    "angle",      "seuclidean",    "mahalanobis",
+    "braycurtis", "canberra",       "hamming",    "jensenshannon", "dice",
+    "jaccard",    "rogerstanimoto", "russellrao", "sokalsneath",   "yule"};
 
 // Throws an InputError that lists the names.
 MetricKind metric_named(std::string_view name);
@@ -51,7 +54,7 @@ struct Metric {
   double power = 2;  // Minkowski's
 
   constexpr bool is_angular() const {
-    return kind == MetricKind::cosine || kind == MetricKind::correlation;
+    return kind >= MetricKind::cosine && kind <= MetricKind::angle;
   }
   constexpr bool is_standardised() const {
     return kind == MetricKind::seuclidean || kind == MetricKind::mahalanobis;
@@ -61,18 +64,27 @@ struct Metric {
   // Whether no distance changes when all points move together.
   constexpr bool ignores_origin() const { return !is_angular() && !is_termwise(); }
   constexpr bool takes_weights() const {
-    return !is_standardised() && kind != MetricKind::jensenshannon;
+    return !is_standardised() && kind != MetricKind::jensenshannon && kind != MetricKind::angle;
   }
 
   // How far apart two prepared points at that distance can be along one axis.
   double reach_of(double distance) const {
     if (is_termwise()) return HUGE_VAL;
+    if (kind == MetricKind::angle)
+      return 2 * std::sin(std::min(distance, 180.0) * std::numbers::pi / 360);
     if (is_angular()) return std::sqrt(2 * distance);
     return kind == MetricKind::sqeuclidean ? std::sqrt(distance) : distance;
   }
 
   bool operator==(const Metric&) const = default;
 };
+
+// Between two unit vectors, from their squared distance.
+template <class Real>
+KERNOS_INLINE Real degrees_apart(Real square) {
+  return static_cast<Real>(360 / std::numbers::pi) *
+         std::asin(std::min(std::sqrt(square) / 2, Real{1}));
+}
 
 // What SciPy calls w, V and VI. Each may be empty; the last two then come from the points.
 struct MetricArguments {

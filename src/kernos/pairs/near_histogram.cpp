@@ -41,15 +41,11 @@ struct Surroundings {
 
 }  // namespace
 
-// Pieces end at buckets, since only those are the same after a restart.
 template <class Real>
 Counts count_near_pairs(const CellList<Real>& cells, const Bins& bins, Band pieces,
                         std::int64_t of) {
-  const auto start_of = [&](std::int64_t share) {
-    return to_host(Array<int>(cells.starts.data() + cells.grid.buckets * share / of, 1))[0];
-  };
-  const int begin = start_of(pieces.first);
-  const int end = start_of(pieces.last);
+  const int begin = cells.start_of(pieces.first, of);
+  const int end = cells.start_of(pieces.last, of);
   const auto per_team = static_cast<int>(
       std::min(256U, std::numeric_limits<unsigned>::max() / std::max(cells.sorted.count(), 1)));
   const auto count = [&]<class Space>(const Space& space) {

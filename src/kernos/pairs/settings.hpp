@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernos/core/precision.hpp"
+#include "kernos/pairs/exclusions.hpp"
 #include "kernos/pairs/lattice.hpp"
 #include "kernos/pairs/metric.hpp"
 #include "kernos/pairs/triangle.hpp"
@@ -13,7 +14,9 @@ struct Sample {
   Lattice lattice{};  // up to 3D, for plain norms; tilted for the Euclidean one only
   std::optional<std::int64_t> first_set{};  // its size, when pairs run from it to the other points
   std::vector<std::uint8_t> species{};
-  AxisMap map{};  // from map_axes(), for weights and for a standardised metric
+  AxisMap map{};                  // from map_axes(), for weights and for a standardised metric
+  std::vector<double> weights{};  // of the points; empty if all are 1
+  Exclusions exclusions{};
 
   PairSet pairs() const {
     return first_set ? PairSet::between(*first_set, points.size()) : PairSet::within(points.size());
@@ -40,6 +43,21 @@ struct HeldPoints {
   PairSet pairs() const {
     return second ? PairSet::between(first.count, first.count + second->count)
                   : PairSet::within(first.count);
+  }
+};
+
+// How far a search goes. Beyond half a period, a pair may have several images within it. They all
+// count if asked for, and if the metric is Euclidean; an exclusion then holds for the nearest one.
+struct Reach {
+  double distance;
+  bool counts_images;
+
+  // Implicit, because the nearest image is the usual one.
+  Reach(double length, bool every_image = false) : distance(length), counts_images(every_image) {}
+
+  bool has_images(const Lattice& lattice, const Metric& metric) const {
+    return counts_images && metric.kind == MetricKind::euclidean &&
+           distance >= lattice.unique_range();
   }
 };
 

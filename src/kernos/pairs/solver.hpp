@@ -15,6 +15,21 @@ using Pair = std::array<std::int64_t, 2>;
 // In the order of Bins.
 using Counts = std::vector<std::int64_t>;
 
+// Bins between any edges, which rise. Each histogram has the slots of Bins.
+struct Shells {
+  std::vector<double> edges;
+  int species = 1;
+  bool counts_images = false;
+  // Of two sets only the first then looks for partners, which is quicker. Without it, the pieces
+  // are those of near_histogram().
+  bool starts_from_first_set = true;
+};
+
+struct WeightedCounts {
+  Counts counts;
+  std::vector<double> weights;  // the sums of the pairs' products; empty without
+};
+
 // For a band of points.
 struct NeighbourCounts {
   std::vector<int> of_points;
@@ -34,8 +49,12 @@ class Solver {
   // The sample must stay as it is until the next one.
   virtual void load(const Sample& sample) = 0;
 
-  // These serve only what needs no cell list: the statistics, the matrix and histogram().
-  virtual void load(const HeldPoints& held, const AxisMap& map) = 0;
+  // With a map, these serve only what needs no cell list. They never serve nearest().
+  virtual void load(const HeldPoints& held, const AxisMap& map, const Lattice& lattice) = 0;
+  void load(const HeldPoints& held, const AxisMap& map) { load(held, map, {}); }
+
+  // The first point that has a coordinate which is not finite.
+  virtual std::optional<std::int64_t> flawed_point() const = 0;
 
   virtual Statistics statistics(Band rows) const = 0;
 
@@ -51,15 +70,28 @@ class Solver {
   // Both in one, and without a copy if the target is on the device.
   virtual void write_matrix(const PairSet& pairs, Band rows, void* target) = 0;
 
+  // This and the next know nothing of weights or exclusions.
   virtual Counts histogram(const Bins& bins, Band rows) const = 0;
 
   // By a cell list, which is cut into `of` pieces. They add up to exactly the same.
   virtual Counts near_histogram(const Bins& bins, Band pieces, std::int64_t of) = 0;
 
+  // The same with all that a sample and its bins can ask for.
+  virtual WeightedCounts weighted_histogram(const Shells& shells, Band pieces, std::int64_t of) = 0;
+
   // Up to and including the cutoff. A row's neighbours rise by number; `row_starts` begins with 0.
-  virtual NeighbourCounts count_within(double cutoff, Band points) = 0;
-  virtual NeighbourList list_within(double cutoff, Band rows,
+  virtual NeighbourCounts count_within(Reach cutoff, Band points) = 0;
+  virtual NeighbourList list_within(Reach cutoff, Band rows,
                                     const std::vector<std::int64_t>& row_starts) = 0;
+
+  // The same for all rows, without leaving the device. The first gives the size of the second's
+  // targets, which may be on the host too. The distances are in the solver's precision.
+  virtual std::int64_t count_pairs(Reach cutoff) = 0;
+  virtual void write_pairs(Reach cutoff, std::int64_t* pairs, void* distances) = 0;
+
+  // DBSCAN, of which friends of friends is the case of 1. A label is -1 for noise, and else counts
+  // the clusters in the order of their first core points. Returns how many there are.
+  virtual std::int64_t write_clusters(Reach cutoff, int least_points, std::int64_t* labels) = 0;
 
   // For each row, nearest first, and equals by number. There must be that many.
   virtual NeighbourList nearest(int count, Band rows) const = 0;

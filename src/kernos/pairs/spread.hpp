@@ -11,14 +11,19 @@ struct Spread {
   double width = 0;
 };
 
+inline std::vector<std::int64_t> drawn_points(std::int64_t count) {
+  constexpr std::int64_t most = 400;
+  std::vector<std::int64_t> drawn(std::min(count, most));
+  for (std::int64_t k = 0; k < std::ssize(drawn); ++k)
+    drawn[k] = static_cast<std::int64_t>(count <= most ? k : random_bits(1, k) % count);
+  return drawn;
+}
+
 // Of coordinate_of(point).
 template <class CoordinateOf>
 Spread spread_of(const Points& points, const CoordinateOf& coordinate_of) {
-  constexpr std::int64_t most = 400;
-  const std::int64_t count = points.size();
   std::vector<double> values;
-  for (std::int64_t k = 0; k < std::min(count, most); ++k) {
-    const auto drawn = static_cast<std::int64_t>(count <= most ? k : random_bits(1, k) % count);
+  for (const std::int64_t drawn : drawn_points(points.size())) {
     const double value = coordinate_of(&points.coordinates[drawn * points.dimensions]);
     if (std::isfinite(value)) values.push_back(value);
   }

@@ -61,8 +61,26 @@ struct SummaryKernel {
   }
 };
 
+// Pair by pair, since each may be left out.
 template <class Space>
-Pair locate_in(const Space& space, const PairSet& pairs, const Extreme& extreme) {
+Statistics summarise_remaining(const Space& space, const PairSet& pairs,
+                               const ExclusionView& exclusions, Band band) {
+  const Box rows{{pairs.column_of(static_cast<int>(band.first)), band.first, 0},
+                 {pairs.points, band.last, 1}};
+  return reduce_cells<Statistics>(
+      "kernos::pairs::summary_of_remaining", rows,
+      KOKKOS_LAMBDA(const Index3& pair, Statistics& total) {
+        const auto i = static_cast<int>(pair[1]);
+        const auto j = static_cast<int>(pair[0]);
+        if (j < pairs.column_of(i) || exclusions.excludes(i, j)) return;
+        const auto distance = static_cast<double>(space.distance(space.load(i), space.load(j)));
+        total.join({distance, {distance, i}, {distance, i}});
+      });
+}
+
+template <class Space>
+Pair locate_in(const Space& space, const PairSet& pairs, const ExclusionView& exclusions,
+               const Extreme& extreme) {
   const Box rows{{pairs.column_of(extreme.row), extreme.row, 0},
                  {pairs.points, std::min(extreme.row + tile_height, pairs.rows), 1}};
   const auto found = reduce_cells<Reduction<1>>(
@@ -70,7 +88,7 @@ Pair locate_in(const Space& space, const PairSet& pairs, const Extreme& extreme)
         const auto i = static_cast<int>(pair[1]);
         const auto j = static_cast<int>(pair[0]);
         const auto distance = static_cast<double>(space.distance(space.load(i), space.load(j)));
-        if (j >= pairs.column_of(i) && distance == extreme.distance)
+        if (j >= pairs.column_of(i) && distance == extreme.distance && !exclusions.excludes(i, j))
           partial.raise(0, -static_cast<double>(rows.offset_of(pair)));
       });
   const Index3 pair = rows.cell_at(static_cast<std::int64_t>(-found.maximum[0]));
@@ -82,6 +100,8 @@ Pair locate_in(const Space& space, const PairSet& pairs, const Extreme& extreme)
 template <class Real>
 Statistics summarise(const DevicePoints<Real>& points, Band rows) {
   return with_space(points, [&]<class Space>(const Space& space) {
+    if (points.exclusions.groups != nullptr)
+      return summarise_remaining(space, points.pairs, points.exclusions, rows);
     using Kernel = SummaryKernel<Space>;
     const Strips strips(points.pairs, rows, tile_height);
     const Box tiles{{},
@@ -92,8 +112,9 @@ Statistics summarise(const DevicePoints<Real>& points, Band rows) {
 
 template <class Real>
 Pair locate(const DevicePoints<Real>& points, const Extreme& extreme) {
-  return with_space(points,
-                    [&](const auto& space) { return locate_in(space, points.pairs, extreme); });
+  return with_space(points, [&](const auto& space) {
+    return locate_in(space, points.pairs, points.exclusions, extreme);
+  });
 }
 
 template Statistics summarise(const DevicePoints<float>&, Band);

@@ -54,10 +54,11 @@ struct TreeView {
     if (metric.kind == minkowski)
       total = largest * General<double>::raised(total, 1 / metric.power);
     if (metric.kind == euclidean) total = std::sqrt(total);
+    if (metric.kind == angle) total = General<double>::angle_of(total);
+    if (metric.kind == cosine || metric.kind == correlation) total /= 2;
     // A tilted cell bounds by the ball around the box.
     if (is_tilted) total = std::sqrt(tilted({apart(0), apart(1), apart(2)})) - total - slack;
-    return total * (metric.is_angular() ? 0.5 : 1) *
-           (1 - 64 * static_cast<double>(std::numeric_limits<Real>::epsilon()));
+    return total * (1 - 64 * static_cast<double>(std::numeric_limits<Real>::epsilon()));
   }
 
   // Calls visit(number) for every point that may be within limit(), nearer halves first.

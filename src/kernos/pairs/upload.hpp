@@ -57,19 +57,26 @@ class Uploader {
     const double* const given = scratch_.data();
     prepare(given, given + std::int64_t{points.pairs.rows} * points.dimensions, axes,
             moves ? sample.lattice : Lattice{}, points);
+    points.weights = kept(sample.weights, weights_);
+    const Exclusions& left_out = sample.exclusions;
+    points.exclusions = {kept(left_out.groups, groups_), kept(left_out.bond_starts, bond_starts_),
+                         kept(left_out.bonded, bonded_)};
     if (sample.species.empty()) return;
     points.make_room(true);
     fill(points.species, 0);
     copy_to_device(sample.species.data(), points.count(), points.species);
   }
 
-  // These are in the solver's precision already, so moving them would save nothing.
-  void upload(const HeldPoints& held, const AxisMap& map, DevicePoints<Real>& points) {
+  // These are in the solver's precision already, so centring them would save nothing.
+  void upload(const HeldPoints& held, const AxisMap& map, const Lattice& lattice,
+              DevicePoints<Real>& points) {
     const std::array sets{held.first, held.second.value_or(HeldPoints::Set{})};
     const auto size_to_copy = [&](const HeldPoints::Set& set) {
       return set.count == 0 || is_on_device(set.coordinates) ? 0 : set.count * held.dimensions;
     };
-    points.lattice = {};
+    points.lattice = lattice;
+    points.weights = nullptr;
+    points.exclusions = {};
     const AxisView axes = make_room(held.pairs(), held.dimensions, map,
                                     size_to_copy(sets[0]) + size_to_copy(sets[1]), points);
     auto* next = reinterpret_cast<Real*>(scratch_.data());
@@ -83,10 +90,20 @@ class Uploader {
     const Real* const first_set = on_device(sets[0]);
     // The program's own kernels may still be writing them.
     wait_for_device();
-    prepare(first_set, on_device(sets[1]), axes, {}, points);
+    prepare(first_set, on_device(sets[1]), axes, std::is_same_v<Real, float> ? lattice : Lattice{},
+            points);
   }
 
  private:
+  // Null for an empty list.
+  template <class Value>
+  static const Value* kept(const std::vector<Value>& values, Array<Value>& array) {
+    if (values.empty()) return nullptr;
+    reserve(array, "kernos::pairs::point_properties", std::ssize(values));
+    copy_to_device(values.data(), std::ssize(values), array);
+    return array.data();
+  }
+
   // The map goes into the scratch array, behind `size` entries for the given points.
   AxisView make_room(const PairSet& pairs, int dimensions, const AxisMap& map, std::int64_t size,
                      DevicePoints<Real>& points) {
@@ -106,7 +123,8 @@ class Uploader {
   }
 
   Metric metric_;
-  Array<double> scratch_;
+  Array<double> scratch_, weights_;
+  Array<int> groups_, bond_starts_, bonded_;
 };
 
 }  // namespace kernos::pairs

@@ -69,7 +69,8 @@ std::optional<Restart> find_restart(const io::Path& named, const std::string& ap
 void refuse_changed_problem(const deck::Deck& deck, const Restart& restart) {
   const auto difference = deck.difference_from(
       restart.deck, {"time.steps", "time.end", "time.steady", "output", "line", "probe", "average",
-                     "domain.ranks", "lbm.layout", "points.file", "other.file"});
+                     "domain.ranks", "lbm.layout", "points.file", "other.file", "randoms.file",
+                     "points.topology", "other.topology"});
   if (!difference) return;
   throw InputError(
       fmt::format("{} in {}; a restart may change only the end of the run, [output], [average], "

@@ -14,6 +14,7 @@
 
 #include "kernos/core/progress.hpp"
 #include "kernos/deck/tree.hpp"
+#include "kernos/pairs/settings.hpp"
 
 namespace kernos::python {
 
@@ -52,7 +53,11 @@ struct Watch {
 // shared, and must outlive whatever reads them.
 Tree tree_of(nb::handle value);
 
+// Both are (points, dimensions), in one precision.
+pairs::HeldPoints held_points(const Source& first, const std::optional<Source>& second);
+
 void bind_case(nb::module_& module);
 void bind_distances(nb::module_& module);
+void bind_neighbours(nb::module_& module);
 
 }  // namespace kernos::python

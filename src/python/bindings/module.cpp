@@ -29,7 +29,9 @@ void translate(const std::exception_ptr& thrown, void* input_error) try {
 }
 
 // For a library whose own arrays cannot be written to.
-nb::ndarray<nb::array_api> device_array(const std::vector<std::size_t>& shape, bool single) {
+nb::ndarray<nb::array_api> device_array(const std::vector<std::size_t>& shape,
+                                        const std::string& dtype) {
+  const bool single = dtype == "float32";
   using Memory = std::shared_ptr<void>;
   const std::int64_t size = std::max<std::int64_t>(size_of({shape.begin(), shape.end()}), 1);
   auto* const memory = new Memory(lasting_memory(size * (single ? 4 : 8)));
@@ -39,7 +41,8 @@ nb::ndarray<nb::array_api> device_array(const std::vector<std::size_t>& shape, b
           shape.data(),
           owner,
           nullptr,
-          single ? nb::dtype<float>() : nb::dtype<double>(),
+          single ? nb::dtype<float>()
+                 : (dtype == "int64" ? nb::dtype<std::int64_t>() : nb::dtype<double>()),
           backend_is_gpu() ? nb::device::cuda::value : nb::device::cpu::value,
           device_number()};
 }
@@ -78,6 +81,7 @@ void bind(nb::module_& module) {
       });
   bind_case(module);
   bind_distances(module);
+  bind_neighbours(module);
 }
 
 }  // namespace

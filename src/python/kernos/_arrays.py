@@ -140,7 +140,7 @@ class _Jax(Place):
     def filled(self, shape: Shape, dtype: str, fill: Callable[[object], None]) -> Array:
         if not self.is_own_gpu:
             return super().filled(shape, dtype, fill)
-        array = _worker.call(lambda: _core.device_array(shape, dtype == "float32"))
+        array = _worker.call(lambda: _core.device_array(shape, dtype))
         fill(array)
         return self.jax.numpy.from_dlpack(array)
 

@@ -30,7 +30,8 @@ def plain(value: Array, path: str = "") -> object:
     if isinstance(value, np.ndarray) and value.dtype.kind in "SU":
         return plain(value.tolist(), path)
     if isinstance(value, list | tuple | range):
-        if not path.endswith("file"):
+        are_paths = all(isinstance(entry, str | bytes | os.PathLike) for entry in value)
+        if not path.endswith(("file", "weights", "boxes")) or (are_paths and len(value) > 0):
             return [plain(entry, f"{path}.{k}") for k, entry in enumerate(value)]
         if isinstance(value, tuple) and len(value) == 2 and path.startswith("geometry"):
             return _triangles(on_host(value[0], path), on_host(value[1], path), path)

@@ -1,15 +1,11 @@
-"""Common jobs in one line. Each writes a deck, which `set` can change as in `run`."""
+"""Common jobs on images in one line. Each writes a deck, which `set` can change as in `run`."""
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import Any
 
 from . import _arrays
 from ._arrays import Array
-from ._core import InputError
-from ._metrics import read_metric
 from .case import Case
 
 
@@ -113,89 +109,3 @@ def tortuosity(
     with _ImageCase("diffusion", deck, set=set, progress=progress) as case:
         along = case.run().summary["effective"]
     return {axis: along[axis]["tortuosity"] or math.inf for axis in "xyz" if axis in along}
-
-
-def _pairs_deck(
-    points: Array, other: Array | None, box: Array | None
-) -> tuple[dict[str, Any], _arrays.Place]:
-    points, place = _arrays.checked(points, "the points")
-    if box is not None and (box := _arrays.on_host(box, "box")).ndim == 0:
-        box = np.full(points.shape[-1] if points.ndim > 1 else 1, box)
-    return {
-        "precision": "single" if _arrays.real_dtype(place, points) == "float32" else "double",
-        "points": {"file": points, "box": box},
-        "other": None if other is None else {"file": _arrays.on_host(other, "other")},
-    }, place
-
-
-class RadialDistribution(NamedTuple):
-    """g(r), at the centres of its bins."""
-
-    r: Array
-    g: Array
-
-
-def rdf(
-    positions: Array,
-    box: Array,
-    bins: int = 200,
-    range: float | Sequence[float] | None = None,
-    *,
-    other: Array | None = None,
-    set: Mapping[str, Any] | None = None,
-    progress: bool | None = None,
-) -> RadialDistribution:
-    """The radial distribution function in a periodic cell.
-
-    Args:
-        positions: (points, dimensions), or (frames, points, dimensions) for the mean over frames.
-        box: a cube's side; the lengths; those and three angles; or the cell's vectors, as rows.
-        range: of r, as (low, high) or just high; by default up to half the shortest period.
-        other: a second set, whose points are then counted around those of the first.
-    """
-    deck, place = _pairs_deck(positions, other, box)
-    deck["histogram"] = {"bins": bins, "range": range, "rdf": True}
-    with Case("pairs", deck, set=set, progress=progress) as case:
-        edges, g = case.run()["histogram/edges"], case["histogram/rdf"]
-    return RadialDistribution(place.from_numpy((edges[:-1] + edges[1:]) / 2), place.from_numpy(g))
-
-
-class Neighbors(NamedTuple):
-    """With k, both are (points, k), nearest first. With a cutoff, (pairs,) and (pairs, 2)."""
-
-    distances: Array
-    indices: Array
-
-
-def neighbors(
-    points: Array,
-    k: int | None = None,
-    *,
-    cutoff: float | None = None,
-    other: Array | None = None,
-    box: Array | None = None,
-    metric: str = "euclidean",
-    set: Mapping[str, Any] | None = None,
-    **kwargs: Array,
-) -> Neighbors:
-    """The k nearest to each point, or the sorted pairs i < j up to and including a cutoff.
-
-    A point is not its own neighbour.
-
-    Args:
-        points: (points, dimensions).
-        other: a second set, in which the neighbours are then sought.
-        box: a periodic cell, as for `rdf`.
-        metric, kwargs: as for `pdist`.
-    """
-    deck, place = _pairs_deck(points, other, box)
-    if deck["points"]["file"].ndim > 2:
-        raise InputError('neighbors takes one frame; for several, use kernos.run("pairs", ...)')
-    deck["pairs"] = read_metric(metric, kwargs)._asdict()
-    deck["neighbors"] = {"k": k, "cutoff": cutoff}
-    with Case("pairs", deck, set=set) as case:
-        distances = case.run()["neighbors/distances"]
-        indices = case["neighbors/pairs" if k is None else "neighbors/indices"]
-    if deck["precision"] == "single":
-        distances = distances.astype(np.float32)
-    return Neighbors(place.from_numpy(distances), place.from_numpy(indices))

@@ -82,6 +82,11 @@ def _measure(
     checked = {key: _arrays.checked(points, key) for key, points in sets.items()}
     sets = {key: points for key, (points, _) in checked.items()}
     shape = _shape_of(sets)
+    if name == "angle" and any(points.shape[1] == 2 for points in sets.values()):
+        raise InputError(
+            'this takes the angle between vectors; for positions on the sky use kernos.run("pairs",'
+            " ...) with pairs.matrix, which converts them"
+        )
     place = next((own for _, own in checked.values() if own is not _arrays.NUMPY), _arrays.NUMPY)
     dtype = _arrays.real_dtype(place, *sets.values())
     first, *others = (own.source(points, dtype, key) for key, (points, own) in checked.items())

@@ -10,6 +10,8 @@ class MatrixTask final : public Task {
 
   std::string name() const override { return "matrix"; }
 
+  bool needs_every_frame() const override { return true; }
+
   double plan(cases::Plan& plan) override {
     const std::vector<PairSet>& frames = job_.survey.frames;
     const auto differs = [&](const PairSet& frame) {
@@ -20,9 +22,10 @@ class MatrixTask final : public Task {
                        "needs frames of one size, unless it is condensed; choose one frame with "
                        "points.start and points.stop");
     }
-    starts_ = job_.survey.starts([&](const PairSet& frame) { return entries_of(frame).size(); });
+    for (const PairSet& frame : frames)
+      starts_.push_back(starts_.back() + entries_of(frame).size());
     const auto value_bytes = static_cast<double>(bytes_of(job_.precision));
-    const std::int64_t band = std::max<std::int64_t>(entries_per_band, job_.survey.most_points());
+    const std::int64_t band = std::max<std::int64_t>(entries_per_band, job_.survey.most_points);
     plan.memory += value_bytes * static_cast<double>(std::min(band, starts_.back()));
     return value_bytes * static_cast<double>(starts_.back());
   }
@@ -77,7 +80,7 @@ class MatrixTask final : public Task {
 
   Job& job_;
   bool is_square_;
-  std::vector<std::int64_t> starts_;
+  std::vector<std::int64_t> starts_{0};
   std::vector<std::byte> band_;
 };
 
@@ -85,6 +88,9 @@ class MatrixTask final : public Task {
 
 std::unique_ptr<Task> make_matrix_task(deck::Deck& deck, const Keys& keys, Job& job) {
   if (!deck.get(keys.matrix)) return nullptr;
+  if (deck.has(keys.exclude.path))
+    deck.refuse(keys.exclude.path,
+                "cannot leave holes in a matrix; list the remaining pairs with [neighbors]");
   return std::make_unique<MatrixTask>(
       job, !job.source.has_two_sets() && deck.get(keys.layout) == "square");
 }

@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "kernos/cases/pairs/task.hpp"
-#include "kernos/output/point_index.hpp"
 
 namespace kernos::pairs {
 namespace {
@@ -17,10 +16,11 @@ NeighbourList pooled(NeighbourList own) {
           ranks::gathered(std::move(own.distances), ranks::To::first)};
 }
 
-// Writes the points themselves, for ParaView.
 class NeighbourTask : public Task {
  public:
-  explicit NeighbourTask(Job& job) : job_(job) {}
+  NeighbourTask(Job& job, const io::PointValues& shown) : job_(job) {
+    job.point_values.push_back(shown);
+  }
 
   std::string name() const final { return "neighbors"; }
   bool writes_as_it_goes() const final { return true; }
@@ -33,40 +33,12 @@ class NeighbourTask : public Task {
   }
 
  protected:
-  std::int64_t all_rows() const { return starts_.back(); }
+  double all_rows() const { return job_.survey.scaled_up(job_.survey.row_starts.back()); }
 
   // Returns the bytes that the points and one number for each take.
-  double plan_points(cases::Plan& plan) {
-    starts_ = job_.survey.starts([](const PairSet& frame) { return frame.rows; });
+  double plan_points(cases::Plan& plan) const {
     plan.memory += job_.cell_list_bytes();
-    return 32 * static_cast<double>(all_rows());
-  }
-
-  void lay_out_points() const {
-    job_.file->create("points", Element::float64, {all_rows(), 3});
-    job_.file->add_list("point_start", starts_);
-  }
-
-  template <class Value>
-  void write_rows(const std::string& dataset, std::size_t frame,
-                  const std::vector<Value>& values) const {
-    job_.file->add_rows(dataset, starts_[frame], starts_[frame + 1] - starts_[frame],
-                        values.data());
-  }
-
-  void write_points(std::size_t frame) const {
-    const Points& points = job_.source.sample().points;
-    std::vector<double> shown(3 * (starts_[frame + 1] - starts_[frame]));
-    for (std::int64_t k = 0; k < std::ssize(shown); ++k) {
-      if (k % 3 < points.dimensions) shown[k] = points.at(k / 3, static_cast<int>(k % 3));
-    }
-    write_rows("points", frame, shown);
-  }
-
-  void write_index(const std::string& dataset, bool holds_integers) const {
-    if (!job_.folder) return;
-    io::write_point_index(job_.folder->point_index(), job_.folder->pairs().filename(), dataset,
-                          holds_integers, starts_);
+    return 32 * all_rows();
   }
 
   // Of the present frame.
@@ -86,35 +58,36 @@ class NeighbourTask : public Task {
     if (least == list.distances.end()) return;
     if (!closest_.is_null() && closest_.at("distance").get<double>() <= *least) return;
     const std::int64_t k = least - list.distances.begin();
-    closest_ = pair_entry(frame, {row_of(k), list.points[k]}, *least);
+    closest_ = pair_entry(job_, frame, {row_of(k), list.points[k]}, *least);
   }
 
   Job& job_;
   Json closest_;
   std::optional<std::string> doubt_;
-
- private:
-  std::vector<std::int64_t> starts_;
 };
 
 class CutoffTask final : public NeighbourTask {
  public:
   CutoffTask(Job& job, double cutoff, bool wants_list)
-      : NeighbourTask(job), cutoff_(cutoff), wants_list_(wants_list) {}
+      : NeighbourTask(job, {"neighbors/counts", true}),
+        cutoff_(cutoff, true),
+        wants_list_(wants_list) {}
 
-  void look_at_frame() override {
-    if (!doubt_) doubt_ = images_doubt(job_.deck.quote("neighbors.cutoff") + " reaches", cutoff_);
+  void look_at_frame(std::size_t /*frame*/) override {
+    has_images_ = has_images_ || cutoff_.has_images(job_.source.sample().lattice, job_.metric);
+    if (!doubt_ && !has_images_)
+      doubt_ = images_doubt(job_.deck.quote("neighbors.cutoff") + " reaches", cutoff_.distance);
   }
 
   double plan(cases::Plan& plan) override {
-    plan.description.push_back(fmt::format("neighbours up to {:g}", cutoff_));
+    plan.description.push_back(fmt::format("neighbours up to {:g}{}", cutoff_.distance,
+                                           has_images_ ? ", with every image" : ""));
     if (doubt_) plan.warnings.push_back(*doubt_);
     return plan_points(plan);
   }
 
   void lay_out() override {
-    lay_out_points();
-    job_.file->create("neighbors/counts", Element::int64, {all_rows()});
+    job_.file->create_growing("neighbors/counts", Element::int64, {});
     if (!wants_list_) return;
     job_.file->create_growing("neighbors/pairs", Element::int64, {2});
     job_.file->create_growing("neighbors/distances", Element::float64, {});
@@ -126,8 +99,7 @@ class CutoffTask final : public NeighbourTask {
     const std::vector<int> of_points = ranks::gathered(counts.of_points, ranks::To::first);
     const std::vector<int> in_rows = ranks::gathered(counts.in_rows);
     ranks::on_first([&] {
-      write_points(frame);
-      write_rows("neighbors/counts", frame, Counts(of_points.begin(), of_points.end()));
+      job_.write_rows("neighbors/counts", frame, Counts(of_points.begin(), of_points.end()));
     });
     const auto pairs = std::accumulate(in_rows.begin(), in_rows.end(), std::int64_t{0});
     if (wants_list_) write_list(frame, in_rows, pairs);
@@ -138,8 +110,10 @@ class CutoffTask final : public NeighbourTask {
     report.columns.push_back({"neighbor_pairs", static_cast<double>(pair_starts_.back())});
     const double ends =
         static_cast<double>(pair_starts_.back()) * (job_.source.has_two_sets() ? 1 : 2);
-    report.results["neighbors"] = {{"pairs", pair_starts_.back()},
-                                   {"mean_count", ends / static_cast<double>(all_rows())}};
+    report.results["neighbors"] = {
+        {"pairs", pair_starts_.back()},
+        {"mean_count", ends / static_cast<double>(std::max<std::int64_t>(
+                                  job_.survey.row_starts[pair_starts_.size() - 1], 1))}};
     NeighbourTask::report(report);
   }
 
@@ -151,7 +125,6 @@ class CutoffTask final : public NeighbourTask {
 
   void finish() override {
     job_.file->write("neighbors/pair_start", {std::ssize(pair_starts_)}, pair_starts_);
-    write_index("neighbors/counts", true);
   }
 
  private:
@@ -200,34 +173,38 @@ class CutoffTask final : public NeighbourTask {
     }
   }
 
-  double cutoff_;
+  Reach cutoff_;
+  bool has_images_ = false;
   bool wants_list_;
   Counts pair_starts_{0};
 };
 
 class NearestTask final : public NeighbourTask {
  public:
-  NearestTask(Job& job, std::int64_t count) : NeighbourTask(job), count_(count) {}
+  NearestTask(Job& job, std::int64_t count)
+      : NeighbourTask(job, {"neighbors/radius", false}), count_(count) {}
 
-  void look_at_frame() override {
-    const PairSet pairs = job_.source.sample().pairs();
-    if (pairs.rows == 0 || count_ <= pairs.columns(0)) return;
-    job_.deck.refuse("neighbors.k", fmt::format("is more than the {} other points in {}",
-                                                pairs.columns(0), job_.source.place()));
+  void look_at_frame(std::size_t frame) override {
+    const PairSet& pairs = job_.survey.frames[frame];
+    if (pairs.rows == 0) return;
+    const int partners = pairs.columns(0) - std::ranges::max(excluded_by_row(
+                                                job_.source.sample().exclusions, pairs, true));
+    if (count_ <= partners) return;
+    job_.deck.refuse("neighbors.k", fmt::format("is more than the {} other points in {}", partners,
+                                                job_.source.place()));
   }
 
   double plan(cases::Plan& plan) override {
     plan.description.push_back(fmt::format("the {} nearest to each point", count_));
-    plan.memory += 32 * static_cast<double>(count_) * job_.survey.most_rows();
+    plan.memory += 32 * static_cast<double>(count_) * job_.survey.most_rows;
     const double bytes = plan_points(plan);
-    return bytes + 16 * static_cast<double>(count_) * static_cast<double>(all_rows());
+    return bytes + 16 * static_cast<double>(count_) * all_rows();
   }
 
   void lay_out() override {
-    lay_out_points();
-    job_.file->create("neighbors/indices", Element::int64, {all_rows(), count_});
-    job_.file->create("neighbors/distances", Element::float64, {all_rows(), count_});
-    job_.file->create("neighbors/radius", Element::float64, {all_rows()});
+    job_.file->create_growing("neighbors/indices", Element::int64, {count_});
+    job_.file->create_growing("neighbors/distances", Element::float64, {count_});
+    job_.file->create_growing("neighbors/radius", Element::float64, {});
   }
 
   void run(std::size_t frame, Band /*piece*/) override {
@@ -240,7 +217,6 @@ class NearestTask final : public NeighbourTask {
 
   Json save() const override { return closest_; }
   void restore(const Json& saved) override { closest_ = saved; }
-  void finish() override { write_index("neighbors/radius", false); }
 
  private:
   void write_frame(std::size_t frame, const NeighbourList& list) {
@@ -248,10 +224,9 @@ class NearestTask final : public NeighbourTask {
     for (std::int64_t k = count_; k <= std::ssize(list.distances); k += count_)
       radii.push_back(list.distances[k - 1]);
     if (!doubt_) doubt_ = images_doubt("the nearest neighbours reach", std::ranges::max(radii));
-    write_points(frame);
-    write_rows("neighbors/indices", frame, Counts(list.points.begin(), list.points.end()));
-    write_rows("neighbors/distances", frame, list.distances);
-    write_rows("neighbors/radius", frame, radii);
+    job_.write_rows("neighbors/indices", frame, Counts(list.points.begin(), list.points.end()));
+    job_.write_rows("neighbors/distances", frame, list.distances);
+    job_.write_rows("neighbors/radius", frame, radii);
     note_closest(frame, list, [&](std::int64_t k) { return k / count_; });
   }
 

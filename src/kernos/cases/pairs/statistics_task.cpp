@@ -23,7 +23,7 @@ class StatisticsTask final : public Task {
   void run(std::size_t frame, Band rows) override {
     const PairSet& pairs = job_.survey.frames[frame];
     const Band own = own_share(pairs, rows);
-    Part part{pairs.size(own)};
+    Part part{pairs.size(own) - count_excluded(job_.source.sample().exclusions, pairs, own)};
     if (part.count > 0) {
       part.found = job_.solver->statistics(own);
       if (is_closest(part.found)) part.closest = job_.solver->pair_with(part.found.min);
@@ -31,8 +31,8 @@ class StatisticsTask final : public Task {
     }
     for (const auto& [count, found, closest, farthest] : ranks::gathered(std::vector{part})) {
       if (count == 0) continue;
-      if (is_closest(found)) closest_ = pair_entry(frame, closest, found.min.distance);
-      if (is_farthest(found)) farthest_ = pair_entry(frame, farthest, found.max.distance);
+      if (is_closest(found)) closest_ = pair_entry(job_, frame, closest, found.min.distance);
+      if (is_farthest(found)) farthest_ = pair_entry(job_, frame, farthest, found.max.distance);
       count_ += count;
       sum_ += found.sum;
     }
@@ -83,9 +83,10 @@ class StatisticsTask final : public Task {
   }
 
   std::string describe(std::string_view kind, const Json& pair) const {
-    return fmt::format("the {} pair is {} and {}{}, at {:.7g}", kind, pair.at("i").dump(),
-                       pair.at("j").dump(),
-                       job_.survey.frames.size() > 1 ? " in frame " + pair.at("frame").dump() : "",
+    const Json numbers = pair.value("atoms", Json{pair.at("i"), pair.at("j")});
+    return fmt::format("the {} pair is {}{} and {}{}, at {:.7g}", kind,
+                       pair.contains("atoms") ? "atoms " : "", numbers[0].dump(), numbers[1].dump(),
+                       job_.survey.frame_count > 1 ? " in frame " + pair.at("frame").dump() : "",
                        pair.at("distance").get<double>());
   }
 
@@ -99,8 +100,8 @@ class StatisticsTask final : public Task {
 
 std::unique_ptr<Task> make_statistics_task(deck::Deck& deck, const Keys& keys, Job& job) {
   // With no deck, only what a cell list would make fast turns them off.
-  const bool is_asked_for_else =
-      deck.has("neighbors") || deck.has(deck.is_implied() ? keys.range.path : "histogram");
+  const bool is_asked_for_else = has_own_result(deck) || deck.has(keys.edges.path) ||
+                                 deck.has(deck.is_implied() ? keys.range.path : "histogram");
   if (!deck.find(keys.statistics).value_or(!is_asked_for_else)) return nullptr;
   return std::make_unique<StatisticsTask>(job);
 }

@@ -41,6 +41,7 @@ double diagonal_of(const std::vector<double>& widths, const Metric& metric) {
 
 // For the metrics that have a bound of their own.
 double longest_distance(const AxisView& axes) {
+  if (axes.metric.kind == MetricKind::angle) return 180;
   if (axes.metric.is_angular() || axes.metric.kind == MetricKind::yule) return 2;
   if (axes.metric.kind != MetricKind::canberra) return 1;
   double sum = 0;
@@ -103,41 +104,46 @@ double extent_of(const deck::Deck& deck, const SampleSource& source, const Metri
   return metric.is_termwise() ? longest_distance(axes) : diagonal_of(widths, metric);
 }
 
-std::uint64_t fingerprint_of(const SampleSource& source) {
-  std::uint64_t sum = 0;
-  std::uint64_t place = 0;
-  const auto add = [&](double value) {
-    sum += random_bits(std::bit_cast<std::uint64_t>(value), place++);
-  };
-  std::ranges::for_each(source.sample().points.coordinates, add);
-  std::ranges::for_each(source.species().of_points, add);
-  // In single precision, so that it does not hang on a machine's sine.
-  for (const Vector3& vector : source.sample().lattice.basis) {
-    for (const double part : vector) add(static_cast<double>(static_cast<float>(part)));
-  }
-  return sum;
-}
-
 }  // namespace
 
-Survey survey_frames(const deck::Deck& deck, SampleSource& source, const Metric& metric,
-                     Precision precision, const std::function<void()>& visit) {
-  Survey survey;
-  while (source.move_on()) {
-    const Points& points = source.sample().points;
-    if (points.size() > most_points)
-      deck.refuse(source.key(), fmt::format("is above {} points", most_points));
-    survey.extent = std::max(survey.extent, extent_of(deck, source, metric, precision));
-    if (!survey.frames.empty() && points.dimensions != survey.dimensions)
-      deck.refuse(source.key(), fmt::format("changes its dimensions in {}", source.place()));
-    survey.frames.push_back(source.sample().pairs());
-    survey.dimensions = points.dimensions;
-    survey.fingerprint = random_bits(survey.fingerprint, fingerprint_of(source));
-    visit();
+void Survey::add_to_fingerprint(const SampledFrame& frame) {
+  std::uint64_t sum = 0;
+  std::uint64_t place = 0;
+  const auto mix_in = [&](double value) {
+    sum += random_bits(std::bit_cast<std::uint64_t>(value), place++);
+  };
+  std::ranges::for_each(frame.sample.points.coordinates, mix_in);
+  std::ranges::for_each(frame.species.of_points, mix_in);
+  // In single precision, so that it does not hang on a machine's sine.
+  for (const Vector3& vector : frame.sample.lattice.basis) {
+    for (const double part : vector) mix_in(static_cast<double>(static_cast<float>(part)));
   }
-  if (survey.frames.empty())
-    deck.refuse(source.key(), "gives no frame; check the file, and points.start and points.stop");
-  return survey;
+  std::ranges::for_each(frame.sample.weights, mix_in);
+  std::ranges::for_each(frame.sample.exclusions.groups, mix_in);
+  std::ranges::for_each(frame.sample.exclusions.bonded, mix_in);
+  fingerprint = random_bits(fingerprint, sum);
+}
+
+void Survey::add(const PairSet& pairs, std::int64_t remaining) {
+  frames.push_back(pairs);
+  row_starts.push_back(row_starts.back() + pairs.rows);
+  column_starts.push_back(column_starts.back() + pairs.points - pairs.rows);
+  pair_starts.push_back(pair_starts.back() + remaining);
+  most_points = std::max(most_points, pairs.points);
+  most_rows = std::max(most_rows, pairs.rows);
+}
+
+void Survey::meet(const deck::Deck& deck, const SampleSource& source, const Metric& metric,
+                  Precision precision) {
+  const Sample& sample = source.sample();
+  if (sample.points.size() > pairs::most_points)
+    deck.refuse(source.key(), fmt::format("is above {} points", pairs::most_points));
+  extent = std::max(extent, extent_of(deck, source, metric, precision));
+  if (!frames.empty() && sample.points.dimensions != dimensions)
+    deck.refuse(source.key(), fmt::format("changes its dimensions in {}", source.place()));
+  dimensions = sample.points.dimensions;
+  const PairSet pairs = sample.pairs();
+  add(pairs, pairs.size() - count_excluded(sample.exclusions, pairs, {0, pairs.rows}));
 }
 
 }  // namespace kernos::pairs

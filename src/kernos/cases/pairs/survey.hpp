@@ -1,35 +1,38 @@
-// Reads every frame once, so that bad input shows before any work is done.
+// What is known of the frames. A run first surveys as many as it needs to plan, which for a short
+// trajectory are all. It meets the others as it goes.
 #pragma once
 
-#include <functional>
-
-#include "kernos/cases/pairs/sample_source.hpp"
+#include "kernos/cases/pairs/sources/sample_source.hpp"
 #include "kernos/core/precision.hpp"
 
 namespace kernos::pairs {
 
 struct Survey {
+  // Of those met so far.
   std::vector<PairSet> frames;
+  std::vector<std::int64_t> row_starts{0},
+      column_starts{0};                      // sums over those before each, and over all
+  std::vector<std::int64_t> pair_starts{0};  // the same, less the excluded
+  int most_points = 0, most_rows = 0;
   int dimensions = 3;
-  std::uint64_t fingerprint = 0;  // of every coordinate, cell and species
+  double extent = 0;  // no distance is longer
 
-  // No distance is longer.
-  double extent = 0;
+  // Of the whole trajectory.
+  std::int64_t frame_count = 0;
+  std::size_t surveyed = 0;
+  std::uint64_t fingerprint = 0;  // of every coordinate, cell, species and weight in those
 
-  int most_points() const { return std::ranges::max(frames, {}, &PairSet::points).points; }
-  int most_rows() const { return std::ranges::max(frames, {}, &PairSet::rows).rows; }
+  // Takes in the source's present frame. Refuses one whose points cannot be measured.
+  void meet(const deck::Deck& deck, const SampleSource& source, const Metric& metric,
+            Precision precision);
+  void add_to_fingerprint(const SampledFrame& frame);
+  void add(const PairSet& pairs, std::int64_t remaining);
 
-  // Each frame's sum of size_of(frame) over the frames before it, and the total at the end.
-  template <class SizeOf>
-  std::vector<std::int64_t> starts(const SizeOf& size_of) const {
-    std::vector<std::int64_t> sums{0};
-    for (const PairSet& frame : frames) sums.push_back(sums.back() + size_of(frame));
-    return sums;
+  // From a sum over the frames so far to one over all.
+  double scaled_up(std::int64_t sum) const {
+    return static_cast<double>(sum) * static_cast<double>(frame_count) /
+           static_cast<double>(frames.size());
   }
 };
-
-// Shows each frame to `visit` while it is the source's sample.
-Survey survey_frames(const deck::Deck& deck, SampleSource& source, const Metric& metric,
-                     Precision precision, const std::function<void()>& visit);
 
 }  // namespace kernos::pairs

@@ -6,6 +6,7 @@
 #include "kernos/core/host_memory.hpp"
 #include "kernos/output/growing_file.hpp"
 #include "kernos/output/output_folder.hpp"
+#include "kernos/output/point_index.hpp"
 #include "kernos/pairs/solver.hpp"
 #include "kernos/ranks/ranks.hpp"
 
@@ -18,13 +19,28 @@ struct Job {
   Metric metric;
   std::optional<io::OutputFolder> folder;  // without one, the file stays in memory
   SampleSource source;
+  std::string length_unit{};                    // for the pictures
+  std::vector<io::PointValues> point_values{};  // that the tasks write for ParaView
   Survey survey{};
   std::unique_ptr<Solver> solver{};
   std::unique_ptr<io::GrowingFile> file{};  // on the first rank
 
+  std::string distance_unit() const {
+    if (metric.kind == MetricKind::angle) return "degrees";
+    if (!metric.ignores_origin() || metric.is_standardised()) return "";
+    return length_unit + (metric.kind == MetricKind::sqeuclidean ? "²" : "");
+  }
+
+  // One row for each point of the frame's first set.
+  template <class Value>
+  void write_rows(const std::string& dataset, std::size_t frame,
+                  const std::vector<Value>& values) const {
+    file->add_rows(dataset, survey.row_starts[frame], survey.frames[frame].rows, values.data());
+  }
+
   double cell_list_bytes() const {
     return static_cast<double>(28 + bytes_of(precision) * std::max(survey.dimensions, 3)) *
-           survey.most_points();
+           survey.most_points;
   }
 
   const io::GrowingFile& open_file(const std::optional<io::Ledger>& so_far = {}) {
@@ -68,8 +84,14 @@ class Task {
   // Of its part of a checkpoint.
   virtual std::string name() const = 0;
 
-  // Sees each frame of the survey as the source's sample.
-  virtual void look_at_frame() {}
+  // Sees each frame once, as the source's sample: in the survey, or else just before its work.
+  virtual void look_at_frame(std::size_t /*frame*/) {}
+
+  // Whether it cannot plan from the frames that it has seen, if there are more.
+  virtual bool needs_every_frame() const { return false; }
+
+  // Whenever another frame has become the source's sample, and before its pieces are asked for.
+  virtual void prepare_frame() {}
 
   // After the survey. Adds its lines and memory, and returns the bytes that it will write.
   virtual double plan(cases::Plan& plan) = 0;
@@ -98,10 +120,29 @@ std::unique_ptr<Task> make_statistics_task(deck::Deck& deck, const Keys& keys, J
 std::unique_ptr<Task> make_matrix_task(deck::Deck& deck, const Keys& keys, Job& job);
 std::unique_ptr<Task> make_histogram_task(deck::Deck& deck, const Keys& keys, Job& job);
 std::unique_ptr<Task> make_neighbour_task(deck::Deck& deck, const Keys& keys, Job& job);
+std::unique_ptr<Task> make_structure_factor_task(deck::Deck& deck, const Keys& keys, Job& job);
+std::unique_ptr<Task> make_cluster_task(deck::Deck& deck, const Keys& keys, Job& job);
 
-// A pair as the summary and checkpoints have it.
-inline cases::Json pair_entry(std::size_t frame, const Pair& pair, double distance) {
-  return {{"frame", frame}, {"i", pair[0]}, {"j", pair[1]}, {"distance", distance}};
+// It is a run's only task.
+std::unique_ptr<Task> make_correlation_task(deck::Deck& deck, const Keys& keys, Job& job);
+
+// Whether the deck asks for a result that turns off those of a run without a deck.
+inline bool has_own_result(const deck::Deck& deck) {
+  return deck.has("neighbors") || deck.has("clusters") || deck.has("structure_factor");
+}
+
+inline bool has_histogram(const deck::Deck& deck) {
+  return deck.has("histogram") || (deck.is_implied() && !has_own_result(deck));
+}
+
+// A pair of the present frame, as the summary and checkpoints have it.
+inline cases::Json pair_entry(const Job& job, std::size_t frame, const Pair& pair,
+                              double distance) {
+  cases::Json entry{{"frame", frame}, {"i", pair[0]}, {"j", pair[1]}, {"distance", distance}};
+  const std::vector<int>& atoms = job.source.frame().atoms;
+  if (job.source.reader().chooses_atoms())
+    entry["atoms"] = {atoms[pair[0]], atoms[job.survey.frames[frame].column_base() + pair[1]]};
+  return entry;
 }
 
 }  // namespace kernos::pairs

@@ -30,6 +30,8 @@ class ArrayReader : public FrameReader {
     return frame;
   }
 
+  bool skip() final { return frame_ < frames_ && ++frame_ > 0; }
+
  protected:
   explicit ArrayReader(Path path) : path_(std::move(path)) {}
 
@@ -64,7 +66,6 @@ class NpyReader final : public ArrayReader {
   explicit NpyReader(const Path& path)
       : ArrayReader(path), header_(read_npy_header(path)), file_(open_input(path)) {
     take_shape(header_.shape);
-    file_.seekg(header_.offset);
   }
 
  private:
@@ -72,8 +73,10 @@ class NpyReader final : public ArrayReader {
     // In Fortran order the frames are interleaved, so all are read at once.
     const bool is_turned = header_.is_fortran_order;
     const int size = header_.type.bytes;
-    if (!is_turned || frame_ == 0)
+    if (!is_turned || bytes_.empty()) {
+      file_.seekg(header_.offset + (is_turned ? 0 : frame_) * std::ssize(values) * size);
       bytes_ = read_bytes(file_, (is_turned ? frames_ : 1) * std::ssize(values) * size);
+    }
     for (std::int64_t point = 0; point < points_; ++point) {
       for (std::int64_t axis = 0; axis < dimensions_; ++axis) {
         const std::int64_t k = point * dimensions_ + axis;

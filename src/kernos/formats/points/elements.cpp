@@ -39,4 +39,20 @@ std::string guess_element(std::string_view atom, std::string_view residue, bool 
   return is_element ? std::string{atom[0], symbol[1]} : std::string{atom[0]};
 }
 
+bool is_amino_acid(std::string_view residue) {
+  constexpr std::string_view names =
+      " ala arg asn asp cys gln glu gly his ile leu lys met phe pro ser thr trp tyr val"
+      " hid hie hip hsd hse hsp hisa hisb hisd hise hish his1 cyx cym cys2 cysh ash asph glh gluh"
+      " lyn lysh lysn argn hyp mse sec pyl ace nme nma nh2 ";
+  const std::string name = lower_case(residue);
+  // Amber puts N or C before those that end a chain.
+  const bool may_end_chain = name.size() == 4 && (name[0] == 'n' || name[0] == 'c');
+  return is_among(names, name) || (may_end_chain && is_among(names, name.substr(1)));
+}
+
+bool is_water(std::string_view residue) {
+  return is_among(" hoh h2o dod wat sol spc spce tip tip3 tip4 tip5 t3p t4p t5p opc swm4 ",
+                  lower_case(residue));
+}
+
 }  // namespace kernos::io

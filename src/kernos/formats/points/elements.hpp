@@ -1,4 +1,4 @@
-// Elements for the formats that give only the names of atoms.
+// What the names of atoms and residues tell.
 #pragma once
 
 #include <string>
@@ -10,5 +10,9 @@ namespace kernos::io {
 // `has_two_letters` is the format's own word on that.
 std::string guess_element(std::string_view atom, std::string_view residue,
                           bool has_two_letters = false);
+
+// By the names in the PDB and in the force fields of Amber, CHARMM and GROMACS.
+bool is_amino_acid(std::string_view residue);
+bool is_water(std::string_view residue);
 
 }  // namespace kernos::io

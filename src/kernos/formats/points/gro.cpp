@@ -1,4 +1,6 @@
 // GROMACS: a title, the count, atoms in fixed columns, and the box.
+#include <cmath>
+
 #include "kernos/formats/cut_number.hpp"
 #include "kernos/formats/numbers.hpp"
 #include "kernos/formats/points/elements.hpp"
@@ -12,7 +14,8 @@ class GroReader final : public TextFrameReader {
  public:
   using TextFrameReader::TextFrameReader;
 
-  std::optional<Frame> next() override {
+ private:
+  std::optional<Frame> read(bool decodes) override {
     if (!lines_.next()) return std::nullopt;
     const bool has_title = !trim(lines_.text()).empty();
     if (!lines_.next_filled()) {
@@ -25,6 +28,7 @@ class GroReader final : public TextFrameReader {
     std::size_t width = 0;
     for (std::int64_t atom = 0; atom < atoms; ++atom) {
       lines_.next_atom(atom);
+      if (!decodes) continue;
       const std::string_view line = lines_.text();
       // The decimal points tell the precision, and so the columns' width.
       if (const std::size_t first = line.find('.', 20); atom == 0)
@@ -34,13 +38,20 @@ class GroReader final : public TextFrameReader {
       for (std::size_t k = 0; k < 3; ++k)
         frame.points.coordinates.push_back(
             lines_.finite_number(lines_.columns(20 + k * width, width)));
-      frame.species.add(guess_element(lines_.columns(10, 5), lines_.columns(5, 5)));
+      const std::string element = guess_element(lines_.columns(10, 5), lines_.columns(5, 5));
+      frame.species.add(element);
+      if (names_atoms_) name_atom(element, frame.topology);
     }
     frame.cell = read_box();
     return frame;
   }
 
- private:
+  void name_atom(const std::string& element, Topology& topology) const {
+    const double id = parse_number(lines_.columns(0, 5)).value_or(0);
+    topology.add_in_order({std::string(lines_.columns(10, 5)), element, element},
+                          {std::string(lines_.columns(5, 5)), std::llround(id)});
+  }
+
   std::optional<Cell> read_box() {
     if (!lines_.next()) lines_.refuse("the file ends before the frame's box");
     std::vector<std::string_view> words = lines_.words();

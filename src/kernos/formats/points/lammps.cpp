@@ -1,6 +1,8 @@
 // LAMMPS text dumps. Atoms are put in the order of their ids, where they have them.
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "kernos/core/vector.hpp"
 #include "kernos/formats/numbers.hpp"
 #include "kernos/formats/points/formats.hpp"
@@ -18,26 +20,43 @@ struct AtomColumns {
   std::size_t count = 0;
   std::vector<std::size_t> position;
   bool is_scaled = false;
-  std::optional<std::size_t> id, species;
+  std::optional<std::size_t> id, species, type, molecule, mass, charge;
 };
 
 Frame in_order(const Frame& frame, std::vector<std::pair<double, std::int64_t>> ids) {
   std::ranges::sort(ids);
-  Frame sorted{{frame.points.dimensions, {}}, frame.cell, {frame.species.names, {}}};
+  Frame sorted{{frame.points.dimensions, {}},
+               frame.cell,
+               {frame.species.names, {}},
+               {{}, frame.topology.residues, {}}};
   for (const auto& [id, atom] : ids) {
     for (int axis = 0; axis < frame.points.dimensions; ++axis)
       sorted.points.coordinates.push_back(frame.points.at(atom, axis));
     if (!frame.species.names.empty())
       sorted.species.of_points.push_back(frame.species.of_points[atom]);
+    if (!frame.topology.atoms.empty()) sorted.topology.atoms.push_back(frame.topology.atoms[atom]);
   }
   return sorted;
+}
+
+// Molecule 0 is none. The others become residues by their numbers, whatever the atoms' order.
+void sort_molecules(const std::vector<std::int64_t>& of_atoms, Topology& topology) {
+  std::map<std::int64_t, int> places;
+  for (const std::int64_t id : of_atoms) places[id] = -1;
+  for (auto& [id, place] : places) {
+    if (id == 0) continue;
+    place = static_cast<int>(topology.residues.size());
+    topology.residues.push_back({"", id});
+  }
+  for (std::size_t k = 0; k < of_atoms.size(); ++k) topology.atoms[k].residue = places[of_atoms[k]];
 }
 
 class LammpsReader final : public TextFrameReader {
  public:
   using TextFrameReader::TextFrameReader;
 
-  std::optional<Frame> next() override {
+ private:
+  std::optional<Frame> read(bool decodes) override {
     std::optional<std::int64_t> atoms;
     std::optional<DumpBox> box;
     bool has_begun = false;
@@ -48,7 +67,9 @@ class LammpsReader final : public TextFrameReader {
             fmt::format("expected 'ITEM:', not '{:.60}'; check the atom count before", item));
       if (item.starts_with("ITEM: ATOMS")) {
         if (!atoms || !box) lines_.refuse("the frame lacks its NUMBER OF ATOMS or its BOX BOUNDS");
-        return read_atoms(*atoms, *box);
+        if (decodes) return read_atoms(*atoms, *box);
+        for (std::int64_t atom = 0; atom < *atoms; ++atom) lines_.next_atom(atom);
+        return Frame{};
       }
       if (item.starts_with("ITEM: BOX BOUNDS")) {
         box = read_box();
@@ -61,7 +82,6 @@ class LammpsReader final : public TextFrameReader {
     return std::nullopt;
   }
 
- private:
   DumpBox read_box() {
     DumpBox box;
     std::size_t width = 2;
@@ -105,8 +125,15 @@ class LammpsReader final : public TextFrameReader {
       const auto found = std::find(words.begin() + 2, words.end(), name);
       return found == words.end() ? std::nullopt : std::optional(found - words.begin() - 2);
     };
-    AtomColumns columns{
-        words.size() - 2, {}, false, find("id"), find("element") ? find("element") : find("type")};
+    AtomColumns columns{words.size() - 2,
+                        {},
+                        false,
+                        find("id"),
+                        find("element") ? find("element") : find("type"),
+                        find("type"),
+                        find("mol"),
+                        find("mass"),
+                        find("q")};
     for (const std::string ending : {"", "u", "s", "su"}) {
       columns.position.clear();
       columns.is_scaled = ending.starts_with('s');
@@ -121,12 +148,28 @@ class LammpsReader final : public TextFrameReader {
     lines_.refuse("the columns hold no positions; dump x y z, xu yu zu, xs ys zs or xsu ysu zsu");
   }
 
+  void name_atom(const std::vector<std::string_view>& words, const AtomColumns& columns,
+                 std::vector<std::int64_t>& molecules, Topology& topology) const {
+    const auto text = [&](std::optional<std::size_t> column) {
+      return std::string(column ? words[*column] : "");
+    };
+    const auto number = [&](std::optional<std::size_t> column, std::string_view what) {
+      return column ? std::optional(lines_.finite_number(words[*column], what)) : std::nullopt;
+    };
+    topology.atoms.push_back({text(columns.species),
+                              text(columns.type ? columns.type : columns.species),
+                              text(columns.species), -1, number(columns.mass, "mass"),
+                              number(columns.charge, "charge")});
+    molecules.push_back(std::llround(number(columns.molecule, "molecule").value_or(0)));
+  }
+
   Frame read_atoms(std::int64_t atoms, const DumpBox& box) {
     const AtomColumns columns = read_columns();
     const auto dimensions = static_cast<int>(columns.position.size());
     Frame frame{{dimensions, {}}, box.cell};
     if (dimensions == 2) frame.cell->periodic[2] = false;
     std::vector<std::pair<double, std::int64_t>> ids;
+    std::vector<std::int64_t> molecules;
     for (std::int64_t atom = 0; atom < atoms; ++atom) {
       lines_.next_atom(atom);
       const std::vector<std::string_view>& words = lines_.words();
@@ -147,7 +190,9 @@ class LammpsReader final : public TextFrameReader {
                                       at.begin() + dimensions);
       if (columns.id) ids.emplace_back(lines_.finite_number(words[*columns.id], "id"), atom);
       if (columns.species) frame.species.add(words[*columns.species]);
+      if (names_atoms_) name_atom(words, columns, molecules, frame.topology);
     }
+    sort_molecules(molecules, frame.topology);
     if (std::ranges::is_sorted(ids)) return frame;
     return in_order(frame, std::move(ids));
   }

@@ -13,7 +13,11 @@
 namespace kernos::io {
 
 Lines::Lines(const Path& path)
-    : path_(path), file_(open_input(path)), buffer_(2 * longest_line, ' ') {
+    : path_(path),
+      file_(open_text(path)),
+      most_bytes_(is_packed_text(path) ? 0x1p53
+                                       : static_cast<double>(std::filesystem::file_size(path))),
+      buffer_(2 * longest_line, ' ') {
   refill();
   if (rest_.starts_with("\xef\xbb\xbf")) rest_.remove_prefix(3);
   if (rest_.find('\n') == std::string_view::npos) line_end_ = '\r';
@@ -23,9 +27,9 @@ Lines::Lines(const Path& path)
 
 bool Lines::refill() {
   if (!rest_.empty()) std::memmove(buffer_.data(), rest_.data(), rest_.size());
-  file_.read(buffer_.data() + rest_.size(), longest_line);
-  rest_ = {buffer_.data(), rest_.size() + file_.gcount()};
-  return file_.gcount() > 0;
+  const std::size_t count = file_(buffer_.data() + rest_.size(), longest_line);
+  rest_ = {buffer_.data(), rest_.size() + count};
+  return count > 0;
 }
 
 bool Lines::next() {
@@ -71,8 +75,9 @@ std::int64_t Lines::announce(std::string_view word, std::string_view advice) {
   const double count = parse_number(word).value_or(-1);
   if (!(count >= 0) || count != std::floor(count))
     refuse(fmt::format("expected a frame's atom count, not '{:.60}'; {}", trim(line_), advice));
-  if (const auto bytes = std::filesystem::file_size(path_); count > static_cast<double>(bytes))
-    refuse(fmt::format("announces {:.40} atoms, but the file has only {} bytes", word, bytes));
+  if (count > most_bytes_)
+    refuse(
+        fmt::format("announces {:.40} atoms, but the file has only {} bytes", word, most_bytes_));
   announced_on_ = number_;
   return atoms_ = static_cast<std::int64_t>(count);
 }
@@ -93,6 +98,11 @@ void Lines::refuse_atom(std::int64_t atom, std::string_view expected) const {
 void Lines::doubt_if_last(std::string_view number) {
   if (has_line_end_ || number.data() + number.size() != line_.data() + line_.size()) return;
   doubts_.push_back(cut_number_doubt(fmt::format("{}:{}", path_.string(), number_), number));
+}
+
+void Lines::doubt(std::string_view problem) {
+  if (doubts_.empty())
+    doubts_.push_back(fmt::format("{}:{}: {}", path_.string(), number_, problem));
 }
 
 void Lines::refuse(std::string_view problem) const {

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "kernos/formats/points/molecules/packed_text.hpp"
 #include "kernos/formats/points/reader.hpp"
 
 namespace kernos::io {
@@ -39,6 +40,8 @@ class Lines {
 
   // Notes a doubt if that number of the line ends the file, with no line end after it.
   void doubt_if_last(std::string_view number);
+  // Only a file's first is kept, as each frame might have it.
+  void doubt(std::string_view problem);
   const std::vector<std::string>& doubts() const { return doubts_; }
 
   // Makes the next line this one again.
@@ -49,7 +52,8 @@ class Lines {
   std::string announced() const;
 
   Path path_;
-  std::ifstream file_;
+  TextStream file_;
+  double most_bytes_;
   std::string buffer_;
   std::string_view rest_;
   std::string_view line_;
@@ -69,7 +73,13 @@ class TextFrameReader : public FrameReader {
 
   std::vector<std::string> doubts() const final { return lines_.doubts(); }
 
+  std::optional<Frame> next() final { return read(true); }
+  bool skip() final { return read(false).has_value(); }
+
  protected:
+  // Without decoding, it only finds the frame's end.
+  virtual std::optional<Frame> read(bool decodes) = 0;
+
   Lines lines_;
 };
 

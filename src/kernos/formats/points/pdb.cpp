@@ -1,8 +1,10 @@
 // PDB: records in fixed columns. A frame ends with ENDMDL or END, and a CRYST1 holds until the
 // next.
+#include <cmath>
 #include <map>
 #include <utility>
 
+#include "kernos/formats/numbers.hpp"
 #include "kernos/formats/points/elements.hpp"
 #include "kernos/formats/points/formats.hpp"
 #include "kernos/formats/points/lines.hpp"
@@ -14,24 +16,38 @@ class PdbReader final : public TextFrameReader {
  public:
   using TextFrameReader::TextFrameReader;
 
-  std::optional<Frame> next() override {
+ private:
+  std::optional<Frame> read(bool decodes) override {
     Frame frame;
     first_letters_.clear();
     bool is_in_model = false;
+    bool has_atoms = false;
     while (lines_.next()) {
       const std::string_view record = lines_.columns(0, 6);
       if (record == "CRYST1") read_cell();
-      if (record.starts_with("ATOM") || record == "HETATM") read_atom(frame);
-      if (record == "MODEL" && (std::exchange(is_in_model, true) || frame.points.size() > 0))
+      is_crystal_ = is_crystal_ || tells_of_crystal(record);
+      if (record.starts_with("ATOM") || record == "HETATM") {
+        has_atoms = true;
+        if (decodes) read_atom(frame);
+      }
+      if (record == "MODEL" && (std::exchange(is_in_model, true) || has_atoms))
         lines_.refuse("a MODEL begins before the last one has its ENDMDL");
       frame.cell = cell_;
-      if (record == "ENDMDL" || (record == "END" && frame.points.size() > 0)) return frame;
+      frame.is_crystal = is_crystal_;
+      if (record == "ENDMDL" || (record == "END" && has_atoms)) return frame;
     }
     if (is_in_model) lines_.refuse("the file ends inside a MODEL, with no ENDMDL");
-    return frame.points.size() > 0 ? std::optional(std::move(frame)) : std::nullopt;
+    return has_atoms ? std::optional(std::move(frame)) : std::nullopt;
   }
 
- private:
+  // A simulation's box has the space group P 1, and no experiment behind it.
+  bool tells_of_crystal(std::string_view record) const {
+    if (record == "EXPDTA") return lines_.text().find("DIFFRACTION") != std::string_view::npos;
+    if (record != "CRYST1") return false;
+    const std::string_view group = lines_.columns(55, 11);
+    return !group.empty() && group != "P 1" && group != "P1";
+  }
+
   void read_cell() {
     Vector3 lengths{};
     Vector3 angles{};
@@ -68,13 +84,28 @@ class PdbReader final : public TextFrameReader {
     const bool has_two_letters =
         lines_.text()[12] != ' ' && lines_.columns(0, 6) == "HETATM" && has_indented_names_;
     has_indented_names_ = has_indented_names_ || lines_.text()[12] == ' ';
-    frame.species.add(is_given ? std::string(element)
-                               : guess_element(name, lines_.columns(17, 4), has_two_letters));
+    const std::string symbol = is_given
+                                   ? std::string(element)
+                                   : guess_element(name, lines_.columns(17, 4), has_two_letters);
+    frame.species.add(symbol);
+    if (names_atoms_)
+      frame.topology.add_in_order({std::string(name), symbol, symbol}, read_residue());
+  }
+
+  Topology::Residue read_residue() const {
+    const auto text = [&](int first, int count) {
+      return std::string(lines_.columns(first, count));
+    };
+    // Past 9999 some programs count with letters, which only the text tells apart.
+    return {text(17, 4),
+            std::llround(parse_number(text(22, 4)).value_or(0)),
+            {{"chainid", text(21, 1)}, {"segname", text(72, 4)}, {"number", text(22, 5)}}};
   }
 
   std::optional<Cell> cell_;
   std::map<std::string, char> first_letters_;  // by chain and residue, in this frame
   bool has_indented_names_ = false;
+  bool is_crystal_ = false;
 };
 
 }  // namespace

@@ -1,4 +1,4 @@
-// XYZ, and extended XYZ with its cell and columns in the comment line.
+// XYZ, and extended XYZ with its cell and columns in the comment line, where i-PI has a cell too.
 #include <map>
 #include <span>
 #include <utility>
@@ -67,17 +67,20 @@ class XyzReader final : public TextFrameReader {
  public:
   using TextFrameReader::TextFrameReader;
 
-  std::optional<Frame> next() override {
+ private:
+  std::optional<Frame> read(bool decodes) override {
     if (!lines_.next_filled()) return std::nullopt;
     const std::int64_t atoms =
         lines_.announce(lines_.words().size() > 2 ? "" : lines_.words()[0],
                         std::exchange(is_first_, false) ? "name a bare table of points .txt or .csv"
                                                         : "check the count of the frame before");
-    const Comment comment = parse_comment(lines_.next() ? lines_.text() : "");
-    Frame frame{{}, read_cell(comment)};
+    const std::string_view title = lines_.next() ? lines_.text() : "";
+    const Comment comment = parse_comment(title);
+    Frame frame{{}, title.starts_with("# CELL") ? read_ipi_cell() : read_cell(comment)};
     const Columns columns = read_columns(comment);
     for (std::int64_t atom = 0; atom < atoms; ++atom) {
       lines_.next_atom(atom);
+      if (!decodes) continue;
       const std::vector<std::string_view>& words = lines_.words();
       if (words.size() < columns.count) lines_.refuse_atom(atom, "an element and x y z");
       for (std::size_t k = columns.position; k < columns.position + 3; ++k)
@@ -90,7 +93,6 @@ class XyzReader final : public TextFrameReader {
     return frame;
   }
 
- private:
   struct Columns {
     std::optional<std::size_t> species;
     std::size_t position;
@@ -135,6 +137,38 @@ class XyzReader final : public TextFrameReader {
     }
     if (!position) lines_.refuse("Properties has no 'pos'");
     return {species, *position, std::max(*position + 3, species.value_or(0) + 1)};
+  }
+
+  // As in "# CELL(abcABC): 9 9 9 90 90 90 positions{angstrom} cell{atomic_unit}".
+  std::optional<Cell> read_ipi_cell() {
+    const std::vector<std::string_view>& words = lines_.words();
+    if (words.size() < 8 || words[1].find("abcABC") == std::string_view::npos) {
+      lines_.doubt("this form of cell is not read; give points.box");
+      return std::nullopt;
+    }
+    const auto angstroms_in = [&](const std::string& quantity) {
+      const std::string_view line = lines_.text();
+      const std::size_t at = line.find(quantity);
+      const std::string_view unit =
+          at == std::string_view::npos ? "" : line.substr(at + quantity.size());
+      if (unit.starts_with("angstrom")) return 1.0;
+      if (unit.starts_with("nanometer")) return 10.0;
+      if (!unit.empty() && !unit.starts_with("atomic_unit") && !unit.starts_with('}'))
+        lines_.refuse("i-PI's units are read as angstrom, nanometer or atomic_unit only");
+      return 0.529177210903;
+    };
+    // The positions go by several names, such as x_centroid.
+    const double scale =
+        angstroms_in("cell{") /
+        angstroms_in(lines_.text().find("centroid{") != std::string_view::npos ? "centroid{"
+                                                                               : "positions{");
+    Vector3 lengths{};
+    Vector3 angles{};
+    for (int k = 0; k < 3; ++k) {
+      lengths[k] = scale * lines_.finite_number(words[2 + k], "cell length");
+      angles[k] = lines_.finite_number(words[5 + k], "cell angle");
+    }
+    return cell_from_angles(lengths, angles);
   }
 
   std::optional<Cell> read_cell(const Comment& comment) const {

@@ -9,6 +9,7 @@
 #include "kernos/core/errors.hpp"
 #include "kernos/formats/cut_number.hpp"
 #include "kernos/formats/numbers.hpp"
+#include "kernos/formats/points/molecules/packed_text.hpp"
 #include "kernos/formats/tables/table_layout.hpp"
 
 namespace kernos::io {
@@ -110,26 +111,35 @@ bool add_row(Table& table, const Record& record, const TableLayout& layout,
 
 Table read_table(const Path& path, const TableOptions& options) {
   const std::string file = path.string();
-  const std::string text = read_text(path);
+  const std::string text = read_packed_text(path);
   if (text.find('\0') != std::string::npos) {
     throw InputError(file + ": is not a text file; save it as CSV");
   }
   const char delimiter = detect_delimiter(text, options.has_comments.value_or(true));
   RecordReader reader(text, delimiter, options.has_comments.value_or(true));
   TableLayout layout = find_layout(reader, file, options);
-  std::optional<std::size_t> species;
-  if (!options.species.empty()) {
-    TableOptions of_species = options;
-    of_species.columns = {options.species};
-    species = find_layout(reader, file, of_species).columns[0];
-    layout.leave_out(*species);
+  const auto set_aside = [&](const std::string& name) -> std::optional<std::size_t> {
+    if (name.empty()) return std::nullopt;
+    TableOptions of_one = options;
+    of_one.columns = {name};
+    const std::size_t column = find_layout(reader, file, of_one).columns[0];
+    layout.leave_out(column);
+    return column;
+  };
+  const std::optional<std::size_t> species = set_aside(options.species);
+  const std::optional<std::size_t> weights = set_aside(options.weights);
+  const std::vector<std::string> coordinates = layout.names;
+  // A weight is read as a further coordinate, under the same rules.
+  if (weights) {
+    layout.columns.push_back(*weights);
+    layout.names.push_back(options.weights);
   }
   const char mark = options.decimal_mark
                         ? *options.decimal_mark
                         : detect_decimal_mark(text, delimiter, reader, layout, file);
 
-  Table table{.points = {static_cast<int>(layout.columns.size()), {}},
-              .columns = layout.names,
+  Table table{.points = {static_cast<int>(coordinates.size()), {}},
+              .columns = coordinates,
               .doubts = layout.doubts};
   bool minds_comments = !options.has_comments;
   LastNumber last;
@@ -149,6 +159,10 @@ Table read_table(const Path& path, const TableOptions& options) {
                       record.line, record.fields.size(), layout.width, delimiter));
     }
     if (!add_row(table, record, layout, options, mark, file)) continue;
+    if (weights) {
+      table.weights.push_back(table.points.coordinates.back());
+      table.points.coordinates.pop_back();
+    }
     if (species) table.species.add(field_of(record, *species));
     const std::string_view ending = field_of(record, std::ranges::max(layout.columns));
     last.add(ending);

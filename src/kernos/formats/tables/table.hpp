@@ -22,6 +22,10 @@ struct TableOptions {
   std::string entry = "geometry.N";    // in place of `keys`, where only the columns can be chosen
   bool has_counter = true;  // whether a first column of 1, 2, 3 ... may just count the rows
 
+  std::string weights{};  // a column, by name or number
+  // The coordinates' names, if they have these.
+  std::vector<std::string> usual_columns{"x", "y", "z"};
+
   // Such as "points.columns".
   std::string key(const std::string& name) const {
     return (keys.empty() ? entry : keys) + "." + name;
@@ -34,6 +38,7 @@ struct Table {
   std::int64_t skipped_rows = 0;
   Species species{};
   std::vector<std::string> doubts{};
+  std::vector<double> weights{};
 };
 
 Table read_table(const Path& path, const TableOptions& options);

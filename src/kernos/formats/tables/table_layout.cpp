@@ -97,10 +97,10 @@ bool counts_rows(std::span<const Record> rows, std::size_t column) {
   return true;
 }
 
-// x, y and z if they are there.
+// The usual ones, if they are there.
 Columns spatial_columns(const Names& header, const TableOptions& options, const std::string& file) {
   Columns spatial;
-  for (const char* axis : {"x", "y", "z"}) {
+  for (const std::string& axis : options.usual_columns) {
     if (const auto column = column_named(header, axis, file)) spatial.push_back(*column);
   }
   if (spatial.size() < 2) return {};
@@ -210,7 +210,7 @@ TableLayout find_layout(RecordReader reader, const std::string& file, const Tabl
   TableLayout layout;
   const Record* header =
       find_header({sample.begin(), first_row}, first_row == sample.end() ? nullptr : &*first_row,
-                  numeric, wanted.empty() ? "x" : lower_case(wanted[0]));
+                  numeric, lower_case((wanted.empty() ? options.usual_columns : wanted)[0]));
   if (header == nullptr && first_row != sample.end() &&
       has_numbered_header({first_row, sample.end()}, options, file, layout.doubts)) {
     header = &*first_row++;

@@ -47,9 +47,31 @@ void draw_upright_scale(Canvas& canvas, const Axes& axes, bool on_right) {
               label_of(axes.up.quantity), {.anchor = 0.5, .is_upright = true});
 }
 
+// With 2 and 5 between them where there is room.
+std::vector<Tick> decade_ticks(const PlotAxis& axis, double pixels, double gap) {
+  const double decades_apart = gap / pixels * std::log10(axis.high / axis.low);
+  const int step = std::max(static_cast<int>(std::ceil(decades_apart)), 1);
+  std::vector<Tick> ticks;
+  for (auto power = static_cast<int>(std::floor(std::log10(axis.low)));
+       power <= std::log10(axis.high) + 1e-9; power += step) {
+    for (const int digit : {1, 2, 5}) {
+      const double value = digit * std::pow(10, power);
+      if ((digit == 1 || decades_apart < 0.3) &&
+          std::abs(fraction_of(axis, value) - 0.5) < 0.5 + 1e-9)
+        ticks.push_back({value, fmt::format("{:g}", value)});
+    }
+  }
+  return ticks;
+}
+
 }  // namespace
 
 PlotAxis range_of(const Quantity& quantity, std::vector<double> values, double padding) {
+  if (quantity.is_logarithmic) {
+    for (double& value : values) value = std::log(value);
+    const PlotAxis logarithms = range_of({}, std::move(values), padding);
+    return {quantity, std::exp(logarithms.low), std::exp(logarithms.high)};
+  }
   std::erase_if(values, [](double value) { return !std::isfinite(value); });
   if (values.empty()) return {quantity};
   const auto [low, high] = std::ranges::minmax(values);
@@ -59,6 +81,8 @@ PlotAxis range_of(const Quantity& quantity, std::vector<double> values, double p
 }
 
 std::vector<Tick> ticks_of(const PlotAxis& axis, double pixels, double gap) {
+  if (axis.quantity.is_logarithmic && axis.high > 10 * axis.low)
+    return decade_ticks(axis, pixels, gap);
   const double least = (axis.high - axis.low) * gap / std::max(pixels, 2 * gap);
   if (!std::isnormal(least)) return {};
   double step = std::pow(10, std::floor(std::log10(least)));

@@ -1,6 +1,8 @@
 // The frame of a plot: its scales, ticks and labels.
 #pragma once
 
+#include <cmath>
+
 #include "kernos/output/plots/canvas.hpp"
 #include "kernos/output/plots/plots.hpp"
 
@@ -10,6 +12,8 @@ namespace kernos::io {
 PlotAxis range_of(const Quantity& quantity, std::vector<double> values, double padding);
 
 inline double fraction_of(const PlotAxis& axis, double value) {
+  if (axis.quantity.is_logarithmic)
+    return std::log(value / axis.low) / std::log(axis.high / axis.low);
   return (value - axis.low) / (axis.high - axis.low);
 }
 

@@ -59,12 +59,17 @@ void draw_curves(Canvas& canvas, const Axes& axes, const std::vector<double>& po
                  const Panel& panel) {
   Area legend{axes.area.left, axes.area.top - 26, 26, 20};
   for (std::size_t number = 0; number < panel.curves.size(); ++number) {
-    const auto& [name, values] = panel.curves[number];
+    const auto& [name, values, errors] = panel.curves[number];
     const Colour colour = curve_colours.at(number % most_curves);
     std::vector<Pixel> points;
     for (std::size_t k = 0; k < values.size(); ++k)
       points.push_back(axes.at(positions[k], values[k]));
     canvas.line(points, colour, 2, axes.area);
+    for (std::size_t k = 0; k < errors.size(); ++k) {
+      canvas.line({axes.at(positions[k], values[k] - errors[k]),
+                   axes.at(positions[k], values[k] + errors[k])},
+                  colour, 1, axes.area);
+    }
     const double y = legend.top + legend.height / 2;
     canvas.line({{legend.left, y}, {legend.right(), y}}, colour, 2, legend);
     canvas.text({legend.right() + 6, y}, name);

@@ -10,7 +10,8 @@ namespace kernos::io {
 
 struct Quantity {
   std::string name;
-  std::string unit{};  // none for a pure number
+  std::string unit{};           // none for a pure number
+  bool is_logarithmic = false;  // its axis, which then shows only what is above 0
 };
 
 // A value for a title. A unit that is only its quantity's name, such as "time", is left out.
@@ -36,6 +37,7 @@ std::string plot_map(const Map& map);
 struct Curve {
   std::string name;
   std::vector<double> values;
+  std::vector<double> errors{};  // drawn as bars, if there are any
 };
 
 // That have a colour of their own.

@@ -1,4 +1,4 @@
-#include "kernos/cases/pairs/cell_choice.hpp"
+#include "kernos/cases/pairs/sources/cell_choice.hpp"
 
 #include <fmt/format.h>
 
@@ -13,34 +13,33 @@ CellChoice::CellChoice(deck::Deck& deck, const Keys& keys, const Metric& metric)
       metric_key_(keys.metric.path),
       metric_(metric),
       box_(deck.find(keys.box)),
-      periodic_(deck.find(keys.periodic)) {
+      periodic_(deck.find(keys.periodic)),
+      weighs_axes_(deck.has(keys.weights.path)) {
+  if (const auto file = deck.find(keys.boxes)) {
+    if (box_) deck.refuse(keys.boxes.path, "and points.box both give the cell; remove one");
+    box_key_ = keys.boxes.path;
+    boxes_ = read_rows(deck, box_key_, *file);
+  }
   if (!box_ && periodic_ && deck.has(keys.random.path)) box_ = {1, 1, 1};
 }
 
-Cell CellChoice::given_cell(int dimensions) const {
-  const std::vector<double> numbers = box_.value_or(std::vector<double>{});
-  const auto count = static_cast<int>(numbers.size());
-  if (dimensions > 3)
-    deck_.refuse(box_key_, fmt::format("cannot hold points in {} dimensions", dimensions));
-  Cell cell;
-  if (count == dimensions * dimensions && count > 1) {
-    for (int k = 0; k < count; ++k) cell.vectors[k / dimensions][k % dimensions] = numbers[k];
-  } else if (count == dimensions || (count == 6 && dimensions == 3)) {
-    if (std::ranges::min(numbers) < 0) deck_.refuse(box_key_, "has a negative entry");
-    for (int k = 0; k < dimensions; ++k) cell.vectors[k][k] = numbers[k];
-    if (count == 6)
-      cell = cell_from_angles({numbers[0], numbers[1], numbers[2]},
-                              {numbers[3], numbers[4], numbers[5]});
-  } else {
+Cell CellChoice::given_cell(int dimensions, std::int64_t number) const {
+  std::vector<double> numbers = box_.value_or(std::vector<double>{});
+  if (boxes_ && number >= boxes_->size())
     deck_.refuse(box_key_,
-                 fmt::format("needs {0} lengths or {0} vectors for points in {0}D", dimensions));
+                 fmt::format("has {} rows, and so none for frame {}", boxes_->size(), number));
+  for (int k = 0; boxes_ && k < boxes_->dimensions; ++k) numbers.push_back(boxes_->at(number, k));
+  try {
+    return cell_from_numbers(numbers, dimensions);
+  } catch (const InputError& error) {
+    deck_.refuse(box_key_, error.what());
   }
-  return cell;
 }
 
-Lattice CellChoice::lattice_for(const Frame& frame, const std::string& place) const {
+Lattice CellChoice::lattice_for(const Frame& frame, std::int64_t number,
+                                const std::string& place) const {
   const int dimensions = frame.points.dimensions;
-  std::optional<Cell> cell = box_ ? given_cell(dimensions) : frame.cell;
+  std::optional<Cell> cell = box_ || boxes_ ? given_cell(dimensions, number) : frame.cell;
   if (periodic_ && std::ranges::count(*periodic_, true) == 0) return {};
   if (!cell) {
     if (periodic_)
@@ -58,12 +57,12 @@ Lattice CellChoice::lattice_for(const Frame& frame, const std::string& place) co
   const std::optional<Lattice> lattice = lattice_of(*cell);
   if (!lattice) {
     const std::string problem = "is degenerate: its periodic vectors enclose no volume";
-    if (box_) deck_.refuse(box_key_, problem);
+    if (box_ || boxes_) deck_.refuse(box_key_, problem);
     throw InputError(fmt::format("{}: the cell {}; set {}, or {} = false", place, problem, box_key_,
                                  periodic_key_));
   }
   const bool is_tilted = !lattice->box_lengths();
-  if (lattice->rank > 0 && deck_.has("pairs.w"))
+  if (lattice->rank > 0 && weighs_axes_)
     deck_.refuse("pairs.w", fmt::format("takes no periodic cell; set {} = false", periodic_key_));
   if (lattice->rank > 0 && (!metric_.ignores_origin() || metric_.is_standardised() ||
                             (is_tilted && metric_.kind != MetricKind::euclidean))) {
