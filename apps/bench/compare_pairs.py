@@ -2,7 +2,9 @@
 
 PYTHONPATH=build/python python3 apps/bench/compare_pairs.py build/bin [JOB...]
 
-A peer that is not installed is left out. On a GPU, neighbours and clusters use PyTorch's arrays.
+A peer that is not installed is left out. Corrfunc should be compiled here, as pip does it:
+conda-forge's has no vector instructions.
+ On a GPU, neighbours and clusters use PyTorch's arrays.
 """
 
 import argparse
@@ -14,12 +16,16 @@ import tempfile
 import time
 import warnings
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
-import kernos
 import numpy as np
 from numpy.typing import NDArray
+
+import kernos
+
+Foreign: TypeAlias = Any  # of a library that may not be installed
 
 CORES = len(os.sched_getaffinity(0))
 ON_GPU = kernos.backend == "CUDA"
@@ -35,7 +41,7 @@ def timed(work: Callable[[], Any], repeats: int = 1) -> tuple[Any, float]:
     return result, statistics.median(seconds[-repeats:])
 
 
-def peer(name: str) -> Any:  # noqa: ANN401
+def peer(name: str) -> Foreign:
     try:
         return importlib.import_module(name)
     except ImportError:
@@ -47,7 +53,7 @@ def compare(name: str, seconds: float, ours: float, agreement: str) -> None:
     print(f"  {name}: {seconds:.3f} s, {seconds / ours:.1f} times Kernos's; {agreement}")
 
 
-def on_device(points: NDArray[Any]) -> Any:  # noqa: ANN401
+def on_device(points: NDArray[Any]) -> Foreign:
     return importlib.import_module("torch").tensor(points, device="cuda") if ON_GPU else points
 
 
@@ -79,7 +85,7 @@ def neighbours(_: Path) -> None:
     atoms = ((sites + random.uniform(-0.02, 0.02, sites.shape)) % box).astype("float32")
     for order, given in {"in order": atoms, "shuffled": random.permutation(atoms)}.items():
         held = on_device(given)
-        found, ours = timed(lambda x=held: kernos.neighbors(x, cutoff=1.32, box=box), 9)  # type: ignore[misc]
+        found, ours = timed(partial(kernos.neighbors, held, cutoff=1.32, box=box), 9)
         each = 2 * len(found.indices) / len(atoms)
         print(f"{len(atoms)} atoms {order}, {each:g} neighbours each: {1000 * ours:.2f} ms")
     if freud := peer("freud"):
@@ -93,21 +99,27 @@ def clusters(_: Path) -> None:
     points, side = haloes(30_000_000 if ON_GPU else 1_000_000)
     held = on_device(points.astype("float32") if ON_GPU else points)
     for least in (1, 5):
-        labels, ours = timed(lambda k=least: kernos.clusters(held, 0.168, k, box=side), 5)  # type: ignore[misc]
-        print(f"{len(points)} points, min_points {least}: {labels.max() + 1} clusters in {ours:.4f} s")
+        labels, ours = timed(partial(kernos.clusters, held, 0.168, least, box=side), 5)
+        print(
+            f"{len(points)} points, min_points {least}: {labels.max() + 1} clusters in {ours:.4f} s"
+        )
         if ON_GPU:
             continue
         if least == 1 and (freud := peer("freud")):
             system = freud.Box.cube(side), points - side / 2
-            found, seconds = timed(lambda: freud.cluster.Cluster().compute(system, neighbors={"r_max": 0.168}))  # noqa: B023
+            found, seconds = timed(
+                partial(freud.cluster.Cluster().compute, system, neighbors={"r_max": 0.168})
+            )
             compare("freud", seconds, ours, f"{found.num_clusters} clusters, in single precision")
         if learn := peer("sklearn.cluster"):
-            found, seconds = timed(lambda: learn.DBSCAN(0.168, min_samples=least, n_jobs=CORES).fit(points))  # noqa: B023
+            found, seconds = timed(
+                partial(learn.DBSCAN(0.168, min_samples=least, n_jobs=CORES).fit, points)
+            )
             differing = np.count_nonzero(found.labels_ != kernos.clusters(points, 0.168, least))
             compare("scikit-learn", seconds, ours, f"{differing} labels differ, with no box")
 
 
-def write_water(analysis: Any, folder: Path, frames: int) -> None:  # noqa: ANN401
+def write_water(analysis: Foreign, folder: Path, frames: int) -> None:
     """10,000 rigid molecules at water's density, which wander from frame to frame."""
     random, count, side = np.random.default_rng(1), 10_000, 66.9
     owners = np.repeat(np.arange(count), 3)
@@ -116,7 +128,10 @@ def write_water(analysis: Any, folder: Path, frames: int) -> None:  # noqa: ANN4
     water.add_TopologyAttr("resnames", ["SOL"] * count)
     water.add_TopologyAttr("resids", np.arange(count) + 1)
     water.dimensions = [side] * 3 + [90] * 3
-    oxygens, shape = side * random.random((count, 1, 3)), [[0, 0, 0], [0.96, 0, 0], [-0.24, 0.93, 0]]
+    oxygens, shape = (
+        side * random.random((count, 1, 3)),
+        np.array([[0, 0, 0], [0.96, 0, 0], [-0.24, 0.93, 0]]),
+    )
     with analysis.Writer(str(folder / "water.xtc"), 3 * count) as writer:
         for _ in range(frames):
             oxygens = (oxygens + random.normal(size=oxygens.shape)) % side
@@ -126,21 +141,27 @@ def write_water(analysis: Any, folder: Path, frames: int) -> None:  # noqa: ANN4
 
 
 def trajectory(apps: Path) -> None:
-    """With InterRDF's own bins, of which the first holds each atom's pair with itself."""
+    """With InterRDF's own bins, and a worker of its own on each core."""
     if not (analysis := peer("MDAnalysis")):
         return
     with tempfile.TemporaryDirectory() as name:
         write_water(analysis, folder := Path(name), 1000)
-        keys = ["points.topology=water.gro", "points.select=name OW", "histogram={bins=75, range=1.5}"]
+        keys = [
+            "points.topology=water.gro",
+            "points.select=name OW",
+            "histogram={bins=75, range=1.5}",
+        ]
         command = [str(apps / "kernos-pairs"), "water.xtc", "--out=.", "--quiet"]
         command += [f"--set={key}" for key in keys]
         _, ours = timed(lambda: subprocess.run(command, cwd=folder, check=True))
         print(f"O-O g(r) of 1000 frames of 30000 atoms, the whole process: {ours:.2f} s")
 
-        def theirs() -> Any:  # noqa: ANN401
+        def theirs() -> Foreign:
             water = analysis.Universe(str(folder / "water.gro"), str(folder / "water.xtc"))
             oxygens = water.select_atoms("name OW")
-            inter = peer("MDAnalysis.analysis.rdf").InterRDF(oxygens, oxygens, exclusion_block=(1, 1))
+            inter = peer("MDAnalysis.analysis.rdf").InterRDF(
+                oxygens, oxygens, exclusion_block=(1, 1)
+            )
             return inter.run(backend="multiprocessing", n_workers=CORES).results.rdf
 
         rdf, seconds = timed(theirs)
@@ -152,16 +173,26 @@ def trajectory(apps: Path) -> None:
 def counts(_: Path) -> None:
     """Out to 6 mean spacings, as 25 Mpc/h is for a million galaxies in 420."""
     points, side = haloes(1_000_000)
-    weights, edges = np.random.default_rng(2).uniform(0.5, 1.5, len(points)), np.geomspace(0.02, 6, 21)
+    weights, edges = (
+        np.random.default_rng(2).uniform(0.5, 1.5, len(points)),
+        np.geomspace(0.02, 6, 21),
+    )
     for precision, dtype in {"double": "float64", "single": "float32"}.items():
         given = points.astype(dtype) % np.array(side, dtype)
         deck = {"precision": precision, "histogram.edges": edges}
         deck["points"] = {"file": given, "weights": weights, "box": [side] * 3}
-        sums, ours = timed(lambda: kernos.run("pairs", deck)["histogram/weights"], 3)  # noqa: B023
+        case, ours = timed(partial(kernos.run, "pairs", deck), 3)
+        sums = case["histogram/weights"]
         print(f"{sums.sum():.4g} weighted pairs in 20 log bins, {precision}: {ours:.3f} s")
         if theory := peer("Corrfunc.theory"):
-            options = {"weights1": weights.astype(dtype), "weight_type": "pair_product", "boxsize": side}
-            found, seconds = timed(lambda: theory.DD(1, CORES, edges, *given.T.copy(), **options), 3)  # noqa: B023
+            options = {
+                "weights1": weights.astype(dtype),
+                "weight_type": "pair_product",
+                "boxsize": side,
+            }
+            found, seconds = timed(
+                partial(theory.DD, 1, CORES, edges, *given.T.copy(), **options), 3
+            )
             difference = abs(found["npairs"] * found["weightavg"] / 2 / sums - 1).max()
             compare("Corrfunc", seconds, ours, f"the bins differ by up to {difference:.1e}")
 
@@ -171,7 +202,7 @@ def sky(_: Path) -> None:
 
     def patch(count: int) -> NDArray[np.float64]:
         sines = random.uniform(0, 0.5, count)
-        return np.c_[random.uniform(100, 160, count), np.degrees(np.arcsin(sines))]
+        return np.stack([random.uniform(100, 160, count), np.degrees(np.arcsin(sines))], 1)
 
     galaxies = patch(10_000).repeat(10, 0) + random.normal(0, 0.05, (100_000, 2))
     randoms, edges = patch(500_000), np.geomspace(0.01, 2, 16)
@@ -192,13 +223,19 @@ def sky(_: Path) -> None:
 
 def waves(_: Path) -> None:
     points, side = haloes(27_000)
-    found, ours = timed(lambda: kernos.structure_factor(points, side, 30, (1, 7)), 3)
+    _, ours = timed(lambda: kernos.structure_factor(points, side, 30, (1, 7)), 3)
     print(f"S(q) of {len(points)} points up to 7 over their spacing: {ours:.3f} s")
     if freud := peer("freud"):
         direct = freud.diffraction.StaticStructureFactorDirect(30, 7, 1)
         _, seconds = timed(lambda: direct.compute((freud.Box.cube(side), points - side / 2)))
-        difference = abs(direct.S_k / found.s - 1).max()
-        compare("freud", seconds, ours, f"S differs by up to {difference:.1e}, from an eighth of q")
+        compare("freud", seconds, ours, "it takes only the wave vectors of one octant")
+        # With its mirror images a set scatters alike in every octant. Each bin has one |q| or none.
+        signs = np.indices((2, 2, 2)).reshape(3, -1).T * 2 - 1
+        mirrored = ((points[:300] - side / 2)[:, None] * signs).reshape(-1, 3)
+        direct = freud.diffraction.StaticStructureFactorDirect(45, 0.6, 0.15)
+        theirs = direct.compute((freud.Box.cube(side), mirrored)).S_k
+        found = kernos.structure_factor(mirrored, side, 45, (0.15, 0.6)).s
+        print(f"  on a mirrored set S differs by up to {np.nanmax(abs(theirs / found - 1)):.1e}")
 
 
 def main() -> None:

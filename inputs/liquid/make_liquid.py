@@ -41,8 +41,9 @@ def forces(positions: Array) -> Array:
 def frame_text(positions: Array) -> str:
     names = ["XE      XE"] + ["NIT     N1", "NIT     N2"] * 255
     rows = [
-        f"{MOLECULES[k] + 1:5}{names[k]}{k + 1:5}{x:8.3f}{y:8.3f}{z:8.3f}\n"
-        for k, (x, y, z) in enumerate(positions % SIDE)
+        f"{MOLECULES[k] + 1:5}{names[k]}{k + 1:5}"
+        + "{:8.3f}{:8.3f}{:8.3f}\n".format(*positions[k] % SIDE)
+        for k in range(511)
     ]
     return f"Xenon in liquid nitrogen\n511\n{''.join(rows)}{f'{SIDE:10.5f}' * 3}\n"
 

@@ -70,7 +70,7 @@ endif()
 kernos_library(files USES kernos_hdf5 OUTSIDE fmt::fmt nlohmann_json::nlohmann_json PNG::PNG
                pugixml::pugixml TIFF::TIFF PkgConfig::cairo assimp::assimp ZLIB::ZLIB teem
                chemfiles)
-kernos_unit(kernos_files formats formats/files.cpp formats/input.cpp formats/n*.cpp formats/*/*.cpp
+kernos_unit(kernos_files formats formats/crash_note.cpp formats/files.cpp formats/input.cpp formats/n*.cpp formats/*/*.cpp
   formats/points/molecules/library.cpp formats/points/molecules/packed_text.cpp)
 target_sources(kernos_files PRIVATE formats/points/molecules/chemfiles.cpp)
 set_source_files_properties(formats/points/molecules/chemfiles.cpp PROPERTIES

@@ -42,7 +42,7 @@ def solution(frames=5, cell=CELL):
     return system
 
 
-def write(system, path, frames=slice(None)):
+def write(system, path, frames=None):
     if path.suffix == ".psf":
         atoms, bonds = system.atoms, system.bonds.indices + 1
         rows = "".join(
@@ -59,8 +59,10 @@ def write(system, path, frames=slice(None)):
     if path.suffix == ".gro":
         return system.atoms.write(str(path))
     options = {".pdb": {"multiframe": True, "bonds": "all"}, ".nc": {"format": "NCDF"}}
-    with need("MDAnalysis").Writer(str(path), len(system.atoms), **options.get(path.suffix, {})) as out:
-        for _ in system.trajectory[frames]:
+    with need("MDAnalysis").Writer(
+        str(path), len(system.atoms), **options.get(path.suffix, {})
+    ) as out:
+        for _ in system.trajectory[frames or slice(None)]:
             out.write(system.atoms)
     return None
 

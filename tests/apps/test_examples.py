@@ -147,10 +147,59 @@ def test_the_ideal_gas_has_no_structure(job):
     assert case.last("pairs.h5")["histogram/rdf"][10:] == pytest.approx(np.ones(40), abs=0.02)
 
 
+def test_random_points_percolate(job):
+    case = run_example(job, "pairs", "percolation")
+    assert np.mean(case.last("pairs.h5")["clusters/size"] == 1) == pytest.approx(
+        np.exp(-3), rel=0.04
+    )
+    assert case.summary()["clusters"]["largest"] > 50_000
+
+
+def test_the_liquid_has_its_shells(job):
+    file = f"points.file={ROOT}/inputs/liquid/nitrogen.gro.gz"
+    found = run_example(job, "pairs", "liquid/structure", file).last("pairs.h5")
+    edges, rdf = found["histogram/edges"], found["histogram/rdf"]
+    assert edges[rdf.argmax() :][:2].mean() == pytest.approx(0.4, abs=0.02)
+    assert found["histogram/coordination"][20 + rdf[20:35].argmin()] == pytest.approx(12.5, abs=1)
+    case = run_example(job, "pairs", "liquid/shell", file)
+    assert 20 < case.summary()["points"] < 40
+    # The script still writes what the decks read.
+    subprocess.run(
+        [sys.executable, ROOT / "inputs/liquid/make_liquid.py", case.deck.parent, "1"], check=True
+    )
+    case.run("--force")
+    assert case.summary()["frames"] == 20
+
+
+def test_the_survey_has_the_correlation_of_its_groups(job):
+    folder = ROOT / "inputs" / "survey"
+    case = job("pairs", (folder / "angular.toml").read_text())
+    subprocess.run([sys.executable, folder / "make_survey.py", case.deck.parent], check=True)
+    for name in ("galaxies.csv.gz", "randoms.csv.gz"):
+        made, kept = (
+            np.loadtxt(place / name, delimiter=",", skiprows=1)
+            for place in (case.deck.parent, folder)
+        )
+        assert np.allclose(made, kept, atol=2e-4)
+    assert case.run().stderr == ""
+    found = case.last("pairs.h5")
+    squares = (found["correlation/edges"] / 0.2) ** 2
+    wanted = -np.diff(np.exp(-squares)) / np.diff(squares) / (4 * np.pi * 0.1**2 * 2.5)
+    assert found["correlation/xi"] == pytest.approx(wanted, rel=0.1, abs=0.03)
+
+
 def test_no_deck_goes_untried():
     """Those in folders have test_validation.py and test_packed_bed.py, or are above."""
     tests = Path(__file__).read_text()
     for deck in (ROOT / "inputs").glob("*.toml"):
         assert f'"{deck.stem}"' in tests, deck.name
     folders = {deck.parent.name for deck in (ROOT / "inputs").glob("*/*.toml")}
-    assert folders == {"validation", "packed_bed", "parts", "rock", "cold_plate"}
+    assert folders == {
+        "validation",
+        "packed_bed",
+        "parts",
+        "rock",
+        "cold_plate",
+        "liquid",
+        "survey",
+    }

@@ -42,14 +42,22 @@ def table(case, name):
     return {key: np.array([float(row[key] or "nan") for row in rows]) for key in rows[0]}
 
 
-@pytest.mark.parametrize("bins", ["scale='log', range=[0.002, 0.2], bins=6", "edges=[0, 0.01, 0.011, 0.15]"])
+@pytest.mark.parametrize(
+    "bins", ["scale='log', range=[0.002, 0.2], bins=6", "edges=[0, 0.01, 0.011, 0.15]"]
+)
 def test_weighted_counts_are_those_of_a_tree(run, bins):
     points, weights = random(5000, 3), random(5000) + 0.5
-    case = run(points, "points.box=[1, 1, 1]", "points.weights=w.npy", f"histogram={{{bins}}}", w=weights)
+    case = run(
+        points, "points.box=[1, 1, 1]", "points.weights=w.npy", f"histogram={{{bins}}}", w=weights
+    )
     edges, tree = case.found["histogram/edges"], cKDTree(points, boxsize=1)
-    assert edges == pytest.approx(np.geomspace(0.002, 0.2, 7) if "log" in bins else [0, 0.01, 0.011, 0.15])
+    assert edges == pytest.approx(
+        np.geomspace(0.002, 0.2, 7) if "log" in bins else [0, 0.01, 0.011, 0.15]
+    )
     sums = np.diff(tree.count_neighbors(tree, edges, weights=weights)) / 2
-    assert np.array_equal(case.found["histogram/counts"], np.diff(tree.count_neighbors(tree, edges)) // 2)
+    assert np.array_equal(
+        case.found["histogram/counts"], np.diff(tree.count_neighbors(tree, edges)) // 2
+    )
     assert table(case, "histogram")["weight"] == pytest.approx(sums, abs=1e-6)
     ideal = (weights.sum() ** 2 - weights @ weights) / 2 * np.diff(4 / 3 * np.pi * edges**3)
     assert case.found["histogram/rdf"] == pytest.approx(sums / ideal, rel=1e-8)
@@ -65,10 +73,18 @@ def test_weights_may_be_a_column(run):
 
 
 def test_errors_are_those_of_the_blocks_run_apart(run):
-    frames, keys = random(12, 150, 3) @ VECTORS, [TILTED, "histogram={bins=5, range=2}", "structure_factor={bins=3, range=[2, 5]}"]
+    frames, keys = (
+        random(12, 150, 3) @ VECTORS,
+        [TILTED, "histogram={bins=5, range=2}", "structure_factor={bins=3, range=[2, 5]}"],
+    )
     found = run(frames, *keys, "histogram.blocks=4", "structure_factor.blocks=4").found
     blocks = [run(frames[k : k + 3], *keys).found for k in range(0, 12, 3)]
-    for name in ("histogram/rdf", "histogram/coordination", "histogram/counts", "structure_factor/s"):
+    for name in (
+        "histogram/rdf",
+        "histogram/coordination",
+        "histogram/counts",
+        "structure_factor/s",
+    ):
         curves = np.array([block[name] for block in blocks]) * (4 if "counts" in name else 1)
         assert found[name] == pytest.approx(curves.mean(0))
         assert found[f"{name}_error"] == pytest.approx(curves.std(0, ddof=1) / 2)
@@ -87,21 +103,42 @@ def test_one_cell_of_a_crystal_has_all_its_shells(run, cell, precision):
 
 def test_an_ideal_gas_stays_flat_beyond_half_the_cell(run):
     frames = random(30, 200, 3) @ VECTORS
-    assert run(frames, TILTED, "histogram={bins=4, range=4.4}").found["histogram/rdf"] == pytest.approx(1, abs=0.02)
+    assert run(frames, TILTED, "histogram={bins=4, range=4.4}").found[
+        "histogram/rdf"
+    ] == pytest.approx(1, abs=0.02)
     # Without g(r) each pair counts once, as in release 0.1.
-    once = run(frames[0], TILTED, "histogram={bins=4, range=9, rdf=false}").found["histogram/counts"]
+    once = run(frames[0], TILTED, "histogram={bins=4, range=9, rdf=false}").found[
+        "histogram/counts"
+    ]
     wanted = nearest(frames[0], frames[0], VECTORS)[np.triu_indices(200, 1)]
     assert np.array_equal(once, np.histogram(wanted, 4, (0, 9))[0])
 
 
 @pytest.mark.parametrize("dimensions", [1, 2, 3])
 def test_the_structure_factor_is_the_plain_sum_with_its_partials(job, dimensions):
-    vectors, case = VECTORS[:dimensions, :dimensions], job("pairs", "structure_factor = { range = [1, 9], bins = 5 }")
-    points, weights, is_b = 3 * random(700, dimensions) @ vectors, random(700) - 0.3, random(700, 1)[:, 0] < 0.3
-    rows = [",".join(map(str, [*at, w, "AB"[int(b)]])) for at, w, b in zip(points.tolist(), weights.tolist(), is_b, strict=True)]
-    (file := case.deck.with_name("p.csv")).write_text("\n".join([",".join([*"abc"[:dimensions], "w", "kind"]), *rows, ""]))
+    vectors, case = (
+        VECTORS[:dimensions, :dimensions],
+        job("pairs", "structure_factor = { range = [1, 9], bins = 5 }"),
+    )
+    points, weights, is_b = (
+        3 * random(700, dimensions) @ vectors,
+        random(700) - 0.3,
+        random(700, 1)[:, 0] < 0.3,
+    )
+    rows = [
+        ",".join(map(str, [*at, w, "AB"[int(b)]]))
+        for at, w, b in zip(points.tolist(), weights.tolist(), is_b, strict=True)
+    ]
+    (file := case.deck.with_name("p.csv")).write_text(
+        "\n".join([",".join([*"abc"[:dimensions], "w", "kind"]), *rows, ""])
+    )
     case.run(f"points={{file='{file}', weights='w', species='kind', box={vectors.tolist()}}}")
-    waves = 2 * np.pi * (np.indices((31,) * dimensions).reshape(dimensions, -1).T - 15) @ np.linalg.inv(vectors).T
+    waves = (
+        2
+        * np.pi
+        * (np.indices((31,) * dimensions).reshape(dimensions, -1).T - 15)
+        @ np.linalg.inv(vectors).T
+    )
     numbers = np.linalg.norm(waves, axis=1)
     waves, numbers = waves[numbers < 9], numbers[numbers < 9]
     terms = weights * np.exp(1j * waves @ points.T) / np.linalg.norm(weights)
@@ -109,7 +146,9 @@ def test_the_structure_factor_is_the_plain_sum_with_its_partials(job, dimensions
     found, counts = case.last("pairs.h5"), np.histogram(numbers, 5, (1, 9))[0]
 
     def mean(values):
-        return pytest.approx(np.histogram(numbers, 5, (1, 9), weights=values)[0] / counts, abs=1e-11)
+        return pytest.approx(
+            np.histogram(numbers, 5, (1, 9), weights=values)[0] / counts, abs=1e-11
+        )
 
     assert np.array_equal(2 * found["structure_factor/vectors"], counts)
     assert found["structure_factor/mean_q"] == mean(numbers)
@@ -137,14 +176,20 @@ def test_clusters_are_those_of_scikit_learn(run, least, keys):
     case = run(frames, *keys, f"clusters={{cutoff=0.45, min_points={least}}}")
     metric = "cityblock" if "cityblock" in str(keys) else "euclidean"
     matrices = [nearest(f, f, VECTORS) if TILTED in keys else cdist(f, f, metric) for f in frames]
-    labels = np.array([DBSCAN(0.45, min_samples=least, metric="precomputed").fit(m).labels_ for m in matrices])
+    labels = np.array(
+        [DBSCAN(0.45, min_samples=least, metric="precomputed").fit(m).labels_ for m in matrices]
+    )
     assert np.array_equal(case.found["clusters/labels"], labels.ravel())
     sizes = [np.bincount(own[own >= 0]) for own in labels]
     assert np.array_equal(case.found["clusters/size"][:700], np.append(sizes[0], 0)[labels[0]])
     found, every = table(case, "clusters"), np.concatenate(sizes)
     assert np.array_equal([found["size"], found["count"]], np.unique(every, return_counts=True))
     assert case.summary()["clusters"] == {
-        "count": len(every), "mean_count": len(every) / 2, "largest": every.max(), "noise": (labels < 0).sum()}
+        "count": len(every),
+        "mean_count": len(every) / 2,
+        "largest": every.max(),
+        "noise": (labels < 0).sum(),
+    }
 
 
 def sky(count):
@@ -160,11 +205,17 @@ def angles(first, second):
 
 def test_every_result_measures_angles_on_the_sky(run):
     points = np.r_[sky(600), [[10, -20], [10, -20 + 1e-6]]]
-    keys = "pairs={metric='angle', matrix=true, layout='square'}", "histogram.bins=7", "clusters.cutoff=0.7"
+    keys = (
+        "pairs={metric='angle', matrix=true, layout='square'}",
+        "histogram.bins=7",
+        "clusters.cutoff=0.7",
+    )
     found, wanted = run(points, *keys, "neighbors.k=2").found, angles(points, points)
     assert found["distances"] == pytest.approx(wanted, rel=1e-7)
     pairs = found["distances"][np.triu_indices(602, 1)]
-    assert np.array_equal(found["histogram/counts"], np.histogram(pairs, found["histogram/edges"])[0])
+    assert np.array_equal(
+        found["histogram/counts"], np.histogram(pairs, found["histogram/edges"])[0]
+    )
     assert np.array_equal(found["neighbors/indices"], wanted.argsort()[:, 1:3])
     near = run(points, *keys, "neighbors.cutoff=0.7").found["neighbors/pairs"]
     assert np.array_equal(near, np.argwhere(np.triu(wanted <= 0.7, 1)))
@@ -177,13 +228,25 @@ def test_the_correlation_is_that_of_landy_and_szalay(run, metric, is_weighted):
     data, randoms, edges = sky(300), sky(900), np.array([0.5, 1, 3, 9])
     w, v = (random(300) + 1, random(900)) if is_weighted else (np.ones(300), np.ones(900))
     keys = ["points.weights=w.npy", "randoms.weights=v.npy"] if is_weighted else []
-    case = run(data, *keys, "randoms.file=r.npy", f"pairs.metric={metric}", f"histogram.edges={edges.tolist()}", r=randoms, w=w, v=v)
+    case = run(
+        data,
+        *keys,
+        "randoms.file=r.npy",
+        f"pairs.metric={metric}",
+        f"histogram.edges={edges.tolist()}",
+        r=randoms,
+        w=w,
+        v=v,
+    )
 
     def share(first, second, products):
         distances = (angles if metric == "angle" else cdist)(first, second)
         return np.histogram(distances, edges, weights=products)[0] / products.sum()
 
-    dd, rr = share(data, data, np.triu(np.outer(w, w), 1)), share(randoms, randoms, np.triu(np.outer(v, v), 1))
+    dd, rr = (
+        share(data, data, np.triu(np.outer(w, w), 1)),
+        share(randoms, randoms, np.triu(np.outer(v, v), 1)),
+    )
     wanted = (dd - 2 * share(data, randoms, np.outer(w, v)) + rr) / rr
     assert table(case, "correlation")["xi"] == pytest.approx(wanted, abs=1e-8)
     assert case.stderr == "" and (case.summary()["points"], case.summary()["randoms"]) == (300, 900)
@@ -194,13 +257,21 @@ def test_the_correlation_is_that_of_landy_and_szalay(run, metric, is_weighted):
 def test_a_survey_s_doubts_are_named(run):
     keys = "randoms.file=r.npy", "pairs.metric=angle", "histogram.edges=[1e-9, 1e-8, 5]"
     assert "1 of the 2 bins hold no pair of randoms" in run(sky(50), *keys, r=sky(99)).stderr
-    assert "where radians would" in run(np.radians(sky(50)), "pairs.metric=angle", "histogram.bins=3").stderr
+    assert (
+        "where radians would"
+        in run(np.radians(sky(50)), "pairs.metric=angle", "histogram.bins=3").stderr
+    )
 
 
 JOBS = {
     "weights": [TILTED, "points.weights=w.npy", "histogram={scale='log', range=[0.1, 1], bins=5}"],
     "images": [TILTED, "histogram={range=4, bins=5}", "neighbors.cutoff=2.4"],
-    "survey": ["randoms.file=r.npy", "randoms.weights=w.npy", "histogram.edges=[0.1, 0.3, 0.9]", "points.stop=1"],
+    "survey": [
+        "randoms.file=r.npy",
+        "randoms.weights=w.npy",
+        "histogram.edges=[0.1, 0.3, 0.9]",
+        "points.stop=1",
+    ],
     "waves": [TILTED, "structure_factor.range=9", "clusters={cutoff=0.5, min_points=3}"],
 }
 
@@ -212,7 +283,14 @@ def assert_same_results(found, wanted):
 
 
 def run_job(run, name, *keys, ranks=1):
-    return run(random(3, 500, 3) @ VECTORS, *JOBS[name], *keys, w=random(500), r=random(500, 3) @ VECTORS, ranks=ranks)
+    return run(
+        random(3, 500, 3) @ VECTORS,
+        *JOBS[name],
+        *keys,
+        w=random(500),
+        r=random(500, 3) @ VECTORS,
+        ranks=ranks,
+    )
 
 
 @needs_mpi

@@ -88,15 +88,22 @@ def test_a_surface_and_a_region_with_reynolds_stresses(job):
     assert np.array_equal(arrays["reynolds_stress"], stored[:, [0, 1, 2, 1, 3, 4, 2, 4, 5]])
 
 
-@pytest.mark.parametrize(("wanted", "array"), [("cutoff=0.3", "counts"), ("k=2", "radius")])
+@pytest.mark.parametrize(
+    ("wanted", "array"),
+    [
+        ("neighbors.cutoff=0.3", "counts"),
+        ("clusters.cutoff=0.2", "labels"),
+        ("neighbors.k=2", "radius"),
+    ],
+)
 def test_points_with_their_neighbours(job, wanted, array):
     frames = [np.random.default_rng(size).random((size, 3)) + 1e6 for size in (30, 17)]
     case = job("pairs", "points.file = 'p.xyz'")
     with open(case.deck.with_name("p.xyz"), "w") as file:
         for frame in frames:
             np.savetxt(file, frame, "C %.17g %.17g %.17g", header=f"{len(frame)}\n", comments="")
-    case.run(f"neighbors.{wanted}")
-    stored = np.split(case.last("pairs.h5")[f"neighbors/{array}"], [30])
+    case.run(wanted)
+    stored = np.split(case.last("pairs.h5")[wanted.split(".")[0] + f"/{array}"], [30])
     series = list(read_series(case, "points.xmf2"))
     assert [time for time, _, _ in series] == [0, 1]
     for (_, points, arrays), frame, values in zip(series, frames, stored, strict=True):

@@ -39,7 +39,9 @@ CUBE = "10 0 0 0 10 0 0 0 10"
 LAMMPS_DATA = "title\n\n2 atoms\n1 atom types\n\n0 10 xlo xhi\n0 9 ylo yhi\n0 9 zlo zhi\n\n"
 CELL = "CRYST1   10.000   10.000   10.000  90.00  90.00  90.00 "
 ENDS = atom(" N", "GLY", 0.5) + atom(" CA", "GLY", 9.5)
-SITES = "group_PDB id type_symbol label_atom_id label_alt_id label_comp_id label_asym_id label_seq_id"
+SITES = (
+    "group_PDB id type_symbol label_atom_id label_alt_id label_comp_id label_asym_id label_seq_id"
+)
 CRYSTALS = {
     "group.pdb": CELL + "P 21 21 21\n" + ENDS,
     "triclinic.pdb": "EXPDTA    X-RAY DIFFRACTION\n" + CELL + "P 1\n" + ENDS,
@@ -47,7 +49,8 @@ CRYSTALS = {
     + "".join(f"_cell.length_{axis} 10\n" for axis in "abc")
     + "loop_\n"
     + "".join(f"_atom_site.{key}\n" for key in f"{SITES} Cartn_x Cartn_y Cartn_z".split())
-    + "ATOM 1 N N . GLY A 1 0.5 0 0\nATOM 2 C CA A GLY A 1 9.5 0 0\nATOM 3 C CA B GLY A 1 9.6 0 0\n#\n",
+    + "ATOM 1 N N . GLY A 1 0.5 0 0\nATOM 2 C CA A GLY A 1 9.5 0 0\n"
+    + "ATOM 3 C CA B GLY A 1 9.6 0 0\n#\n",
 }
 
 # The count of points, and the least distance.
@@ -74,9 +77,17 @@ CLEAR = {
         2,
     ),
     "box.pdb": (CELL + "P 1           1\n" + ENDS, 2, 1),
-    "ipi.xyz": ("2\n# CELL(abcABC): 10 10 10 90 90 90 positions{angstrom} cell{angstrom}\n" + PAIR, 2, 1),
+    "ipi.xyz": (
+        "2\n# CELL(abcABC): 10 10 10 90 90 90 positions{angstrom} cell{angstrom}\n" + PAIR,
+        2,
+        1,
+    ),
     "ipi_bohr.xyz": (
-        "2\n# CELL(abcABC): 18.89726125 20 20 90 90 90 x_centroid{angstrom} cell{atomic_unit}\n" + PAIR, 2, 1),
+        "2\n# CELL(abcABC): 18.89726125 20 20 90 90 90 x_centroid{angstrom} cell{atomic_unit}\n"
+        + PAIR,
+        2,
+        1,
+    ),
     "data.argon": (LAMMPS_DATA + "Atoms # atomic\n\n1 1 0.5 0 0\n2 1 9.5 0 0\n", 2, 1),
     "table.data": ("0,0\n3,4\n", 2, 5),
     "wide.gro": (gro([("AR", "AR")] * 2, "1500.000001500.000001500.00000"), 2, 1),

@@ -76,13 +76,18 @@ def test_every_result_leaves_out_the_same_pairs(run, system, kind, other):
     keys += [f"other.select={other}"] if other else []
     case = run(*keys)
     found, summary = case.last("pairs.h5"), case.summary()
-    first, second = system.select_atoms("not name HW2"), system.select_atoms(other or "not name HW2")
+    first, second = (
+        system.select_atoms("not name HW2"),
+        system.select_atoms(other or "not name HW2"),
+    )
     remains = ~left_out(system, kind)[np.ix_(first.indices, second.indices)]
     counted = remains if other else np.triu(remains)
     matrices = np.array([distances(first, second) for _ in system.trajectory])
     pairs = matrices[:, counted]
     assert case.stderr == "" and summary["pairs"] == pairs.size
-    assert list(summary["distance"].values()) == pytest.approx([pairs.min(), pairs.max(), pairs.mean()])
+    assert list(summary["distance"].values()) == pytest.approx(
+        [pairs.min(), pairs.max(), pairs.mean()]
+    )
     _, i, j = np.argwhere((matrices == pairs.min()) & counted)[0]
     assert summary["closest"]["atoms"] == [first.indices[i], second.indices[j]]
     counts, edges = np.histogram(pairs, 6, (0, 9))
@@ -91,13 +96,19 @@ def test_every_result_leaves_out_the_same_pairs(run, system, kind, other):
     assert found["histogram/rdf"] == pytest.approx(counts / ideal, rel=1e-5)
     assert np.array_equal(found["neighbors/pairs"], np.argwhere((matrices <= 2.5) & counted)[:, 1:])
     nearest = run(*keys, "neighbors={k=3}").last("pairs.h5")["neighbors/indices"]
-    assert np.array_equal(nearest, np.where(remains, matrices, np.inf).argsort()[..., :3].reshape(-1, 3))
+    assert np.array_equal(
+        nearest, np.where(remains, matrices, np.inf).argsort()[..., :3].reshape(-1, 3)
+    )
 
 
 def test_partials_without_molecules_are_those_of_mdanalysis(run, system):
     from MDAnalysis.analysis.rdf import InterRDF
 
-    keys = "points.select=[water]", "pairs.exclude=molecule", "histogram={bins=9, range=8, species=true}"
+    keys = (
+        "points.select=[water]",
+        "pairs.exclude=molecule",
+        "histogram={bins=9, range=8, species=true}",
+    )
     found = run(*keys).last("pairs.h5")
     assert found["histogram/species/names"].split() == [b"H", b"O"]
     groups = [system.select_atoms(f"name {name}") for name in ("HW*", "OW")]
@@ -106,15 +117,24 @@ def test_partials_without_molecules_are_those_of_mdanalysis(run, system):
         assert found["histogram/species/rdf"][a, b] == pytest.approx(peer.results.rdf, rel=2e-3)
 
 
-@pytest.mark.parametrize(("kind", "topology"), [("molecule", "psf"), ("molecule", "pdb"), ("residue", "gro")])
+@pytest.mark.parametrize(
+    ("kind", "topology"), [("molecule", "psf"), ("molecule", "pdb"), ("residue", "gro")]
+)
 def test_centres_of_mass_are_of_whole_molecules(run, system, kind, topology):
-    case = run(f"points.centers={kind}", "points.select=name CA OW", "neighbors.cutoff=1", topology=topology)
+    case = run(
+        f"points.centers={kind}",
+        "points.select=name CA OW",
+        "neighbors.cutoff=1",
+        topology=topology,
+    )
     frames = case.last("pairs.h5")["points"].reshape(5, -1, 3)
     assert case.stderr == ""
     assert frames.shape[1] == WATERS + (1 if kind == "molecule" else CHAIN // 3)
     for frame, found in zip(system.trajectory, frames, strict=True):
         system.atoms.unwrap(reference=None)
-        wanted = system.atoms.center_of_mass(compound="fragments" if kind == "molecule" else "residues")
+        wanted = system.atoms.center_of_mass(
+            compound="fragments" if kind == "molecule" else "residues"
+        )
         assert molecules.nearest(found, wanted, frame.triclinic_dimensions).diagonal().max() < 1e-3
 
 
@@ -123,14 +143,21 @@ def test_a_topology_gives_weights(run, system, name):
     found = run(f"points.weights={name}", "histogram={bins=5, range=8, rdf=false}").last("pairs.h5")
     weights = system.atoms.masses if name == "mass" else system.atoms.charges
     products = np.triu(np.outer(weights, weights), 1)
-    wanted = sum(np.histogram(distances(system.atoms), 5, (0, 8), weights=products)[0] for _ in system.trajectory)
+    wanted = sum(
+        np.histogram(distances(system.atoms), 5, (0, 8), weights=products)[0]
+        for _ in system.trajectory
+    )
     assert found["histogram/weights"] == pytest.approx(wanted, rel=1e-5, abs=1e-3)
 
 
 @pytest.mark.parametrize(
     ("topology", "keys", "message"),
     [
-        ("gro", ["points.select=name O"], "its names are N, CA, C, OW, HW1, HW2; its types N, C, O, H; its resnames GLY, SOL"),
+        (
+            "gro",
+            ["points.select=name O"],
+            "its names are N, CA, C, OW, HW1, HW2; its types N, C, O, H; its resnames GLY, SOL",
+        ),
         ("psf", ["other.select=x > 1e4"], "chooses no atom of"),
         (None, ["points.select=name OW"], "it has no names, so set points.topology"),
         ("psf", ["points.select=name OW and around 3 protein"], "A selection reads like"),
@@ -143,7 +170,11 @@ def test_a_topology_gives_weights(run, system, name):
         ("psf", ["points.weights=mass"], "has no effect"),
         ("psf", ["pairs={exclude='residue', matrix=true}"], "cannot leave holes"),
         ("psf", ["pairs.exclude=bonded", "points.centers=residue"], "no meaning for the centres"),
-        ("psf", ["points.select=resid < 3", "pairs.exclude=residue", "neighbors.k=4"], "than the 3 other"),
+        (
+            "psf",
+            ["points.select=resid < 3", "pairs.exclude=residue", "neighbors.k=4"],
+            "than the 3 other",
+        ),
     ],
 )
 def test_a_bad_choice_is_named(run, topology, keys, message):
@@ -199,9 +230,12 @@ def test_a_chain_is_made_whole_unless_it_closes_around_the_cell(job):
 
 
 def test_a_dump_numbers_its_molecules_and_may_change_its_atoms(job):
-    case = job("pairs", "points = { file = 'p.dump', select = 'type \"2\"' }\npairs.exclude = 'molecule'")
+    case = job(
+        "pairs", "points = { file = 'p.dump', select = 'type \"2\"' }\npairs.exclude = 'molecule'"
+    )
     rows = ["3 7 2 1 0 0", "1 7 2 0 0 0", "2 4 1 0 1 0", "4 4 2 4 0 0", "5 9 2 9 0 0"]
-    head = "ITEM: NUMBER OF ATOMS\n{}\nITEM: BOX BOUNDS ff ff ff\n0 9\n0 9\n0 9\nITEM: ATOMS id mol type x y z\n"
+    head = "ITEM: NUMBER OF ATOMS\n{}\nITEM: BOX BOUNDS ff ff ff\n0 9\n0 9\n0 9\n"
+    head += "ITEM: ATOMS id mol type x y z\n"
     frames = [head.format(count) + "\n".join(rows[:count]) + "\n" for count in (4, 5)]
     case.deck.with_name("p.dump").write_text("".join(frames))
     assert case.run().stderr == ""
@@ -211,7 +245,10 @@ def test_a_dump_numbers_its_molecules_and_may_change_its_atoms(job):
 
 def test_residues_whose_numbers_wrap_around_stay_apart(job):
     case = job("pairs", "points.file = 'p.gro'\npairs.exclude = 'residue'")
-    rows = [f"{number:5}SOL     OW{k:5}{k:8.3f}   0.000   0.000\n" for k, number in enumerate([1, 1, 0, 1])]
+    rows = [
+        f"{number:5}SOL     OW{k:5}{k:8.3f}   0.000   0.000\n"
+        for k, number in enumerate([1, 1, 0, 1])
+    ]
     case.deck.with_name("p.gro").write_text(f"title\n4\n{''.join(rows)}0 0 0\n")
     case.run()
     assert case.summary()["pairs"] == 5

@@ -2,6 +2,7 @@
 
 import gzip
 import lzma
+import subprocess
 
 import molecules
 import numpy as np
@@ -35,6 +36,18 @@ def test_a_binary_trajectory_has_the_distances_that_were_saved(saved, ending):
     )
 
 
+def test_a_dcd_file_without_a_cell_ends_where_it_should(saved):
+    case = saved("run.dcd")
+    whole, frame = case.file.read_bytes(), 56 + 3 * (8 + 4 * 222)
+    start = len(whole) - 5 * frame
+    # The heading's flag for cells, and each frame's record of one.
+    frames = b"".join(whole[k + 56 : k + frame] for k in range(start, len(whole), frame))
+    case.file.write_bytes(whole[:48] + bytes(4) + whole[52:start] + frames)
+    assert case.run().stderr == "" and case.summary()["frames"] == 5
+    case.file.write_bytes(case.file.read_bytes()[:-100])
+    assert "claims 5 frames" in case.run("--force").stderr and case.summary()["frames"] == 4
+
+
 def test_a_box_by_its_angles_is_upright(saved):
     system = molecules.solution(1, np.array([20.0, 20, 20, 90, 90, 90]))
     assert saved("run.dcd", "pairs.metric = 'cityblock'", system).run().stderr == ""
@@ -64,6 +77,27 @@ def test_a_damaged_heading_names_its_frame(saved, ending):
     assert "damaged" in message and "its frame 2," in message
 
 
+def test_sizes_that_hide_frames_are_damage(saved):
+    case = saved("run.trr")
+    whole = case.file.read_bytes()
+    case.file.write_bytes(whole[:25] + b"\x7f" + whole[26:])
+    assert "hide the frames after it" in case.run(status=2).stderr
+
+
+def test_damaged_positions_never_end_without_their_frame(saved):
+    """XTC has no checksum, so some damage passes. On some, chemfiles writes past its arrays."""
+    case, messages = saved("run.xtc", "neighbors.cutoff = 0.1"), []
+    whole = case.file.read_bytes()
+    for seed in range(40):
+        at = len(whole) - 700
+        noise = np.random.default_rng(seed).bytes(64)
+        case.file.write_bytes(whole[:at] + noise + whole[at + 64 :])
+        done = subprocess.run(case.command("--check"), capture_output=True, text=True)
+        messages += [done.stderr] if done.returncode else []
+        assert done.returncode in (0, 2)
+    assert messages and all("its frame 4," in message for message in messages)
+
+
 def test_a_frame_that_is_passed_by_is_not_decoded(job):
     case = job("pairs", "points = { file = 'run.xyz', stride = 2 }")
     frames = [f"2\n\nO 0 0 0\nO {x} 0 0\n" for x in (1, "spoilt", 3)]
@@ -82,7 +116,9 @@ def test_several_files_are_one_trajectory(saved):
     molecules.write(system, case.file.with_name("all.dcd"))
 
     def run(files, *keys, status=0):
-        return case.run("--force", f"points.file={files}", *keys, cwd=case.file.parent, status=status)
+        return case.run(
+            "--force", f"points.file={files}", *keys, cwd=case.file.parent, status=status
+        )
 
     for files in ("['part9.xtc', 'part10.xtc']", "part*.xtc"):
         assert run(files).stderr == ""
@@ -201,7 +237,9 @@ def test_a_long_run_that_is_cut_is_refused_before_it_starts(job, long_run):
 
 
 def test_a_species_may_first_come_beyond_the_survey(job):
-    case = job("pairs", "points.file = 'run.xyz'\nhistogram = { bins = 1, range = 1, species = true }")
+    case = job(
+        "pairs", "points.file = 'run.xyz'\nhistogram = { bins = 1, range = 1, species = true }"
+    )
     line = [f"O {3 * k} 0 0\n" for k in range(100_000)]
     plain = f"{len(line)}\n\n" + "".join(line)
     case.deck.with_name("run.xyz").write_text(plain * 11 + "3\n\nO 0 0 0\nAr 0.5 0 0\nAr 0.9 0 0\n")

@@ -78,6 +78,16 @@ def test_decks_and_one_line_functions_take_them(library):
     library.assert_close(kernos.rdf(given, 1, 4).g, kernos.rdf(points, 1, 4).g, given)
 
 
+def test_neighbours_and_clusters_stay_where_the_points_are(library):
+    points = (np.floor(1024 * random(900, 3)) / 1024).astype("f4")
+    given = library.array(points)
+    wanted = kernos.neighbors(points, cutoff=0.1, box=1)
+    for found, plain in zip(kernos.neighbors(given, cutoff=0.1, box=1), wanted, strict=True):
+        library.assert_close(found, plain, given)
+    library.assert_close(kernos.clusters(given, 0.1, 4), kernos.clusters(points, 0.1, 4), given)
+    assert kernos.neighbors(given, cutoff=0).indices.shape == (0, 2)
+
+
 def test_work_that_is_pending_on_another_stream_comes_first(library):
     case = kernos.Case("diffusion", BOX)
     ones = library.array(np.ones((4096 if HAS_GPU else 64,) * 2, "f4"))

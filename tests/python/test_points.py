@@ -2,13 +2,14 @@
 
 import os
 
-import kernos
 import numpy as np
 import pytest
 from conftest import random
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import cKDTree
 from scipy.spatial.distance import pdist
+
+import kernos
 
 
 def need(module):
@@ -28,12 +29,17 @@ def test_neighbours_of_atoms_are_those_of_ase(pbc, cutoff):
     i, j, distances = neighbor_list("ijd", atoms, cutoff)
     # ASE lists each pair both ways, and so each of an atom's own images too.
     wanted = sorted(zip(np.minimum(i, j), np.maximum(i, j), distances, strict=True))[::2]
-    for found in (kernos.neighbors(atoms, cutoff=cutoff), kernos.neighbors(atoms, cutoff=cutoff, set={"precision": "double"})):
+    for found in (
+        kernos.neighbors(atoms, cutoff=cutoff),
+        kernos.neighbors(atoms, cutoff=cutoff, set={"precision": "double"}),
+    ):
         assert np.allclose(np.c_[found.indices, found.distances], wanted)
     if pbc is True:
         apart = kernos.neighbors(atoms.positions, cutoff=cutoff, box=atoms.cell)
         assert np.array_equal(apart.indices, found.indices)
-        assert np.array_equal(kernos.rdf([atoms, atoms]).g, kernos.rdf(atoms.positions, atoms.cell).g)
+        assert np.array_equal(
+            kernos.rdf([atoms, atoms]).g, kernos.rdf(atoms.positions, atoms.cell).g
+        )
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
@@ -47,7 +53,9 @@ def test_g_of_r_in_a_breathing_box_is_that_of_mdanalysis():
     system.load_new(frames, format=MemoryReader, dimensions=boxes)
     first, second = system.atoms[:100], system.atoms[100:]
     wanted = InterRDF(first, second, 8, (0, 8)).run().results.rdf
-    assert kernos.rdf(frames[:, :100], boxes, 8, 8, other=frames[:, 100:]).g == pytest.approx(wanted, rel=1e-3)
+    assert kernos.rdf(frames[:, :100], boxes, 8, 8, other=frames[:, 100:]).g == pytest.approx(
+        wanted, rel=1e-3
+    )
     wanted = InterRDF(first, second, 8, (0, 8)).run(stop=1).results.rdf
     system.trajectory[0]
     for given in ((first, None), (first.positions, system.dimensions)):
@@ -84,7 +92,9 @@ def test_weights_and_uneven_bins_reach_each_curve():
     edges, products = np.geomspace(0.05, 0.4, 4), pdist(weights[:, None], np.multiply)
     sums = np.histogram(pdist(points), edges, weights=products)[0]
     found = kernos.correlation(points, randoms, 3, (0.05, 0.4), scale="log", weights=weights)
-    assert found.r == pytest.approx(np.sqrt(edges[1:] * edges[:-1])) and found.dd == pytest.approx(sums)
+    assert found.r == pytest.approx(np.sqrt(edges[1:] * edges[:-1])) and found.dd == pytest.approx(
+        sums
+    )
     shares = found.dd / products.sum(), found.dr / (400 * weights.sum()), found.rr / (200 * 399)
     assert found.xi == pytest.approx((shares[0] - 2 * shares[1]) / shares[2] + 1)
     ideal = products.sum() * np.diff(4 / 3 * np.pi * edges**3) / 27

@@ -5,6 +5,7 @@
 #include "kernos/api/case.hpp"
 #include "kernos/api/command_line.hpp"
 #include "kernos/core/errors.hpp"
+#include "kernos/formats/crash_note.hpp"
 #include "kernos/formats/files.hpp"
 #include "kernos/ranks/ranks.hpp"
 
@@ -13,6 +14,7 @@ namespace kernos {
 int run_app(cases::Kind (*make_kind)(), int argc, const char* const* argv) noexcept {
   enum ExitStatus { finished = 0, failed = 1, bad_input = 2, stopped = 3 };
   const ranks::Session session;
+  io::tell_of_crashes();
   try {
     const cases::Kind kind = make_kind();
     const auto given = parse_command_line(kind.name, kind.summary, argc, argv);

@@ -13,6 +13,14 @@ using Total = unsigned long long;  // NOLINT(*-runtime-int): the type that GPUs 
 inline constexpr int team_size = on_gpu ? 128 : 1;
 inline constexpr int most_copied_slots = 256;
 
+// Bins in a unit of length. In single precision a hair more, so that a distance on an edge falls
+// into the bin above.
+template <class Real>
+Real scale_of(const Bins& bins) {
+  return static_cast<Real>(bins.count / (bins.high - bins.low) *
+                           (sizeof(Real) == 4 ? 1 + 0x1p-23 : 1));
+}
+
 // A plain binner has one histogram, which fits in scratch. With a copy of it for each of a GPU's
 // lanes, no two lanes meet in a bank of that memory; its bins must then start at 0, and be few.
 template <class Real, bool IsPlain, int Copies>
@@ -122,12 +130,10 @@ Counts count_in_teams(const std::string& label, const Bins& bins, const std::uin
   constexpr int most_counters = 7680;
   const Array<Total> totals = allocate_zeros<Total>("kernos::pairs::counts", bins.size());
   const int counters = bins.size() <= most_counters ? bins.size() : 0;
-  // In single precision a hair more, so that a distance on an edge falls into the bin above.
-  const double scale = bins.count / (bins.high - bins.low) * (sizeof(Real) == 4 ? 1 + 0x1p-23 : 1);
   const auto launch = [&]<bool IsPlain, int Copies>() {
     const Binner<Real, IsPlain, Copies> binner{bins,
                                                static_cast<Real>(bins.low),
-                                               static_cast<Real>(scale),
+                                               scale_of<Real>(bins),
                                                (bins.high - bins.low) / bins.count,
                                                bins.species > 1 ? species : nullptr,
                                                totals.data()};

@@ -1,4 +1,5 @@
-// The histogram of the pairs that a cell list offers.
+// Equal bins for the pairs that a cell list offers. In single precision a GPU bins a candidate for
+// less than it takes to pass it by. Anywhere else the weighted histogram's kernel is quicker.
 #include "kernos/pairs/binning.hpp"
 #include "kernos/pairs/kernels.hpp"
 
@@ -8,8 +9,7 @@ namespace {
 // A team takes some of the sorted points, and a thread one of them at a time.
 template <class Space>
 struct Surroundings {
-  static constexpr int run_length = on_gpu ? 2 : 16;
-
+  static constexpr int run_length = 2;
   static constexpr bool is_long = false;
   Space space;
   CellView cells;
@@ -39,11 +39,25 @@ struct Surroundings {
   }
 };
 
-}  // namespace
+// Where a Binner's slots begin, by bisection, so that the counts are those of all pairs.
+template <class Real>
+std::vector<double> binned_edges(const Bins& bins) {
+  const Binner<float, true, 1> binner{
+      bins, static_cast<float>(bins.low), scale_of<float>(bins), 0, nullptr, nullptr};
+  std::vector<double> edges(bins.slots());
+  for (int k = 0; k <= bins.count; ++k) {
+    std::int32_t low = 0;
+    for (auto high = std::bit_cast<std::int32_t>(HUGE_VALF); sizeof(Real) == 4 && low < high;) {
+      const std::int32_t middle = low + (high - low) / 2;
+      binner.slot_of(std::bit_cast<float>(middle)) > k ? high = middle : low = middle + 1;
+    }
+    edges[k] = sizeof(Real) == 4 ? static_cast<double>(std::bit_cast<float>(low)) : bins.edge(k);
+  }
+  return edges;
+}
 
 template <class Real>
-Counts count_near_pairs(const CellList<Real>& cells, const Bins& bins, Band pieces,
-                        std::int64_t of) {
+Counts bin_candidates(const CellList<Real>& cells, const Bins& bins, Band pieces, std::int64_t of) {
   const int begin = cells.start_of(pieces.first, of);
   const int end = cells.start_of(pieces.last, of);
   const auto per_team = static_cast<int>(
@@ -54,6 +68,20 @@ Counts count_near_pairs(const CellList<Real>& cells, const Bins& bins, Band piec
                                 Surroundings<Space>{space, cells.view(), begin, end, per_team});
   };
   return with_space(cells.sorted, count, bins.high);
+}
+
+}  // namespace
+
+template <class Real>
+Counts count_near_pairs(const CellList<Real>& cells, const Bins& bins, Band pieces,
+                        std::int64_t of) {
+  if constexpr (on_gpu && sizeof(Real) == 4) {
+    return bin_candidates(cells, bins, pieces, of);
+  } else {
+    return weigh_near_pairs(cells, {binned_edges<Real>(bins), bins.species, false, false}, pieces,
+                            of)
+        .counts;
+  }
 }
 
 template Counts count_near_pairs(const CellList<float>&, const Bins&, Band, std::int64_t);

@@ -20,8 +20,7 @@ struct Shells {
   std::vector<double> edges;
   int species = 1;
   bool counts_images = false;
-  // Of two sets only the first then looks for partners, which is quicker. Without it, the pieces
-  // are those of near_histogram().
+  // Of two sets only the first then looks for partners, which spares the pairs within the second.
   bool starts_from_first_set = true;
 };
 
@@ -70,7 +69,7 @@ class Solver {
   // Both in one, and without a copy if the target is on the device.
   virtual void write_matrix(const PairSet& pairs, Band rows, void* target) = 0;
 
-  // This and the next know nothing of weights or exclusions.
+  // This and the next are for samples without exclusions.
   virtual Counts histogram(const Bins& bins, Band rows) const = 0;
 
   // By a cell list, which is cut into `of` pieces. They add up to exactly the same.

@@ -2,9 +2,10 @@
 
 import threading
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from . import _arrays, _core, _worker
 from ._arrays import Array
@@ -13,8 +14,8 @@ from ._metrics import read_metric
 from ._systems import System, positions_of, read_system
 from .case import Case
 
-Bins = int | Sequence[float]
-Range = float | Sequence[float] | None
+Bins: TypeAlias = int | Sequence[float] | NDArray[Any]
+Range: TypeAlias = float | Sequence[float] | None
 
 _search = _core.NeighbourSearch()
 _searching = threading.Lock()  # its two steps belong together

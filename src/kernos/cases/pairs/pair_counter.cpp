@@ -92,20 +92,14 @@ void PairCounter::prepare_frame() {
   // The last edge is not in the last bin.
   const bool has_images =
       Reach(bins_.high * (1 - 1e-12), counts_images_).has_images(sample.lattice, job_.metric);
-  is_plain_ = is_even_ && !has_images && sample.weights.empty() && sample.exclusions.is_empty() &&
-              job_.metric.kind != MetricKind::angle;
+  const bool is_plain = is_even_ && !has_images && sample.weights.empty() &&
+                        sample.exclusions.is_empty() && job_.metric.kind != MetricKind::angle;
   pieces_ = 1 + static_cast<std::int64_t>(candidates / Task::pairs_per_piece);
-  // A candidate from a cell list costs a GPU about as much as three pairs in a tile, and a CPU
-  // less.
-  if (!is_plain_ || 3 * candidates < all) {
-    const bool bins_quickly = backend_is_gpu() && job_.precision == Precision::float32;
-    kernel_ = is_plain_ && bins_quickly ? Kernel::near_pairs : Kernel::weighted;
-  } else {
-    const bool is_less_work = share < 1 && all > 2e5 && share * pairs.rows * pairs.points < 2 * all;
-    kernel_ = !backend_is_gpu() && is_less_work && all <= Task::pairs_per_piece ? Kernel::weighted
-                                                                                : Kernel::all_pairs;
-    pieces_ = 1;
-  }
+  // A candidate from a cell list costs a GPU about as much as three pairs in a tile, and a CPU less
+  // than one, once they repay the sorting.
+  const bool is_cheap = !backend_is_gpu() && all > 2e5 && all < Task::pairs_per_piece;
+  const bool is_less_work = (is_cheap ? 1 : 3) * candidates < all;
+  kernel_ = !is_plain ? Kernel::weighted : (is_less_work ? Kernel::near_pairs : Kernel::all_pairs);
   has_cells_ = has_cells_ || kernel_ != Kernel::all_pairs;
   has_images_ = has_images_ || has_images;
 }
@@ -125,8 +119,7 @@ WeightedCounts PairCounter::count(Band piece) const {
   Solver& solver = *job_.solver;
   WeightedCounts part;
   if (kernel_ == Kernel::weighted) {
-    part = solver.weighted_histogram(
-        {edges_, bins_.species, counts_images_, !is_plain_ || pieces_ == 1}, own, pieces_ * parts);
+    part = solver.weighted_histogram({edges_, bins_.species, counts_images_}, own, pieces_ * parts);
   } else {
     part.counts = kernel_ == Kernel::near_pairs
                       ? solver.near_histogram(bins_, own, pieces_ * parts)

@@ -51,9 +51,8 @@ class PairCounter {
   bool has_range_ = false, is_even_ = true, is_logarithmic_ = false;
   bool counts_images_ = true;
   bool has_cells_ = false, has_images_ = false;  // in any frame so far
-  bool is_plain_ = true;                         // these three for the present frame
-  Kernel kernel_ = Kernel::all_pairs;
-  std::int64_t pieces_ = 0;  // of a cell list
+  Kernel kernel_ = Kernel::all_pairs;            // for the present frame
+  std::int64_t pieces_ = 0;                      // of a cell list
 };
 
 }  // namespace kernos::pairs

@@ -113,13 +113,15 @@ const Exclusions& NamedAtoms::bonds(const std::string& key) {
   if (topology_.bonds.empty()) refuse_lack(key, "bonds", "TPR, PSF, MOL2 or LAMMPS data");
   const Exclusions& bonds = derived_.bonds.emplace(
       exclusions_of(std::vector<int>(topology_.atoms.size()), topology_.bonds));
-  if (io::frame_format_of(file_) != io::FrameFormat::pdb) return bonds;
   std::vector<int> sizes(topology_.residues.size());
-  for (const Topology::Atom& atom : topology_.atoms) ++sizes[atom.residue];
+  for (const Topology::Atom& atom : topology_.atoms) {
+    if (atom.residue >= 0) ++sizes[atom.residue];
+  }
   std::vector<Topology::Atom> loose;
   for (int k = 0; k < std::ssize(topology_.atoms); ++k) {
     const Topology::Atom& atom = topology_.atoms[k];
-    if (bonds.bonded_to(k).empty() && atom.mass && sizes[atom.residue] > 1) loose.push_back(atom);
+    if (bonds.bonded_to(k).empty() && atom.mass > 0 && atom.residue >= 0 && sizes[atom.residue] > 1)
+      loose.push_back(atom);
   }
   if (!loose.empty()) {
     doubts_.insert(

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "kernos/core/errors.hpp"
+#include "kernos/formats/crash_note.hpp"
 #include "kernos/formats/points/elements.hpp"
 #include "kernos/formats/points/molecules/packed_text.hpp"
 
@@ -54,6 +55,14 @@ Topology topology_of(const chem::Atoms& given, const std::string& format) {
   return topology;
 }
 
+// What else may be why chemfiles cannot read a sound file.
+std::string_view limit_of(const std::string& format) {
+  if (format == "TPR") return " of GROMACS 4 to 2022 (for a newer one give a GRO file)";
+  return format == "LAMMPS Data"
+             ? " with its style named, as in 'Atoms # full', and no gap in its ids"
+             : "";
+}
+
 class LibraryReader final : public FrameReader {
  public:
   LibraryReader(Path path, std::string format)
@@ -97,14 +106,17 @@ class LibraryReader final : public FrameReader {
 
  private:
   [[noreturn]] void refuse(std::string_view fault) const {
-    const bool is_cut = fault.find("failed to read") != std::string_view::npos;
-    throw InputError(fmt::format(
-        "{}: {}", path_.string(),
-        is_cut ? "is cut short"
-               : fmt::format("is damaged, or no {} file; chemfiles says: {}", format_, fault)));
+    if (is_binary_ && fault.find("failed to read") != std::string_view::npos)
+      throw InputError(path_.string() + ": is cut short");
+    throw InputError(fmt::format("{}: is damaged, or no {} file{}; chemfiles says: {}",
+                                 path_.string(), format_, limit_of(format_), fault));
   }
 
   chem::File open() const try {
+    const CrashNote note(path_.string() +
+                         ": has a damaged heading, on which chemfiles has crashed");
+    if (format_ == "PSF" && read_text(path_).find("!NBOND") == std::string::npos)
+      throw InputError("it has no !NBOND");
     return {path_.native(), format_, packing_of(path_)};
   } catch (const std::exception& error) {
     refuse(error.what());
@@ -112,13 +124,18 @@ class LibraryReader final : public FrameReader {
 
   void note_warnings() {
     chem::take_warnings([&](std::string_view text) {
-      if (text.find("ignoring section") == std::string::npos)
-        doubts_.push_back(fmt::format("{}: {}", path_.string(), text));
+      // Those of the other formats are about the names of atoms.
+      const bool may_change_results =
+          is_binary_ || format_ == "TPR" || text.find("atom style") != std::string::npos;
+      if (may_change_results) doubts_.push_back(fmt::format("{}: {}", path_.string(), text));
     });
   }
 
   // Returns the fault, if there is one.
   std::optional<std::string> read(std::size_t index) try {
+    const CrashNote note(
+        fmt::format("{}: is damaged, and chemfiles has crashed on it (in its frame {}, from 0)",
+                    path_.string(), index));
     if (!is_binary_) frame_ = chem::Frame();
     frame_.set_cell({});
     const bool has_one_frame = format_ == "PSF" || format_ == "LAMMPS Data";
@@ -148,12 +165,16 @@ class LibraryReader final : public FrameReader {
     try {
       file_.read(format_ == "DCD" ? std::optional(count_) : std::nullopt, rest);
     } catch (const std::exception& error) {
-      const bool is_untouched = rest.positions().empty() && rest.cell() == Cell().vectors;
-      if (is_untouched &&
-          std::string_view(error.what()).find("failed to read") != std::string::npos)
-        return;
-      refuse(error.what());
+      // A DCD frame without a cell has its size before it is read, but there the heading warns.
+      const bool has_begun =
+          rest.cell() != Cell().vectors || (format_ != "DCD" && !rest.positions().empty());
+      const std::string_view fault = error.what();
+      const bool lacks_first_number = fault.find("read 4 bytes") != std::string::npos ||
+                                      fault.find("read 8 bytes") != std::string::npos;
+      if (has_begun || !lacks_first_number) refuse(fault);
+      return;
     }
+    refuse("the sizes in a frame's heading hide the frames after it");
   }
 
   Frame converted() {
