@@ -141,33 +141,34 @@ def write_water(analysis: Foreign, folder: Path, frames: int) -> None:
 
 
 def trajectory(apps: Path) -> None:
-    """With InterRDF's own bins, and a worker of its own on each core."""
+    """With InterRDF's own bins. It gets a worker for each core, and only the first frames."""
     if not (analysis := peer("MDAnalysis")):
         return
+    frames, their_frames = 1000, 40
     with tempfile.TemporaryDirectory() as name:
-        write_water(analysis, folder := Path(name), 1000)
+        write_water(analysis, folder := Path(name), frames)
         keys = [
             "points.topology=water.gro",
             "points.select=name OW",
             "histogram={bins=75, range=1.5}",
         ]
-        command = [str(apps / "kernos-pairs"), "water.xtc", "--out=.", "--quiet"]
+        command = [str(apps / "kernos-pairs"), "water.xtc", "--out=.", "--quiet", "--force"]
         command += [f"--set={key}" for key in keys]
         _, ours = timed(lambda: subprocess.run(command, cwd=folder, check=True))
-        print(f"O-O g(r) of 1000 frames of 30000 atoms, the whole process: {ours:.2f} s")
-
-        def theirs() -> Foreign:
-            water = analysis.Universe(str(folder / "water.gro"), str(folder / "water.xtc"))
-            oxygens = water.select_atoms("name OW")
-            inter = peer("MDAnalysis.analysis.rdf").InterRDF(
-                oxygens, oxygens, exclusion_block=(1, 1)
-            )
-            return inter.run(backend="multiprocessing", n_workers=CORES).results.rdf
-
-        rdf, seconds = timed(theirs)
+        print(f"O-O g(r) of {frames} frames of 30000 atoms, the whole process: {ours:.2f} s")
+        water = analysis.Universe(str(folder / "water.gro"), str(folder / "water.xtc"))
+        oxygens = water.select_atoms("name OW")
+        inter = peer("MDAnalysis.analysis.rdf").InterRDF(oxygens, oxygens, exclusion_block=(1, 1))
+        _, seconds = timed(
+            partial(inter.run, stop=their_frames, backend="multiprocessing", n_workers=CORES)
+        )
+        subprocess.run([*command, f"--set=points.stop={their_frames}"], cwd=folder, check=True)
         table = np.genfromtxt(folder / "histogram.csv", delimiter=",", names=True)
-        difference = abs(rdf - table["rdf"])[5:].max()
-        compare("MDAnalysis", seconds, ours, f"g differs by up to {difference:.1e} beyond 1 Å")
+        difference = abs(inter.results.rdf - table["rdf"]).max()
+        agreement = (
+            f"scaled from {their_frames} frames, on which g differs by up to {difference:.1e}"
+        )
+        compare("MDAnalysis", seconds * frames / their_frames, ours, agreement)
 
 
 def counts(_: Path) -> None:

@@ -55,7 +55,8 @@ def test_the_manual_holds_the_table_of_keys(app):
 def test_the_version_names_the_backend_and_the_libraries():
     text = subprocess.check_output([BIN / "kernos-pairs", "--version"], text=True)
     assert re.match(r"kernos-pairs [\d.]+ \((OpenMP|CUDA|Serial), Kokkos \d", text)
-    for library in r"HDF5 Assimp cairo chemfiles CLI11 fmt muParser json png tiff pugixml toml\+\+ zlib".split():
+    names = r"HDF5 Assimp cairo chemfiles CLI11 fmt muParser json png tiff pugixml toml\+\+ zlib"
+    for library in names.split():
         assert re.search(rf"{library} \d", text), text
 
 

@@ -89,7 +89,10 @@ def test_two_sets_and_empty_ones_have_their_pairs():
 
 def test_weights_and_uneven_bins_reach_each_curve():
     points, randoms, weights = random(200, 3), random(400, 3), random(200) + 1
-    edges, products = np.geomspace(0.05, 0.4, 4), pdist(weights[:, None], np.multiply)
+    edges, products = (
+        np.geomspace(0.05, 0.4, 4),
+        np.outer(weights, weights)[np.triu_indices(200, 1)],
+    )
     sums = np.histogram(pdist(points), edges, weights=products)[0]
     found = kernos.correlation(points, randoms, 3, (0.05, 0.4), scale="log", weights=weights)
     assert found.r == pytest.approx(np.sqrt(edges[1:] * edges[:-1])) and found.dd == pytest.approx(

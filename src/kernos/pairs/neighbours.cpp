@@ -49,10 +49,17 @@ KERNOS_INLINE void write_ranked(const Search& search, int own, const Write& writ
     numbers[count] = other;
     measures[count++] = measure;
   });
-  for (int k = 0; k < count; ++k) {
-    int rank = 0;
-    for (int other = 0; other < count; ++other) rank += numbers[other] < numbers[k] ? 1 : 0;
-    write(rank, numbers[k], measures[k]);
+  // Several at a time, since the rows of all a GPU's threads overflow its first cache.
+  constexpr int group = 8;
+  for (int first = 0; first < count; first += group) {
+    std::array<int, group> own_numbers{};
+    std::array<int, group> ranks{};
+    unroll<group>([&](auto k) { own_numbers[k] = numbers[std::min(first + k, count - 1)]; });
+    for (int other = 0; other < count; ++other)
+      unroll<group>([&](auto k) { ranks[k] += numbers[other] < own_numbers[k] ? 1 : 0; });
+    unroll<group>([&](auto k) {
+      if (first + k < count) write(ranks[k], own_numbers[k], measures[first + k]);
+    });
   }
 }
 

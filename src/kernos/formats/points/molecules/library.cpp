@@ -192,6 +192,7 @@ class LibraryReader final : public FrameReader {
       }
     }
     if (is_binary_) return frame;
+    if (positions.empty()) refuse("no atom was found; lines must end in LF or CRLF");
     frame.topology = topology_of(atoms, format_);
     for (const Topology::Atom& atom : frame.topology.atoms) frame.species.add(atom.element);
     frame.is_crystal = format_ == "mmCIF";
