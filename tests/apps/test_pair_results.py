@@ -318,6 +318,7 @@ def test_a_restart_gives_the_same(run, name):
         (["histogram.bins=3", "points.weights=w.npy"], "has 4 numbers, but"),
         (["histogram.bins=3", "points.weights=9"], "no column"),
         (["histogram.rdf=true", "points.weights=1", "points.box=[5, 5]"], "no negative weight"),
+        (["neighbors.cutoff=1e4", TILTED], "a million images"),
         (["structure_factor.bins=3"], "periodic in every direction"),
         (["structure_factor.range=0.1", TILTED], "holds none of the wave vectors"),
         (["structure_factor.range=1e5", TILTED], "wave vectors; lower it"),

@@ -125,6 +125,7 @@ def test_several_files_are_one_trajectory(saved):
         assert_same_bits(case.last("pairs.h5"), wanted)
     assert "count twice" in run("['part9.xtc', 'again.xtc']", "points.stride=1").stderr
     assert "mixes units" in run("['all.xtc', 'all.dcd']", status=2).stderr
+    assert "compared as they stand" in run("all.xtc", "other.file=all.dcd").stderr
     assert "matches no file" in run("none*.xtc", status=2).stderr
 
 

@@ -14,7 +14,8 @@ class NeighbourSearch {
   std::int64_t count_pairs(const pairs::HeldPoints& held, const std::optional<Cell>& cell,
                            double cutoff);
 
-  // Those last counted, sorted, with two numbers for each.
+  // Those last counted, sorted, with two numbers for each. On a GPU those begin at a multiple of 16
+  // bytes.
   void write_pairs(std::int64_t* numbers, void* distances);
 
   // As pairs::Solver's.

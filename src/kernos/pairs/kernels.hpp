@@ -33,7 +33,8 @@ void count_neighbours(const CellList<Real>& cells, bool counts_images, Band poin
 
 template <class Real>
 void list_neighbours(const CellList<Real>& cells, bool counts_images, Band rows,
-                     const std::int64_t* row_starts, std::int64_t* pairs, Real* distances);
+                     const std::int64_t* row_starts, std::int64_t count, std::int64_t* pairs,
+                     Real* distances);
 
 template <class Real>
 std::int64_t label_clusters(const CellList<Real>& cells, bool counts_images, int least_points,

@@ -50,6 +50,12 @@ double Lattice::unique_range() const {
   return shortest / 2;
 }
 
+double Lattice::images_within(double distance) const {
+  double count = 1;
+  for (int axis = 0; axis < rank; ++axis) count *= 1 + std::floor(2.01 * distance / width(axis));
+  return count;
+}
+
 double Lattice::width(int axis) const { return 1 / norm(duals[axis]); }
 
 Vector3 Lattice::nearest_image(const Vector3& apart) const {

@@ -19,6 +19,9 @@ struct Lattice {
   // Up to this distance a pair has at most one image.
   double unique_range() const;
 
+  // No pair has more.
+  double images_within(double distance) const;
+
   // Between a period's two faces.
   double width(int axis) const;
 

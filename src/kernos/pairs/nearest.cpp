@@ -1,13 +1,34 @@
 // Each point's nearest neighbours.
 #include "kernos/device/reduce.hpp"
+#include "kernos/pairs/chosen.hpp"
 #include "kernos/pairs/kernels.hpp"
-#include "kernos/pairs/neighbour_rows.hpp"
 #include "kernos/pairs/tree.hpp"
 
 namespace kernos::pairs {
 namespace {
 
-using Nearest = Found<int, double>;
+// Rows of neighbours, one after the other.
+struct Nearest {
+  int* numbers;
+  double* distances;
+
+  // Keeps the nearest `count` in order from `begin` on, and equals by number. Returns the new size.
+  KERNOS_INLINE int keep_nearest(std::int64_t begin, int size, int count, int number,
+                                 double distance) const {
+    const auto is_after = [&](std::int64_t k) {
+      return distances[k] > distance || (distances[k] == distance && numbers[k] > number);
+    };
+    if (size == count && !is_after(begin + count - 1)) return size;
+    std::int64_t place = begin + std::min(size, count - 1);
+    for (; place > begin && is_after(place - 1); --place) {
+      numbers[place] = numbers[place - 1];
+      distances[place] = distances[place - 1];
+    }
+    numbers[place] = number;
+    distances[place] = distance;
+    return std::min(size + 1, count);
+  }
+};
 
 // Finishes the rows that have enough neighbours in range. Returns how many are left.
 template <class Search>

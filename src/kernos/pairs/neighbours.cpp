@@ -1,11 +1,22 @@
 // Neighbours within a cutoff.
+#include "kernos/pairs/chosen.hpp"
 #include "kernos/pairs/kernels.hpp"
-#include "kernos/pairs/neighbour_rows.hpp"
 
 namespace kernos::pairs {
 namespace {
 
 constexpr int longest_ranked_row = 128;
+
+// A GPU's threads write rows that lie far apart, so each store counts. A pair and its distance
+// first go in one store to where the pair's two numbers will be, and a second kernel unpacks them.
+struct alignas(on_gpu ? 16 : 8) Entry {
+  int row, column;
+  double distance;
+
+  KERNOS_INLINE bool is_before(const Entry& other) const {
+    return column < other.column || (column == other.column && distance < other.distance);
+  }
+};
 
 // Calls visit(number, measure) for the pairs in a point's row, and returns how many neighbours it
 // has in all. Of its own images, which come in opposite pairs, the row has the first half.
@@ -38,8 +49,7 @@ void count_in(const Search& search, const Chosen& chosen, int* of_points, std::i
       });
 }
 
-// A short row waits in the thread's own memory, and each entry goes straight to its rank. To sort
-// in place would take a GPU many stores to far apart addresses.
+// A short row waits in the thread's own memory, and each entry goes straight to its rank.
 template <class Search, class Write>
 KERNOS_INLINE void write_ranked(const Search& search, int own, const Write& write) {
   std::array<int, longest_ranked_row> numbers;  // NOLINT(*-member-init): written before read
@@ -49,42 +59,60 @@ KERNOS_INLINE void write_ranked(const Search& search, int own, const Write& writ
     numbers[count] = other;
     measures[count++] = measure;
   });
-  // Several at a time, since the rows of all a GPU's threads overflow its first cache.
-  constexpr int group = 8;
-  for (int first = 0; first < count; first += group) {
-    std::array<int, group> own_numbers{};
-    std::array<int, group> ranks{};
-    unroll<group>([&](auto k) { own_numbers[k] = numbers[std::min(first + k, count - 1)]; });
-    for (int other = 0; other < count; ++other)
-      unroll<group>([&](auto k) { ranks[k] += numbers[other] < own_numbers[k] ? 1 : 0; });
-    unroll<group>([&](auto k) {
-      if (first + k < count) write(ranks[k], own_numbers[k], measures[first + k]);
-    });
+  for (int k = 0; k < count; ++k) {
+    int rank = 0;
+    for (int other = 0; other < count; ++other) rank += numbers[other] < numbers[k] ? 1 : 0;
+    write(rank, numbers[k], measures[k]);
   }
 }
 
-template <class Search, class Real>
+// By number, and one point's images by distance. Shell's method needs no further memory.
+KERNOS_INLINE void sort_row(Entry* row, int count) {
+  for (int gap = count; gap > 1;) {
+    gap = gap / 3 + 1;
+    for (int k = gap; k < count; ++k) {
+      const Entry entry = row[k];
+      int place = k;
+      for (; place >= gap && entry.is_before(row[place - gap]); place -= gap)
+        row[place] = row[place - gap];
+      row[place] = entry;
+    }
+  }
+}
+
+template <class Search>
 void list_in(const Search& search, const Chosen& chosen, const std::int64_t* starts,
-             std::int64_t* pairs, Real* distances) {
-  const Found<std::int64_t, Real, 2> found{pairs + 1, distances};
+             Entry* entries) {
+  using Real = typename Search::Real;
   for_each_index(
       "kernos::pairs::list_neighbours", chosen.count, KOKKOS_LAMBDA(std::int64_t k) {
         const int number = search.cells.numbers[chosen[k]];
         if (!chosen.holds(number)) return;
-        const std::int64_t begin = starts[number - chosen.band.first];
-        const std::int64_t end = starts[number - chosen.band.first + 1];
+        const std::int64_t* const start = starts + (number - chosen.band.first);
+        Entry* const row = entries + start[0];
         const auto write = [&](int place, int other, Real measure) {
-          pairs[2 * (begin + place)] = number;
-          found.set(begin + place, other - search.cells.pairs.column_base(),
-                    search.distance_of(measure));
+          row[place] = {number, other - search.cells.pairs.column_base(),
+                        static_cast<double>(search.distance_of(measure))};
         };
         // Images have equal numbers, and so no ranks.
-        if (!Search::has_images && end - begin <= longest_ranked_row)
+        if (!Search::has_images && start[1] - start[0] <= longest_ranked_row)
           return write_ranked(search, chosen[k], write);
         int count = 0;
         visit_row(search, chosen[k],
                   [&](int other, Real measure) { write(count++, other, measure); });
-        found.sort_by_number(begin, end);
+        sort_row(row, count);
+      });
+}
+
+template <class Real>
+void unpack_entries(std::int64_t count, std::int64_t* pairs, Real* distances) {
+  for_each_index(
+      "kernos::pairs::unpack_neighbours", count, KOKKOS_LAMBDA(std::int64_t k) {
+        Entry entry{};
+        memcpy(&entry, reinterpret_cast<const Entry*>(pairs) + k, sizeof(entry));
+        pairs[2 * k] = entry.row;
+        pairs[2 * k + 1] = entry.column;
+        distances[k] = static_cast<Real>(entry.distance);
       });
 }
 
@@ -100,17 +128,19 @@ void count_neighbours(const CellList<Real>& cells, bool counts_images, Band poin
 
 template <class Real>
 void list_neighbours(const CellList<Real>& cells, bool counts_images, Band rows,
-                     const std::int64_t* row_starts, std::int64_t* pairs, Real* distances) {
+                     const std::int64_t* row_starts, std::int64_t count, std::int64_t* pairs,
+                     Real* distances) {
   with_search(cells, counts_images, [&](const auto& search) {
-    list_in(search, {rows, cells}, row_starts, pairs, distances);
+    list_in(search, {rows, cells}, row_starts, reinterpret_cast<Entry*>(pairs));
   });
+  unpack_entries(count, pairs, distances);
 }
 
 template void count_neighbours(const CellList<float>&, bool, Band, int*, std::int64_t*);
 template void count_neighbours(const CellList<double>&, bool, Band, int*, std::int64_t*);
-template void list_neighbours(const CellList<float>&, bool, Band, const std::int64_t*,
+template void list_neighbours(const CellList<float>&, bool, Band, const std::int64_t*, std::int64_t,
                               std::int64_t*, float*);
 template void list_neighbours(const CellList<double>&, bool, Band, const std::int64_t*,
-                              std::int64_t*, double*);
+                              std::int64_t, std::int64_t*, double*);
 
 }  // namespace kernos::pairs

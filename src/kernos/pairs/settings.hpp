@@ -1,6 +1,7 @@
 // How distances are measured, and between which points.
 #pragma once
 
+#include "kernos/core/errors.hpp"
 #include "kernos/core/precision.hpp"
 #include "kernos/pairs/exclusions.hpp"
 #include "kernos/pairs/lattice.hpp"
@@ -55,9 +56,14 @@ struct Reach {
   // Implicit, because the nearest image is the usual one.
   Reach(double length, bool every_image = false) : distance(length), counts_images(every_image) {}
 
+  // Throws an InputError if they are more than any job could mean.
   bool has_images(const Lattice& lattice, const Metric& metric) const {
-    return counts_images && metric.kind == MetricKind::euclidean &&
-           distance >= lattice.unique_range();
+    if (!counts_images || metric.kind != MetricKind::euclidean || distance < lattice.unique_range())
+      return false;
+    if (lattice.images_within(distance) > 1e6)
+      throw InputError(
+          "the range or cutoff holds over a million images of the cell; check its unit");
+    return true;
   }
 };
 

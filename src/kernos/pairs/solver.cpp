@@ -165,8 +165,8 @@ class DeviceSolver final : public Solver {
     if (count == 0) return;
     const Delivery<std::int64_t> numbers(pairs, 2 * count);
     const Delivery<Real> lengths(distances, count);
-    list_neighbours(cells_for(cutoff.distance), cutoff.counts_images, rows, starts, numbers.data(),
-                    lengths.data());
+    list_neighbours(cells_for(cutoff.distance), cutoff.counts_images, rows, starts, count,
+                    numbers.data(), lengths.data());
     numbers.finish();
     lengths.finish();
   }

@@ -195,10 +195,8 @@ Array<double> sorted_weights(const CellList<Real>& cells) {
 // As many as cannot count 2^32 pairs, or 0.
 template <class Real>
 int points_per_team(const CellList<Real>& cells, bool counts_images) {
-  const Lattice& lattice = cells.sorted.lattice;
-  double partners = cells.sorted.count() + 1;
-  for (int k = 0; k < lattice.rank && counts_images; ++k)
-    partners *= 1 + std::floor(2.01 * cells.range / lattice.width(k));
+  const double images = counts_images ? cells.sorted.lattice.images_within(cells.range) : 1;
+  const double partners = (cells.sorted.count() + 1) * images;
   return static_cast<int>(std::min<double>(on_gpu ? team_size : 64, 0x1p32 / partners));
 }
 

@@ -14,10 +14,10 @@ struct FileKeys {
   std::string table;
   std::string meaning;
   Key<std::vector<io::Input>> file = schema.files({table + ".file", meaning});
-  Key<std::vector<std::string>> columns = schema.texts(
-      {table + ".columns",
-       "a table's coordinates, by name or number from 1; when absent x, y and z, or else every "
-       "column of numbers"});
+  Key<std::vector<std::string>> columns =
+      schema.texts({table + ".columns",
+                    "a table's coordinates, by name or number from 1; when absent x, y and z, or "
+                    "else every column of numbers"});
   Key<bool> skip_missing = schema.boolean(
       {table + ".skip_missing", "leave out a table's rows that lack a coordinate", "false"});
   Key<std::string> decimal = schema.text({table + ".decimal",
@@ -33,10 +33,10 @@ struct FileKeys {
        "whether a table's rows that begin with # are comments; they are when absent"});
   Key<std::string> dataset =
       schema.text({table + ".dataset", "the array in an HDF5 file that holds several"});
-  Key<io::Input> weights = schema.file(
-      {table + ".weights",
-       "each point's weight in a histogram or S(q): a column by name or number from 1, `mass`, "
-       "`charge`, or a file of one column"});
+  Key<io::Input> weights =
+      schema.file({table + ".weights",
+                   "each point's weight in a histogram or S(q): a column by name or number from 1, "
+                   "`mass`, `charge`, or a file of one column"});
 };
 
 struct AtomKeys {

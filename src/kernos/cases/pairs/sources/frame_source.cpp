@@ -72,11 +72,10 @@ class TableReader final : public io::FrameReader {
     constexpr std::array usual{"",     ".csv", ".tsv", ".tab", ".txt",
                                ".dat", ".asc", ".pts", ".gz",  ".xz"};
     if (std::ranges::count(usual, ending) > 0 || !options_.columns.empty()) throw;
-    throw InputError(
-        fmt::format("{}: the format of {} files is not known; convert it to XYZ, PDB, GRO, a "
-                    "LAMMPS dump, .npy, "
-                    "HDF5 or CSV. If it is a table, name it .csv to learn what is wrong with it",
-                    path_.string(), ending));
+    throw InputError(fmt::format(
+        "{}: the format of {} files is not known; convert it to XYZ, PDB, GRO, a LAMMPS dump, "
+        ".npy, HDF5 or CSV. If it is a table, name it .csv to learn what is wrong with it",
+        path_.string(), ending));
   }
 
   io::Path path_;

@@ -82,6 +82,14 @@ SampleReader::SampleReader(deck::Deck& deck, const Keys& keys, const Metric& met
   } else if (deck.has("other")) {
     other_.emplace(open_set(deck, keys, keys.other, &keys.other_atoms, uses_weights));
   }
+  const std::optional<Set>& second = other_ ? other_ : randoms_;
+  const auto unit = second && second->file ? second->file->length_unit() : std::nullopt;
+  if (unit && length_unit() && unit != length_unit()) {
+    deck.warn(
+        fmt::format("the first set's lengths are in {} and the second's in {}, but they are "
+                    "compared as they stand; convert one",
+                    length_unit().value_or(""), *unit));
+  }
   name_atoms(deck, keys);
   if (other_ && other_->file) fix_if_single(*other_, keys.other);
   rewind();
@@ -296,9 +304,8 @@ std::optional<SampledFrame> SampleReader::read(std::int64_t index) {
   if (frame->is_crystal && sample.lattice.rank > 0 && cell_.is_open() && first_.file) {
     sampled.doubts.insert(
         fmt::format("the cell of {} is a crystal's, and no simulation's box: its nearest images "
-                    "fold the molecule onto itself, "
-                    "and its symmetry mates are missing; set points.periodic = false for the "
-                    "molecule alone, or true to keep the cell",
+                    "fold the molecule onto itself, and its symmetry mates are missing; set "
+                    "points.periodic = false for the molecule alone, or true to keep the cell",
                     first_.file->first_file().path.string()));
   }
   std::optional<Set>& second = other_ ? other_ : randoms_;
