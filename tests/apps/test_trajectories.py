@@ -45,6 +45,8 @@ def test_a_dcd_file_without_a_cell_ends_where_it_should(saved):
     case.file.write_bytes(whole[:48] + bytes(4) + whole[52:start] + frames)
     assert case.run().stderr == "" and case.summary()["frames"] == 5
     case.file.write_bytes(case.file.read_bytes()[:-100])
+    assert "points.stop = 4 " in case.run("--force", status=2).stderr
+    case.file.write_bytes(case.file.read_bytes()[: 100 + 56 - frame])
     assert "claims 5 frames" in case.run("--force").stderr and case.summary()["frames"] == 4
 
 

@@ -184,8 +184,7 @@ Array<double> sorted_weights(const CellList<Real>& cells) {
   const double* const given = cells.sorted.weights;
   if (given == nullptr) return {};
   const int* const numbers = cells.numbers.data();
-  const Array<double> sorted =
-      allocate<double>("kernos::pairs::sorted_weights", cells.sorted.count());
+  Array<double> sorted = allocate<double>("kernos::pairs::sorted_weights", cells.sorted.count());
   for_each_index(
       "kernos::pairs::sort_weights", cells.sorted.count(),
       KOKKOS_LAMBDA(std::int64_t k) { sorted(k) = given[numbers[k]]; });

@@ -45,8 +45,8 @@ std::vector<io::Input> read_files(deck::Deck& deck, const FileKeys& keys) {
 // A table is one frame.
 class TableReader final : public io::FrameReader {
  public:
-  TableReader(io::Path path, const io::TableOptions& options, std::string* description)
-      : path_(std::move(path)), options_(options), description_(description) {}
+  TableReader(io::Path path, io::TableOptions options, std::string* description)
+      : path_(std::move(path)), options_(std::move(options)), description_(description) {}
 
   std::optional<Frame> next() override {
     if (!skip()) return std::nullopt;
