@@ -141,6 +141,11 @@ def test_a_count_that_is_too_low_is_still_refused(points):
     assert "check the count" in points("low.xyz", "1\n\n" + PAIR, status=2).stderr
 
 
+def test_a_data_file_that_lacks_atoms_is_refused(points):
+    text = LAMMPS_DATA + "Atoms # atomic\n\n1 1 0.5 0 0\n"
+    assert "it lacks 1 atoms" in points("cut.data", text, status=2).stderr
+
+
 def test_an_unknown_format_is_called_so(points):
     text = "argon\n1.0\n9 0 0\n0 9 0\n0 0 9\nAr\n2\nDirect\n0 0 0\n0.5 0.5 0.5 T T T\n"
     assert "format of .vasp files is not known" in points("argon.vasp", text, status=2).stderr

@@ -193,6 +193,10 @@ class LibraryReader final : public FrameReader {
     }
     if (is_binary_) return frame;
     if (positions.empty()) refuse("no atom was found; lines must end in LF or CRLF");
+    // chemfiles leaves those that a data file lacks at the origin.
+    const auto missing = std::ranges::count(atoms.atoms, "", &chem::Atom::type);
+    if (format_ == "LAMMPS Data" && missing > 0)
+      throw InputError(fmt::format("{}: is cut short; it lacks {} atoms", path_.string(), missing));
     frame.topology = topology_of(atoms, format_);
     for (const Topology::Atom& atom : frame.topology.atoms) frame.species.add(atom.element);
     frame.is_crystal = format_ == "mmCIF";
