@@ -26,6 +26,7 @@ kernos_unit(kernos_host solver_hosts
   linear/dense_inverse.cpp linear/lanczos_factor.cpp lbm/units.cpp lbm/boundaries/*.cpp
   lbm/readout/*.cpp lbm/storage/routes.cpp lbm/collisions/*.cpp lbm/moments/border_tables.cpp
   lbm/openings/*.cpp lbm/surfaces/net.cpp lbm/surfaces/wall_points.cpp
+  lbm/moving/labels.cpp lbm/moving/parts.cpp lbm/moving/skin.cpp
   diffusion/probes.cpp diffusion/time_step.cpp pairs/cell_grid.cpp pairs/lattice.cpp pairs/metric.cpp
   pairs/exclusions.cpp pairs/radial.cpp pairs/shell.cpp pairs/waves.cpp)
 
@@ -33,13 +34,14 @@ kernos_library(kernels SOURCES lbm/solver_d3q27.cpp lbm/solver_d3q19.cpp USES ke
 kernos_use_kokkos(kernos_kernels)
 kernos_unit(kernos_kernels device device/*.cpp cases/fields/*.cpp)
 kernos_unit(kernos_kernels lbm lbm/solver.cpp lbm/solver_d2q9.cpp lbm/storage/fluid_index.cpp
-  lbm/storage/sparse_tables.cpp lbm/surfaces/gauge.cpp)
+  lbm/storage/sparse_tables.cpp lbm/surfaces/gauge.cpp lbm/moving/moving_bodies.cpp)
 kernos_unit(kernos_kernels creeping lbm/creeping/*.cpp)
 kernos_unit(kernos_kernels moments lbm/moments/moment_step.cpp lbm/moments/solver.cpp)
 kernos_unit(kernos_kernels diffusion_steps
   diffusion/solver.cpp diffusion/advection/solver.cpp diffusion/steps/*.cpp)
 kernos_unit(kernos_kernels diffusion_model
   diffusion/accounts.cpp diffusion/field_solver.cpp diffusion/advection/carrying_flow.cpp
+  diffusion/advection/live_flow.cpp
   diffusion/laws/heat_change.cpp diffusion/laws/laws.cpp diffusion/model/*.cpp)
 kernos_unit(kernos_kernels diffusion_solves
   linear/*level*.cpp linear/anderson.cpp linear/conjugate_gradients.cpp diffusion/solves/*.cpp
@@ -89,7 +91,7 @@ kernos_library(cases SOURCES api/solver_names.cpp USES kernos_deck kernos_solver
 kernos_unit(kernos_cases run
   cases/*.cpp cases/scene/*.cpp run/*.cpp api/case.cpp)
 kernos_unit(kernos_cases app api/app.cpp api/command_line.cpp)
-kernos_unit(kernos_cases lbm_case cases/lbm/*.cpp cases/permeability/*.cpp)
+kernos_unit(kernos_cases lbm_case cases/lbm/*.cpp cases/heat/*.cpp cases/permeability/*.cpp)
 kernos_unit(kernos_cases diffusion_case cases/diffusion/*.cpp)
 kernos_unit(kernos_cases pairs_case cases/pairs/*.cpp cases/pairs/sources/*.cpp)
 kernos_optimise(kernos_cases 1)

@@ -202,4 +202,5 @@ def test_no_deck_goes_untried():
         "cold_plate",
         "liquid",
         "survey",
+        "stirred_tank",
     }

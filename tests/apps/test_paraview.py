@@ -73,6 +73,19 @@ def test_a_flow_with_a_body(job, dimensions, precision):
     assert np.array_equal(last["pressure"], case.last()["pressure"].ravel())
 
 
+def test_a_moving_surface_beside_one_at_rest(job):
+    moving = "shape='sphere', center=[1.4, 0.45, 0.35], radius=0.3, motion.translate=['t / 9', 0, 0]"
+    case = job("lbm")
+    case.run(f"geometry.1={{{moving}}}", "output.snapshot_every=10")
+    series = list(read_series(case, "surfaces.xmf2"))
+    assert len(series) == 3
+    for time, points, arrays in series:
+        moves = arrays["velocity"][:, 0] > 0
+        assert np.array_equal(np.isnan(arrays["pressure"]), moves)
+        arms = points.T[moves] - [1.4 + time / 9, 0.45, 0.35]
+        assert np.linalg.norm(arms, axis=1) == pytest.approx(0.3, abs=0.015)
+
+
 def test_a_surface_and_a_region_with_reynolds_stresses(job):
     case = job("lbm")
     region = "output.region={min=[1, 0.2, 0.35], max=[2, 0.9, 0.35]}"

@@ -9,7 +9,7 @@ from conftest import BIN, ROOT
 
 @pytest.mark.parametrize(
     "case",
-    sorted(deck.stem for deck in (ROOT / "inputs" / "validation").glob("*.toml")),
+    [*sorted(deck.stem for deck in (ROOT / "inputs" / "validation").glob("*.toml")), "heated_cube"],
 )
 def test_coarse_validation(case):
     script = ROOT / "inputs" / "validation" / "run.py"

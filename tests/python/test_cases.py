@@ -214,3 +214,26 @@ def test_a_result_describes_itself():
     pairs = kernos.Case("pairs", {"points.random": 50, "histogram": {}})
     assert "running" in repr(pairs) and pairs._repr_png_() is None
     assert pairs.run()._repr_png_().startswith(b"\x89PNG")
+
+
+def test_a_flow_takes_and_gives_its_temperature_and_moves_its_balls():
+    balls = np.array([[8.0, 24, 3], [22, 24, 3.5]])
+    deck = {
+        "domain": {"cells": [32, 32]},
+        "fluid": {"viscosity": 0.1, "gravity": [0, -1e-4]},
+        "lbm": {"tau": 0.8},
+        "heat": {"diffusivity": 0.01, "expansion": 1},
+        "geometry": [{"name": "balls", "shape": "spheres", "file": balls, "density": 2}],
+    }
+    case = kernos.Case("lbm", deck)
+    case.step(3)
+    warm = np.zeros((1, 32, 32))
+    warm[0, 4:10, 12:20] = 1
+    case["temperature"] = warm
+    assert np.array_equal(case["temperature"], warm)
+    case.step(202)
+    assert case["temperature"].sum() == pytest.approx(48, rel=1e-9)
+    assert case["velocity"][0, 7, 16, 1] > 1e-4
+    assert np.all(np.array(case.summary["bodies"]["balls"]["balls"]["position"])[:, 1] < 23.9)
+    with pytest.raises(ValueError, match="temperature"):
+        case["value"]

@@ -35,6 +35,9 @@ struct Context {
   std::string saved_deck{};  // of the checkpoint's run, resolved
   // Hears of each iteration of a solve that may be cut short, and throws to do so. May be empty.
   std::function<void(std::int64_t)> watch_solve{};
+
+  // Whether the run is new, or its checkpoint says that.
+  bool began_with(const char* name) const { return saved == nullptr || saved->value(name, false); }
 };
 
 struct Plan {
@@ -90,8 +93,8 @@ class Simulation {
 
   virtual void advance(std::int64_t steps) = 0;
   virtual Report report() = 0;
-  // Of the field that time.steady watches. Its last entry measures the field's own variation.
-  virtual Sketch sketch() { return {}; }
+  // Of each field that time.steady watches. The last entry measures the field's own variation.
+  virtual std::vector<Sketch> sketches() { return {Sketch{}}; }
   virtual std::vector<FieldAccess> snapshot_fields() { return {}; }
   // That goes with a snapshot. Only the first rank's need be filled in.
   virtual std::optional<io::Surface> surface() { return {}; }

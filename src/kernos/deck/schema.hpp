@@ -84,6 +84,9 @@ class Schema {
   Key<std::vector<Formula>> formulas(Declaration key) {
     return {add(std::move(key), Type::formulas)};
   }
+  Key<std::vector<Formula>> formula_per_axis(Declaration key) {
+    return {add(std::move(key), Type::per_axis_formulas)};
+  }
   // A material's property, which may depend on the value u.
   Key<Formula> law(Declaration key) {
     key.takes_value = true;
@@ -91,7 +94,7 @@ class Schema {
   }
   Key<std::vector<Formula>> law_per_axis(Declaration key) {
     key.takes_value = true;
-    return {add(std::move(key), Type::per_axis_formulas)};
+    return formula_per_axis(std::move(key));
   }
   Key<std::vector<std::string>> texts(Declaration key) {
     return {add(std::move(key), Type::texts)};

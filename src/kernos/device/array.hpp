@@ -33,6 +33,13 @@ void fill(const Array<Value>& array, std::type_identity_t<Value> value) {
       "kernos::fill", std::ssize(array), KOKKOS_LAMBDA(std::int64_t k) { entries[k] = value; });
 }
 
+template <class Value>
+void copy_field(const Array<Value>& source, const Array<Value>& target) {
+  for_each_index(
+      "kernos::copy_field", std::ssize(source),
+      KOKKOS_LAMBDA(std::int64_t k) { target(k) = source(k); });
+}
+
 // Leaves the memory untouched, so that the thread that first writes a page gets it nearby.
 template <class Value>
 Array<Value> allocate(const std::string& label, std::int64_t count) {

@@ -14,6 +14,7 @@ class DeviceFormula {
   explicit DeviceFormula(const Formula& formula)
       : program_(to_device("kernos::formula", formula.program())) {}
 
+  KERNOS_INLINE bool is_empty() const { return program_.size() == 0; }
   KERNOS_INLINE double operator()(const Vector3& at, double time) const {
     return evaluate({program_.data(), program_.size()}, at, time);
   }

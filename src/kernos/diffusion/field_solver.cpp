@@ -15,21 +15,6 @@ Interval range_of_nodes(const FieldView<Real>& field, const Box& owned) {
   return {-found.maximum[0], found.maximum[1]};
 }
 
-FieldAccess as_list(const std::string& name, Interval& interval) {
-  return {name,
-          Element::float64,
-          1,
-          [&interval](const Box& /*both*/, void* target) {
-            std::memcpy(target, &interval, sizeof(interval));
-          },
-          [&interval](const Box& /*both*/, const void* source) {
-            interval = *static_cast<const Interval*>(source);
-          },
-          {},
-          {{}, {2, 1, 1}},
-          true};
-}
-
 }  // namespace
 
 template <class Real>
@@ -99,7 +84,13 @@ std::vector<BodyState> FieldSolver<Real>::measure_bodies() {
 
 template <class Real>
 Gains FieldSolver<Real>::measure_gains() const {
-  return Accounts<Real>::of_domain(field(), flow_.upwind_of(now_.data()), settings_.grid);
+  Gains gains = Accounts<Real>::of_domain(field(), flow_.upwind_of(now_.data()), settings_.grid);
+  if (const auto& live = flow_.live()) {
+    gains.restored = live->leak_between(now_.data(), now_.data()).rate *
+                     settings_.medium.materials[0].capacity * settings_.grid.cell_volume();
+    gains.stored += gains.restored;
+  }
+  return gains;
 }
 
 template <class Real>
@@ -170,7 +161,7 @@ std::vector<FieldAccess> FieldSolver<Real>::state_from(FieldAccess value, double
   std::vector fields{value};
   add_state(fields);
   if (settings_.medium.network) fields.push_back(listed_access("pieces", now_, added));
-  if (uses_bounds()) fields.push_back(as_list("bounds", bounds_));
+  if (uses_bounds()) fields.push_back(list_of_numbers("bounds", bounds_));
   return fields;
 }
 

@@ -9,6 +9,22 @@
 
 namespace kernos::diffusion {
 
+// For a double, or a few in a struct.
+template <class Numbers>
+FieldAccess list_of_numbers(const std::string& name, Numbers& numbers) {
+  return {
+      name,
+      Element::float64,
+      1,
+      [&numbers](const Box& /*all*/, void* target) { *static_cast<Numbers*>(target) = numbers; },
+      [&numbers](const Box& /*all*/, const void* source) {
+        numbers = *static_cast<const Numbers*>(source);
+      },
+      {},
+      {{}, {sizeof(Numbers) / alignof(double), 1, 1}},
+      true};
+}
+
 template <class Real>
 class FieldSolver : public Solver {
  public:
@@ -47,10 +63,12 @@ class FieldSolver : public Solver {
 
   template <class Flow>
   double rounding_error_in([[maybe_unused]] const Flow& flow, [[maybe_unused]] double steps,
-                           [[maybe_unused]] bool when_steady) const {
+                           [[maybe_unused]] bool when_steady,
+                           [[maybe_unused]] double stride = 1) const {
     if constexpr (has_datum) {
       if (step_ > 0)
-        return lost_to_rounding(field(), flow, settings_.grid, settings_.dt, steps, when_steady);
+        return lost_to_rounding(field(), flow, settings_.grid, stride * settings_.dt,
+                                steps / stride, when_steady);
     }
     return 0;
   }
@@ -69,9 +87,10 @@ class FieldSolver : public Solver {
   Interval bounds_{-HUGE_VAL, HUGE_VAL};  // that the field cannot leave, if the method uses them
   Outcome outcome_;
   std::int64_t step_ = 0;
+  static constexpr bool has_datum = std::is_same_v<Real, float>;
+  bool is_new_ = has_datum;  // the field has not been stepped or looked at
 
  private:
-  static constexpr bool has_datum = std::is_same_v<Real, float>;
   // A multiple of the steps that any kernel takes at once.
   static constexpr std::int64_t datum_interval = 1536;
 
@@ -87,7 +106,6 @@ class FieldSolver : public Solver {
 
   CellSampler<double> sampler_;
   std::vector<Box> boxes_of_labels_;
-  bool is_new_ = has_datum;  // the field has not been stepped or looked at
   bool is_as_given_ = true;  // nor has it been stepped since it was written
 };
 

@@ -79,6 +79,7 @@ struct Medium {
   geometry::Shared<Network>
       network;               // from find_network(); make_solver() adds one that cuts nothing
   double typical_value = 0;  // at which every capacity's law holds
+  bool has_eddies = false;   // that add to the background's conductivity, cell by cell
 
   template <class Test>
   bool any(const Test& test) const {
@@ -86,7 +87,7 @@ struct Medium {
   }
 
   bool has_fields() const {
-    return conductivity_field || capacity_field || any(&Material::has_laws);
+    return conductivity_field || capacity_field || has_eddies || any(&Material::has_laws);
   }
   bool is_uniform() const { return materials.size() == 1 && !has_fields() && !network; }
 

@@ -35,7 +35,13 @@ struct Port {
   double rate = 0;  // the volume that enters in a unit of time, over the cell's
 };
 
-// A steady flow through the cells of label 0, as it is given at their centres.
+// A flow that another solver keeps changing; see Solver::velocity.
+struct LiveFlow {
+  unsigned open_faces = 0;  // as bits
+  double eddy_factor = 0;   // the eddy diffusivity over the rate of strain
+};
+
+// A flow through the cells of label 0, as it is given at their centres.
 struct Advection {
   VectorFormula velocity{};
   geometry::Shared<CellValues> field{};  // in its place
@@ -44,6 +50,7 @@ struct Advection {
   std::vector<Port> ports{};  // in this rank's cells
   // Otherwise the projection changes what crosses an `inflow` face, as it did in release 0.1.
   bool keeps_inflow = true;
+  std::optional<LiveFlow> live{};  // in place of all that
 
   double at(const Grid& grid, const Index3& cell, int axis) const {
     if (axis >= grid.dimensions) return 0;
@@ -98,8 +105,12 @@ struct Settings {
   }
 
   bool passes_flow(int face) const {
-    return advection && (grid.periodic[axis_of(face)] || faces[face].passes_flow());
+    if (!advection || grid.periodic[axis_of(face)]) return advection.has_value();
+    return advection->live ? (advection->live->open_faces & bit_of(face)) != 0
+                           : faces[face].passes_flow();
   }
+
+  bool has_live_flow() const { return advection && advection->live; }
 
   // Turns a conductivity into the exchange with a neighbour, per volume.
   double exchange_factor(int axis) const {

@@ -29,6 +29,8 @@ std::unique_ptr<Solver> make_solver(const Settings& settings) {
   }
   if (settings.has_axes() && (settings.advection || settings.has_laws()))
     throw InputError("effective properties are those of a linear medium without a flow");
+  if (settings.has_live_flow() && settings.method != Method::explicit_steps)
+    throw InputError("a live flow needs explicit steps");
   switch (settings.method) {
     case Method::implicit_steps: return make_implicit_solver(settings);
     case Method::steady: return make_steady_solver(settings);
@@ -55,10 +57,13 @@ double memory_needed(const Settings& settings) {
   if (medium.network) cell_bytes += 4;
   if (settings.has_laws()) cell_bytes += is_explicit ? 8 : 12;
   // Conjugate gradients and the finest level take 32; the coarser levels shrink by 8 or by 4.
-  if (!is_explicit || settings.advection) cell_bytes += 32 + (grid.dimensions == 3 ? 14 : 24);
+  const bool projects = settings.advection && !settings.has_live_flow();
+  if (!is_explicit || projects) cell_bytes += 32 + (grid.dimensions == 3 ? 14 : 24);
   // In explicit steps the projection is the peak: three velocities, a potential, its source and
   // labels. A solve has the velocities, its past iterations, and levels that may only halve.
-  if (settings.advection) cell_bytes += is_explicit ? 41 : 130;
+  if (projects) cell_bytes += is_explicit ? 41 : 130;
+  // Velocities, rates, a kept field, and bits for bodies and faces.
+  if (settings.has_live_flow()) cell_bytes += 7 * value_bytes + 3;
   const int depth = ghost_depth_for(settings);
   double bytes = static_cast<double>(Layout(grid, value_bytes, depth).size +
                                      (medium.network ? medium.network->extra_nodes() : 0)) *

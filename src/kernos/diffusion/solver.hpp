@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <vector>
 
+#include "kernos/core/device_field.hpp"
 #include "kernos/core/field_access.hpp"
 #include "kernos/core/sketch.hpp"
 #include "kernos/diffusion/settings.hpp"
@@ -58,8 +59,9 @@ struct Gains {
   double sources = 0;
   double decay = 0;
   double surfaces = 0;
-  double held = 0;    // from held regions
-  double stored = 0;  // all that its cells gain, which in a steady state is the solve's residual
+  double held = 0;      // from held regions
+  double stored = 0;    // all that its cells gain, which in a steady state is the solve's residual
+  double restored = 0;  // the part of that which makes up for a live flow's divergence
 };
 
 // A point, to be reached from the nodes of one label in one cell.
@@ -130,6 +132,22 @@ struct TooStiff : std::runtime_error {
       : std::runtime_error("the step is far too long"), parts(needed) {}
 };
 
+// In a live flow. A call of advance() is then one step of that many times dt, in as many parts as
+// it needs.
+class CarriedSolver {
+ public:
+  virtual ~CarriedSolver() = default;
+
+  // The caller fills in the owned cells, and then calls take_velocity.
+  virtual std::array<DeviceField, 3> velocity() const = 0;
+  virtual void take_velocity() = 0;
+  virtual DeviceField field_on_device() const = 0;  // good until the next change
+
+  // For a look ahead: the second goes back to the state and the step of the first.
+  virtual void keep_state() = 0;
+  virtual void return_to_kept() = 0;
+};
+
 // A step is one in time, the steady solve, or the solve for one effective axis. With several
 // ranks, all of them make each call.
 class Solver {
@@ -158,6 +176,9 @@ class Solver {
   virtual double datum() const { return 0; }
   virtual void set_datum(double /*datum*/) {}
   virtual std::vector<FieldAccess> stored_state() { return state(); }
+
+  // Null without a live flow.
+  virtual CarriedSolver* carried() { return nullptr; }
 
   // An estimate of the error from increments that were too small for the precision: so far, or
   // in the steady state.

@@ -31,6 +31,7 @@ void Labels::count(const Grid& grid) {
 }
 
 void Labels::paint(const Grid& grid, const Shape& shape, std::uint8_t label) {
+  if (shape.moves) return;
   const auto paint_part = [&](const Box& part, const Index3& shift) {
     std::vector<Box> slabs;
     visit_slabs(part, std::max<std::int64_t>(part.size() / (2 * ranks::cores()), 1 << 20),

@@ -2,7 +2,7 @@
 
 namespace kernos::geometry {
 
-Packing::Packing(const std::vector<Sphere>& spheres, const Grid& grid) {
+Packing::Packing(const std::vector<Sphere>& spheres, const Grid& grid) : given_(spheres) {
   for (Sphere sphere : spheres) {
     // Links reach one cell beyond a face.
     const double reach = sphere.radius + std::ranges::max(grid.spacing);

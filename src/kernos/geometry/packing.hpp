@@ -10,6 +10,7 @@ class Packing {
  public:
   Packing(const std::vector<Sphere>& spheres, const Grid& grid);
 
+  const std::vector<Sphere>& given() const { return given_; }
   // With their periodic images.
   const std::vector<Sphere>& spheres() const { return spheres_; }
   Block bounds() const { return tree_.bounds(); }
@@ -19,7 +20,7 @@ class Packing {
   }
 
  private:
-  std::vector<Sphere> spheres_;
+  std::vector<Sphere> given_, spheres_;
   BlockTree tree_;
 };
 

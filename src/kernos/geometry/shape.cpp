@@ -128,6 +128,7 @@ std::optional<Shape> on_other_grid(const Shape& shape, const Grid& grid) {
 }
 
 void visit_covered(const Shape& shape, const Grid& grid, const Box& box, const Visit& visit) {
+  if (shape.moves) return;
   const auto visit_form = [&](const Visit& with) {
     std::visit(
         [&](const auto& form) { visit_inside(form, grid, box, margin_of(shape, grid), with); },
@@ -178,6 +179,7 @@ std::optional<Wall> first_wall(const Shape& shape, const Grid& grid, const Vecto
 }
 
 bool holds(const Shape& shape, const Grid& grid, const Vector3& point) {
+  if (shape.moves) return false;
   if (const Mesh* const mesh = shape.mesh()) return mesh->encloses(point) != shape.is_inverted;
   const auto* voxels = std::get_if<Shared<Voxels>>(&shape.form);
   if (voxels == nullptr) return touches(shape, grid, point);
@@ -188,6 +190,7 @@ bool holds(const Shape& shape, const Grid& grid, const Vector3& point) {
 }
 
 bool touches(const Shape& shape, const Grid& grid, const Vector3& point) {
+  if (shape.moves) return false;
   if (const Mesh* const mesh = shape.mesh()) {
     return std::ranges::any_of(std::array{0, 1, 2}, [&](int axis) {
       Vector3 hair{};

@@ -23,6 +23,7 @@ using Shared = std::shared_ptr<const Large>;
 struct Shape {
   std::variant<Block, Sphere, Cylinder, Shared<Packing>, Shared<Mesh>, Shared<Voxels>> form;
   bool is_inverted = false;  // the solid is all that lies outside the form, as around a pipe
+  bool moves = false;  // so it holds no cell and no point; its solver follows it by other means
 
   bool is_image() const { return std::holds_alternative<Shared<Voxels>>(form); }
 

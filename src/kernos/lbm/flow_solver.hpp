@@ -5,6 +5,7 @@
 #include "kernos/lbm/boundaries/absorber.hpp"
 #include "kernos/lbm/boundaries/bodies.hpp"
 #include "kernos/lbm/boundaries/faces.hpp"
+#include "kernos/lbm/moving/moving_bodies.hpp"
 #include "kernos/lbm/readout/averages.hpp"
 #include "kernos/lbm/readout/fields.hpp"
 #include "kernos/lbm/readout/gradients.hpp"
@@ -27,8 +28,13 @@ class FlowSolver : public Solver {
       std::exchange(staggered_, std::nullopt)->remove(flow(), grid_.owned);
       fill_ghosts();
     }
-    for (const std::int64_t end = step_ + steps; step_ < end;)
-      set_step(step_ + take_steps(end - step_));
+    for (const std::int64_t end = step_ + steps; step_ < end;) {
+      if (moving_) {
+        moving_->act_on(flow(), step_, end - step_ <= 2);
+        share_momentum();
+      }
+      set_step(step_ + take_steps(moving_ ? 1 : end - step_));
+    }
     end_steps();
   }
 
@@ -56,7 +62,15 @@ class FlowSolver : public Solver {
     for (Load& load : result) {
       load = {times(load.force, units_.force), times(load.torque, units_.force * units_.length)};
     }
+    for (const BodyMotion& motion : motions()) {
+      Load& load = result[motion.body];
+      load = {plus(load.force, motion.force), plus(load.torque, motion.torque)};
+    }
     return result;
+  }
+
+  std::vector<BodyMotion> motions() const final {
+    return moving_ ? moving_->motions(step_) : std::vector<BodyMotion>();
   }
 
   std::vector<Vector3> part_forces(int body) const final {
@@ -90,6 +104,7 @@ class FlowSolver : public Solver {
         with_averages({{"velocity", element_of<Real>(), 3, reader(read_velocity<Flow>), {}},
                        {"pressure", element_of<Real>(), 1, read_now, {}},
                        {"label", Element::uint8, 1, reader(read_labels<Flow>), {}}});
+    if (moving_) list[2] = moving_->with_labels(list[2], step_);
     if (!averages_) return list;
     const MeanValues mean = averages_->means();
     std::ranges::find(list, "mean_pressure", &FieldAccess::name)->read =
@@ -107,6 +122,10 @@ class FlowSolver : public Solver {
       read_viscosity(flow(), relaxation_, box, to);
     };
     return {"viscosity", element_of<Real>(), 1, read, {}};
+  }
+
+  void copy_velocity(const std::array<DeviceField, 3>& to) const final {
+    hand_over_velocity(flow(), grid_.owned, to);
   }
 
   void set_flow(const double* values) final {
@@ -132,6 +151,7 @@ class FlowSolver : public Solver {
       };
     }
     for (const auto& absorber : absorbers_) list.push_back(absorber.state());
+    if (moving_) list.push_back(moving_->state());
     return with_averages(list);
   }
 
@@ -151,13 +171,17 @@ class FlowSolver : public Solver {
         faces_(settings, units_, labels(), obstacles.links.through_thin_walls()),
         rate_table_(to_device("kernos::lbm::rate_table", make_rate_table<Real>(settings))),
         fluid_(settings, units_, data_of(rate_table_)),
-        relaxation_(settings) {}
+        relaxation_(settings) {
+    if (obstacles.moving) moving_ = make_moving_bodies(settings, obstacles.moving);
+  }
 
   virtual Flow flow() const = 0;
   // Takes one step or more, and returns how many. The faces are prepared for the first.
   virtual std::int64_t take_steps(std::int64_t most) = 0;
   virtual void forget_last_step() = 0;
   virtual void fill_ghosts() = 0;
+  // After owned cells have gained some, if other ranks hold copies that the next step reads.
+  virtual void share_momentum() {}
   virtual void end_steps() {}
   virtual void prepare_fluid(double /*time*/) {}
   virtual std::vector<OpeningFlow> measure_openings() const { return {}; }
@@ -254,6 +278,7 @@ class FlowSolver : public Solver {
   Array<RateLines<Real>> rate_table_;
   Fluid<Lattice, Real> fluid_;
   Relaxation<Real> relaxation_;
+  std::unique_ptr<MovingBodies> moving_;
   std::optional<Averages> averages_;
   CellSampler<CellState> sampler_;
   std::optional<StaggeredMomentum> staggered_;  // that the next step must first remove

@@ -17,6 +17,7 @@ class LatticeSolver final : public FlowSolver<FlowView<Lattice, Real>> {
   LatticeSolver(const Settings& settings, const Obstacles& obstacles)
       : FlowSolver<FlowView<Lattice, Real>>(settings, obstacles),
         acceleration_(settings.acceleration),
+        pushes_(settings.accelerations()),
         viscosity_(settings.viscosity),
         gives_fields_(settings.varies_by_cell),
         // All ranks must take their steps in the same way.
@@ -43,13 +44,19 @@ class LatticeSolver final : public FlowSolver<FlowView<Lattice, Real>> {
         halo_(settings.is_sparse ? tables_.routes(settings) : population_routes(settings),
               value_bytes_) {
     for (int axis = 0; axis < 3 && settings.acceleration_formula; ++axis) {
-      const Formula& formula = (*settings.acceleration_formula)[axis];
-      const Push push{axis, formula, DeviceFormula(formula)};
-      apply(push, 0);
-      if (formula.varies_in_time()) pushes_.push_back(push);
+      if (pushes_[axis].varies_in_space()) pushes_on_device_[axis] = DeviceFormula(pushes_[axis]);
+      push_along(axis, 0);
     }
     end_steps();
     this->start(settings, tables_);
+  }
+
+  void set_buoyancy(const Buoyancy& buoyancy) override {
+    buoyancy_ = buoyancy;
+    for (int axis = 0; axis < 3; ++axis) {
+      if (buoyancy.per_unit[axis] != 0)
+        push_along(axis, static_cast<double>(this->step()) * this->units().time);
+    }
   }
 
   std::vector<double> opening_state() const override { return openings_.held(); }
@@ -59,13 +66,6 @@ class LatticeSolver final : public FlowSolver<FlowView<Lattice, Real>> {
   }
 
  private:
-  // The acceleration along an axis, as a formula.
-  struct Push {
-    int axis;
-    Formula formula;
-    DeviceFormula on_device;
-  };
-
   std::int64_t take_steps(std::int64_t most) override {
     if (stepper_.many && !steps_singly_ && this->absorbers().empty() &&
         !this->faces().varies_in_time()) {
@@ -95,14 +95,18 @@ class LatticeSolver final : public FlowSolver<FlowView<Lattice, Real>> {
   }
 
   void prepare_fluid(double time) override {
-    for (const Push& push : pushes_) apply(push, time);
+    for (int axis = 0; axis < 3; ++axis) {
+      if (pushes_[axis].varies_in_time()) push_along(axis, time);
+    }
   }
 
-  void apply(const Push& push, double time) {
-    if (push.formula.varies_in_space())
-      return set_acceleration(flow(), this->grid(), push.axis, push.on_device, time);
-    fill(Array<Real>(fluid_values_.data() + push.axis * stride_, stride_),
-         static_cast<Real>(push.formula({}, time)));
+  void push_along(int axis, double time) {
+    const DeviceFormula& formula = pushes_on_device_[axis];
+    const double uniform = formula.is_empty() ? pushes_[axis]({}, time) : 0;
+    if (buoyancy_ && buoyancy_->per_unit[axis] != 0)
+      return set_acceleration(flow(), this->grid(), axis, formula, uniform, time, *buoyancy_);
+    if (!formula.is_empty()) return set_acceleration(flow(), this->grid(), axis, formula, time);
+    fill(Array<Real>(fluid_values_.data() + axis * stride_, stride_), static_cast<Real>(uniform));
   }
 
   std::vector<OpeningFlow> measure_openings() const override { return openings_.measure(flow()); }
@@ -179,6 +183,7 @@ class LatticeSolver final : public FlowSolver<FlowView<Lattice, Real>> {
   }
 
   Vector3 acceleration_;  // of the settings
+  VectorFormula pushes_;  // the same, or its formulas
   double viscosity_;
   bool gives_fields_, steps_singly_;
   int value_bytes_;
@@ -191,7 +196,8 @@ class LatticeSolver final : public FlowSolver<FlowView<Lattice, Real>> {
   std::int64_t first_trip_, thin_count_;
   Array<std::array<Real, 2>> trips_;
   Openings<Lattice, Real> openings_;
-  std::vector<Push> pushes_;  // those that change in time
+  std::array<DeviceFormula, 3> pushes_on_device_;  // those that vary in space
+  std::optional<Buoyancy> buoyancy_;
   Array<Real> fluid_values_;
   FluidFields<Real> fluid_fields_;
   BounceBack<Lattice, Real> bounce_back_;

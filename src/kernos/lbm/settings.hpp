@@ -9,6 +9,7 @@
 #include "kernos/core/precision.hpp"
 #include "kernos/geometry/shape.hpp"
 #include "kernos/lbm/lattice.hpp"
+#include "kernos/lbm/moving/motion.hpp"
 #include "kernos/lbm/openings/opening.hpp"
 
 namespace kernos::lbm {
@@ -35,14 +36,16 @@ struct Face {
   }
 };
 
-// It stays in place, but its surface may move.
+// Without a motion it stays in place, but its surface may slide.
 struct Body {
   geometry::Shape shape;
   Vector3 pivot{};  // of its rotation, and of the torque on it
   Vector3 velocity{};
   Vector3 angular_velocity{};
+  std::optional<Motion> motion{};  // its shape must then be marked as moving
 
-  bool moves() const { return velocity != Vector3{} || angular_velocity != Vector3{}; }
+  bool is_free() const { return motion && motion->density; }
+  bool moves() const { return motion || velocity != Vector3{} || angular_velocity != Vector3{}; }
   Vector3 velocity_at(const Vector3& point) const {
     return plus(velocity, cross(angular_velocity, minus(point, pivot)));
   }
@@ -84,6 +87,18 @@ struct Settings {
   // In place of the initial formulas: fills in the velocity and then the pressure of a box's cells.
   std::function<void(const Box&, double*)> initial_flow{};
   bool averages_stresses = false;  // Reynolds's, with the other fields
+  Vector3 gravity{};               // acts on differences in density only
+  bool is_buoyant = false;         // makes room for Solver::set_buoyancy
+
+  bool has_moving_bodies() const {
+    return std::ranges::any_of(bodies, [](const Body& body) { return body.motion.has_value(); });
+  }
+  bool has_free_bodies() const { return std::ranges::any_of(bodies, &Body::is_free); }
+
+  VectorFormula accelerations() const {
+    return acceleration_formula.value_or(
+        VectorFormula{acceleration[0], acceleration[1], acceleration[2]});
+  }
 
   bool boundaries_vary() const {
     return std::ranges::any_of(faces, &Face::varies_in_time) ||
@@ -97,8 +112,9 @@ struct Settings {
 
   // Openings need populations, and the cumulant collision has those only with fields.
   bool has_fluid_fields() const {
-    return varies_by_cell || acceleration_formula ||
-           (collision == CollisionKind::cumulant && !openings.empty());
+    const bool is_cumulant = collision == CollisionKind::cumulant;
+    return varies_by_cell || acceleration_formula || (is_cumulant && !openings.empty()) ||
+           (is_buoyant && !(is_cumulant && lattice == LatticeKind::d3q27));
   }
 
   bool allows_sparse() const {
@@ -119,6 +135,11 @@ struct Settings {
     return axis_of(face) < grid.dimensions && !grid.periodic[axis_of(face)];
   }
   bool is_driven(int face) const { return is_boundary(face) && !faces[face].is_still_wall(); }
+
+  bool lets_flow_through(int face) const {
+    const auto is_on_it = [face](const Opening& own) { return own.face == face; };
+    return faces[face].is_open() || std::ranges::any_of(openings, is_on_it);
+  }
 
   Box absorbing_layer(int face) const {
     const int axis = axis_of(face);

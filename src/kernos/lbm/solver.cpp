@@ -3,6 +3,7 @@
 #include "kernos/device/runtime.hpp"
 #include "kernos/lbm/moments/border_tables.hpp"
 #include "kernos/lbm/moments/solver.hpp"
+#include "kernos/lbm/moving/parts.hpp"
 #include "kernos/lbm/solver_variants.hpp"
 #include "kernos/lbm/storage/routes.hpp"
 #include "kernos/lbm/storage/strides.hpp"
@@ -58,6 +59,7 @@ double memory_needed(const Settings& settings, const Obstacles* obstacles) {
     const Links& links = obstacles->links;
     bytes += std::ssize(links.list) * link_bytes + std::ssize(links.at_openings) * 128 +
              std::ssize(links.through_thin_walls()) * 2 * real_bytes;
+    if (obstacles->moving) bytes += obstacles->moving->device_bytes(grid);
   }
   if (settings.averages_fields) {
     bytes +=

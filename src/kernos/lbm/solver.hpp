@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 
+#include "kernos/core/device_field.hpp"
 #include "kernos/core/field_access.hpp"
 #include "kernos/core/sketch.hpp"
 #include "kernos/geometry/labels.hpp"
@@ -58,6 +59,13 @@ struct FlowPattern {
   double narrow_dissipation = 0;  // per unit of mass, over the whole volume
 };
 
+// Boussinesq's: an acceleration in proportion to what a field has above its reference.
+struct Buoyancy {
+  DeviceField field;
+  double reference;
+  Vector3 per_unit;
+};
+
 // With several ranks, all of them make each call.
 class Solver {
  public:
@@ -71,6 +79,8 @@ class Solver {
   virtual FlowMeans means_in(const Box& box) const = 0;
   virtual FlowPattern pattern_about(const Vector3& direction) const = 0;  // of unit length
   virtual std::vector<Load> loads() const = 0;                            // one for each body
+  // Of the bodies that have one, in their order.
+  virtual std::vector<BodyMotion> motions() const { return {}; }
   // Of a mesh, by its parts. One more entry follows for the lids that its holes have been given.
   virtual std::vector<Vector3> part_forces(int body) const = 0;
   // Both lists are in the device's memory. A cell that is not this rank's gets zeros.
@@ -88,6 +98,11 @@ class Solver {
   virtual FieldAccess vorticity() const = 0;    // good until the next step
   virtual FieldAccess q_criterion() const = 0;  // likewise
   virtual FieldAccess viscosity() const = 0;    // as in CellStress
+
+  // For another solver: in the owned cells. It is 0 in bodies, and where the flow has diverged.
+  virtual void copy_velocity(const std::array<DeviceField, 3>& to) const = 0;
+  // Needs Settings::is_buoyant. Call it again whenever the field has changed.
+  virtual void set_buoyancy(const Buoyancy& buoyancy) = 0;
 
   // Starts again from equilibrium. For each owned cell, `values` holds the velocity's three
   // components and the pressure; it may be on the host or the device.
@@ -108,13 +123,15 @@ class Solver {
   virtual void set_opening_state(const std::vector<double>& /*state*/) {}
 };
 
+struct MovingParts;
+
 // What the bodies make of the grid. It is found on the host, before any device memory is taken.
 struct Obstacles {
   geometry::Labels labels;
   Links links;
+  std::shared_ptr<const MovingParts> moving;  // null if no body has a motion
 
-  explicit Obstacles(const Settings& settings, LinksFor use = LinksFor::steps)
-      : labels(settings.grid, settings.shapes()), links(find_links(settings, labels, use)) {}
+  explicit Obstacles(const Settings& settings, LinksFor use = LinksFor::steps);
 };
 
 std::unique_ptr<Solver> make_solver(const Settings& settings, const Obstacles& obstacles);

@@ -192,7 +192,7 @@ void Loop::watch_steadiness() {
   if (!plan_.steady || !steady_test_.wants_sketch_at(step_)) return;
   require_sound_state();
   const ProfileRegion region("kernos::report");
-  steady_test_.add(step_, simulation_.sketch());
+  steady_test_.add(step_, simulation_.sketches());
 }
 
 // Nothing is saved before it has been through here.

@@ -88,7 +88,7 @@ class Loop {
   std::int64_t step_ = first_step_;
   // The last steps for which each was done. A call may go on where another has stopped.
   std::int64_t logged_step_ = -1, saved_step_ = first_step_;
-  SteadyTest steady_test_;
+  SteadyTests steady_test_;
   std::optional<Report> report_;
   std::optional<Json> last_summary_;             // while the state is that at which the run ended
   bool has_finished_ = false;                    // likewise

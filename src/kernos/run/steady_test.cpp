@@ -115,4 +115,26 @@ void SteadyTest::restore(const cases::Json& saved) {
   saved.at("sketches").get_to(sketches_);
 }
 
+void SteadyTests::add(std::int64_t step, const std::vector<Sketch>& sketches) {
+  tests_.resize(sketches.size());
+  for (std::size_t k = 0; k < sketches.size(); ++k) tests_[k].add(step, sketches[k]);
+}
+
+double SteadyTests::distance() const {
+  return std::ranges::max(tests_, {}, &SteadyTest::distance).distance();
+}
+
+cases::Json SteadyTests::save() const {
+  cases::Json saved = tests_[0].save();
+  for (const SteadyTest& test : std::span(tests_).subspan(1))
+    saved["others"].push_back(test.save());
+  return saved;
+}
+
+void SteadyTests::restore(const cases::Json& saved) {
+  tests_[0].restore(saved);
+  if (!saved.contains("others")) return;
+  for (const cases::Json& other : saved.at("others")) tests_.emplace_back().restore(other);
+}
+
 }  // namespace kernos::run

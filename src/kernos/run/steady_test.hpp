@@ -30,4 +30,18 @@ class SteadyTest {
   std::map<std::int64_t, Sketch> sketches_;  // the latest ones, by step
 };
 
+// One for each field. The one that is furthest from steady counts.
+class SteadyTests {
+ public:
+  bool wants_sketch_at(std::int64_t step) const { return tests_[0].wants_sketch_at(step); }
+  void add(std::int64_t step, const std::vector<Sketch>& sketches);
+  double distance() const;
+
+  cases::Json save() const;
+  void restore(const cases::Json& saved);
+
+ private:
+  std::vector<SteadyTest> tests_ = std::vector<SteadyTest>(1);
+};
+
 }  // namespace kernos::run

@@ -61,6 +61,7 @@ void add_accounts(const Problem& problem, Solver& solver, cases::Json& results) 
   const double storage = problem.settings.is_transient() ? gains.stored : 0;
   balance.update({{"storage", storage}, {"error", entering - storage}});
   results["balance"] = balance;
+  if (problem.settings.has_live_flow()) results["advection"]["restored"] = gains.restored;
 }
 
 std::vector<std::string> word_accounts(const Problem& problem, const cases::Json& results) {

@@ -87,12 +87,14 @@ cases::Plan describe(const Problem& problem) {
   plan.snapshot_cells = problem.snapshot_cells;
   plan.dt = settings.dt;
   plan.steps_are_solves = !settings.is_transient();
-  plan.description = {cases::describe(settings.grid), describe_steps(problem)};
-  std::ranges::move(cases::describe_meshes(problem.bodies), std::back_inserter(plan.description));
+  if (!settings.has_live_flow()) {
+    plan.description = {cases::describe(settings.grid), describe_steps(problem)};
+    std::ranges::move(cases::describe_meshes(problem.bodies), std::back_inserter(plan.description));
+  }
   describe_surfaces(problem, plan.description);
   plan.warnings = problem.warnings;
   if (settings.is_transient()) plan.derived["dt"] = settings.dt;
-  add_volume_fractions(problem, plan);
+  if (!settings.has_live_flow()) add_volume_fractions(problem, plan);
   return plan;
 }
 

@@ -13,9 +13,11 @@ ValueRange both(ValueRange a, ValueRange b) {
   return {std::min(a.least, b.least), std::max(a.greatest, b.greatest)};
 }
 
-ValueRange range_of_start(const deck::Deck& deck, const Settings& settings) {
+ValueRange range_of_start(const deck::Deck& deck, const Problem& problem) {
+  const Settings& settings = problem.settings;
   if (!settings.initial_field)
-    return cases::value_range(deck, "initial.value", settings.initial_value, settings.grid, {}, 0,
+    return cases::value_range(deck, problem.paths.initial, settings.initial_value, settings.grid,
+                              {}, 0,
                               [&](const Index3& cell) { return settings.medium.label(cell) == 0; });
   const auto [least, greatest] = std::ranges::minmax(settings.initial_field->values);
   return {ranks::minimum_of(least), ranks::maximum_of(greatest)};
@@ -38,11 +40,11 @@ ValueRange range_of_law(const Formula& law, const Grid& grid, ValueRange values)
 
 }  // namespace
 
-void settle_laws(const deck::Deck& deck, Problem& problem, bool has_start) {
-  Settings& settings = problem.settings;
-  if (!settings.has_laws()) return;
+NamedValues named_values(const deck::Deck& deck, const Problem& problem) {
+  const Settings& settings = problem.settings;
   ValueRange levels{HUGE_VAL, -HUGE_VAL};
-  ValueRange start = range_of_start(deck, settings);
+  const ValueRange background = range_of_start(deck, problem);
+  ValueRange start = background;
   for (const GivenFormula& given : problem.formulas) {
     const bool is_start = given.path.ends_with(".initial");
     if (!given.is_level && !is_start) continue;
@@ -53,6 +55,15 @@ void settle_laws(const deck::Deck& deck, Problem& problem, bool has_start) {
                            });
     (is_start ? start : levels) = both(is_start ? start : levels, range);
   }
+  return {background, start, levels};
+}
+
+void settle_laws(const deck::Deck& deck, Problem& problem, bool has_start) {
+  Settings& settings = problem.settings;
+  if (!settings.has_laws()) return;
+  const NamedValues named = named_values(deck, problem);
+  const ValueRange levels = named.levels;
+  ValueRange start = named.start;
   // A law in kelvin has no meaning at 0.
   if (!has_start && !settings.is_transient() && levels.least <= levels.greatest) {
     start.least = start.greatest = (levels.least + levels.greatest) / 2;
@@ -81,10 +92,10 @@ std::string describe(const BrokenLaw& broken, const deck::Deck& deck, const Prob
   const std::array wanted{"finite and 0 or more", "finite and above 0", "finite"};
   const auto kind = static_cast<std::size_t>(broken.kind);
   return fmt::format(
-      "{} is not {} at u = {:.6g}, which '{}' reaches; check initial.value and the units, or "
+      "{} is not {} at u = {:.6g}, which '{}' reaches; check {} and the units, or "
       "bound the formula with min and max",
       deck.quote(problem.law_paths[broken.label][kind]), wanted.at(kind), broken.value,
-      problem.name_of(broken.label));
+      problem.name_of(broken.label), problem.paths.initial);
 }
 
 std::string describe(const NotSettled& failure, const Problem& problem, std::int64_t step) {

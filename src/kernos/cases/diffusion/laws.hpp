@@ -6,6 +6,14 @@
 
 namespace kernos::diffusion {
 
+// Each range is empty if the deck names none.
+struct NamedValues {
+  cases::ValueRange background, start;  // at t = 0; the second includes the bodies
+  cases::ValueRange levels;             // that faces, surfaces and held bodies draw the field to
+};
+
+NamedValues named_values(const deck::Deck& deck, const Problem& problem);
+
 // From the values that the deck names: a start for a steady solve that has none, and for each law
 // the number that stands for it. The problem's formulas then no longer depend on u.
 void settle_laws(const deck::Deck& deck, Problem& problem, bool has_start);

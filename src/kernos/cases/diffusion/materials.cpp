@@ -54,7 +54,7 @@ std::optional<std::string> at_most_one(const deck::Deck& deck,
 
 class MaterialReader {
  public:
-  MaterialReader(deck::Deck& deck, const Keys& keys, Problem& problem)
+  MaterialReader(deck::Deck& deck, const MediumKeys& keys, Problem& problem)
       : deck_(deck), keys_(keys), problem_(problem), settings_(problem.settings) {}
 
   void read() {
@@ -178,7 +178,7 @@ class MaterialReader {
     medium.capacity_field =
         read_field(deck_, keys_.capacity_field, grid, Range::positive, "capacity");
 
-    Region region{{.conductivity = {}}, "material"};
+    Region region{{.conductivity = {}}, keys_.paths.material};
     region.has_conductivity = region.material.takes_conductivity_field =
         !!medium.conductivity_field;
     region.has_capacity = region.material.takes_capacity_field = !!medium.capacity_field;
@@ -193,7 +193,10 @@ class MaterialReader {
   }
 
   Region read_body(Region region, std::size_t k) {
-    region.table = fmt::format("geometry.{}", k);
+    region.table = keys_.paths.table_of(k + 1);
+    // In a flow, a body that says nothing of heat is a closed wall like any other.
+    if (settings_.has_live_flow() && !deck_.has(region.table))
+      return {{.conductivity = {}}, region.table, true, true};
     const auto find = [&](const Key<Formula>& key) -> std::optional<Formula> {
       if (!has_conditions() || !deck_.has(key[k].path)) return std::nullopt;
       return checked(key[k].path, deck_.get(key[k]), static_cast<int>(k) + 1);
@@ -227,49 +230,37 @@ class MaterialReader {
                                                diffusivity_path_));
     }
     const bool needs_capacity = settings_.is_transient() || region.material.decay != 0 ||
-                                (region.table == "material" && deck_.has("advection"));
+                                (region.table == keys_.paths.material && deck_.has("advection"));
     if (problem_.is_thermal && needs_capacity && !region.has_capacity)
       deck_.refuse_missing(region.table + ".capacity");
   }
 
   deck::Deck& deck_;
-  const Keys& keys_;
+  const MediumKeys& keys_;
   Problem& problem_;
   Settings& settings_;
   std::string diffusivity_path_, conductivity_path_, capacity_path_;  // one of each that is given
 };
 
-void read_weights(deck::Deck& deck, const Keys& keys, Settings& settings) {
-  if (deck.has("material") || deck.has("geometry"))
-    deck.refuse("diffusion.weights", "is one of two descriptions of the material; keep one");
-  if (settings.method != Method::explicit_steps)
-    deck.refuse("diffusion.weights", "describes an explicit step; give a material instead");
-  Weights& weights = settings.raw_weights.emplace();
-  weights.centre = deck.get(keys.center_weight);
-  for (int face = 0; face < face_count; ++face) {
-    weights.neighbours[face] = deck.get(keys.neighbour_weights[face]);
-  }
-}
-
 }  // namespace
 
-void read_materials(deck::Deck& deck, const Keys& keys, Problem& problem) {
+void read_materials(deck::Deck& deck, const MediumKeys& keys, Problem& problem) {
   Settings& settings = problem.settings;
+  problem.paths = keys.paths;
   if (!problem.bodies.names.empty()) {
     settings.medium.labels =
         std::make_shared<const geometry::Labels>(settings.grid, problem.bodies.shapes);
     if (!problem.is_curved)
       cases::refuse_invisible_bodies(deck, problem.bodies, settings.grid, *settings.medium.labels);
   }
-  if (deck.has("diffusion.weights")) {
-    read_weights(deck, keys, settings);
-  } else {
+  if (!settings.raw_weights) {
     MaterialReader(deck, keys, problem).read();
     read_surfaces(deck, keys, problem);
   }
   if (settings.has_axes()) return;
   at_most_one(deck, {keys.initial_value.path, keys.initial_field.file.path});
-  settings.initial_field = read_field(deck, keys.initial_field, settings.grid, Range::any, "value");
+  settings.initial_field = read_field(deck, keys.initial_field, settings.grid, Range::any,
+                                      settings.has_live_flow() ? "temperature" : "value");
   if (settings.initial_field) return;
   settings.initial_value = deck.get(keys.initial_value);
   cases::value_range(deck, keys.initial_value.path, settings.initial_value, settings.grid, {}, 0,

@@ -6,6 +6,6 @@
 namespace kernos::diffusion {
 
 // Needs the problem's grid, bodies and method.
-void read_materials(deck::Deck& deck, const Keys& keys, Problem& problem);
+void read_materials(deck::Deck& deck, const MediumKeys& keys, Problem& problem);
 
 }  // namespace kernos::diffusion

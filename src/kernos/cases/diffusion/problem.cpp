@@ -3,19 +3,13 @@
 #include <fmt/ranges.h>
 
 #include "kernos/cases/diffusion/advection.hpp"
-#include "kernos/cases/diffusion/laws.hpp"
-#include "kernos/cases/diffusion/materials.hpp"
+#include "kernos/cases/diffusion/medium.hpp"
 #include "kernos/cases/diffusion/pulses.hpp"
-#include "kernos/cases/diffusion/resolution.hpp"
-#include "kernos/cases/diffusion/surfaces.hpp"
 #include "kernos/cases/scene/effective.hpp"
-#include "kernos/cases/scene/geometry_checks.hpp"
-#include "kernos/core/host_memory.hpp"
 #include "kernos/diffusion/network/network.hpp"
 #include "kernos/diffusion/solver.hpp"
 #include "kernos/diffusion/time_step.hpp"
 #include "kernos/formats/images/image.hpp"
-#include "kernos/geometry/cuts/outline.hpp"
 #include "kernos/ranks/ranks.hpp"
 
 namespace kernos::diffusion {
@@ -38,6 +32,18 @@ Stopping read_stopping(deck::Deck& deck, const Keys& keys, const Settings& setti
   return stopping;
 }
 
+void read_weights(deck::Deck& deck, const Keys& keys, Settings& settings) {
+  if (deck.has("material") || deck.has("geometry"))
+    deck.refuse("diffusion.weights", "is one of two descriptions of the material; keep one");
+  if (settings.method != Method::explicit_steps)
+    deck.refuse("diffusion.weights", "describes an explicit step; give a material instead");
+  Weights& weights = settings.raw_weights.emplace();
+  weights.centre = deck.get(keys.center_weight);
+  for (int face = 0; face < face_count; ++face) {
+    weights.neighbours[face] = deck.get(keys.neighbour_weights[face]);
+  }
+}
+
 void read_faces(deck::Deck& deck, const Keys& keys, Problem& problem) {
   Settings& settings = problem.settings;
   for (int face = 0; face < 2 * settings.grid.dimensions; ++face) {
@@ -51,46 +57,12 @@ void read_faces(deck::Deck& deck, const Keys& keys, Problem& problem) {
                               "remove it, or make it \"periodic\"",
                               deck.get(keys.mode)));
     }
-    const auto read = [&](const Key<Formula>& key) {
-      return problem.formulas
-          .emplace_back(GivenFormula{
-              key[name].path, deck.get(key[name]), face, 0, cases::region_of(settings.grid, face),
-              key.path == keys.face_value.path || key.path == keys.face_ambient.path})
-          .formula;
-    };
-    Face& condition = settings.faces[face];
-    if (type == "flux") condition = {FaceKind::flux, read(keys.face_flux)};
-    if (type == "value") condition = {FaceKind::value, read(keys.face_value)};
-    if (type == "inflow") condition = {FaceKind::inflow, read(keys.face_value)};
-    if (type == "outflow") condition = {FaceKind::outflow};
-    if (type == "convection") {
-      condition = {FaceKind::convection, read(keys.face_ambient)};
-      if (deck.has(keys.face_transfer[name].path) || !deck.has(keys.face_emissivity[name].path))
-        condition.transfer = read(keys.face_transfer);
-      condition.emissivity =
-          read_emissivity(deck, keys, keys.face_emissivity[name], condition.given, settings.grid);
-    }
+    read_face(deck, keys.medium, face, type, problem);
     // kernos_set has taken these together since its first release.
     if (settings.raw_weights && !deck.is_implied() && type != "value" && settings.is_driven(face)) {
       deck.refuse(problem.formulas.back().path,
                   "has no meaning for raw weights; give a material instead");
     }
-  }
-}
-
-void check_formulas(const deck::Deck& deck, const Problem& problem) {
-  const Settings& settings = problem.settings;
-  const double end = settings.is_transient() ? static_cast<double>(problem.steps) * settings.dt : 0;
-  for (const GivenFormula& given : problem.formulas) {
-    const std::string& path = given.path;
-    if (!settings.is_transient() && given.formula.varies_in_time())
-      deck.refuse(path, "depends on t, but a steady state has no time; remove t");
-    const cases::ValueRange range = cases::value_range(
-        deck, path, given.formula, settings.grid, given.face, end, [&](const Index3& cell) {
-          return given.face || settings.medium.label(cell) == given.label;
-        });
-    if (path.ends_with(".h") && range.least < 0)
-      deck.refuse(path, fmt::format("must be 0 or more, but reaches {:g}", range.least));
   }
 }
 
@@ -182,14 +154,6 @@ Problem read_problem(deck::Deck& deck, const Keys& keys, const cases::Context& c
   static_cast<cases::Scene&>(problem) =
       cases::read_scene(deck, keys.scene, geometry::Filling::layer);
   const Grid& grid = settings.grid = problem.grid;
-  // A checkpoint from before cells were cut goes on as it began.
-  const auto began_with = [&](const char* name) {
-    return context.saved == nullptr || context.saved->value(name, false);
-  };
-  problem.is_curved = deck.find(keys.surfaces) != "staircase" && began_with("is_curved") &&
-                      std::ranges::any_of(problem.bodies.shapes, geometry::has_surface);
-  if (!problem.is_curved)
-    problem.warnings = cases::find_thin_parts(deck, problem.bodies, grid, true);
   if (settings.method != Method::explicit_steps) {
     settings.stopping = read_stopping(deck, keys, settings);
     if (ranks::any(grid.with_ghosts().size() > most_cells_in_a_solve)) {
@@ -198,24 +162,13 @@ Problem read_problem(deck::Deck& deck, const Keys& keys, const cases::Context& c
                               most_cells_in_a_solve));
     }
   }
-  // The labels take host memory before the solver's needs are known.
-  if (!problem.bodies.names.empty()) {
-    cases::require_memory(deck, keys.scene.domain.cells.path,
-                          static_cast<double>(grid.owned.size()),
-                          static_cast<double>(host_memory_available()) / ranks::count_on_node());
-  }
   const bool has_start = deck.has("initial");
-  read_materials(deck, keys, problem);
-  if (!problem.is_curved) warn_of_coarse_cells(deck, keys, problem);
+  if (deck.has("diffusion.weights")) read_weights(deck, keys, settings);
+  read_medium(deck, keys.medium, context, problem);
   read_faces(deck, keys, problem);
   read_advection(deck, keys, problem);
-  if (settings.advection) settings.advection->keeps_inflow = began_with("keeps_inflow");
-  settle_laws(deck, problem, has_start);
-  cut_cells(deck, keys, problem);
-  problem.bodies.shapes.clear();
-  problem.tracks_bodies =
-      !problem.powers.empty() || !settings.medium.contacts.empty() ||
-      settings.medium.any([](const Material& own) { return own.surface || own.has_laws(); });
+  if (settings.advection) settings.advection->keeps_inflow = context.began_with("keeps_inflow");
+  finish_medium(deck, keys.medium, has_start, problem);
   read_steps(deck, keys, problem, context.saved);
   check_formulas(deck, problem);
 
@@ -226,7 +179,7 @@ Problem read_problem(deck::Deck& deck, const Keys& keys, const cases::Context& c
   // The last axis's gradient should lie in the picture.
   problem.pictures =
       keys.pictures.read(deck, grid, is_effective && settings.effective_axes.back() == 2 ? 1 : 2);
-  const std::string unit = deck.find(keys.value_unit).value_or("");
+  const std::string unit = deck.find(keys.medium.value_unit).value_or("");
   // An effective run drives its own value, from 1 to 0.
   if (problem.pictures) problem.pictures->slice.quantity = {"value", is_effective ? "" : unit};
   return problem;

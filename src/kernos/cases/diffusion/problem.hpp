@@ -19,6 +19,7 @@ struct GivenFormula {
 
 struct Problem : cases::Scene {
   Settings settings;
+  MediumPaths paths;
   bool is_thermal = false;  // the deck speaks of conductivities
   std::vector<GivenFormula> formulas;
   std::int64_t steps = 0;

@@ -82,6 +82,7 @@ void add_carried(const Problem& problem, const Measurement& measured, const Proj
         {"discharge", carried.discharge}};
     add_value("openings", problem.opening_names[k], carried);
   }
+  if (settings.has_live_flow()) return;
   report.results["advection"] = {{"correction", projection.correction},
                                  {"factor", projection.factor}};
   if (projection.correction < 0.15) return;
@@ -146,11 +147,12 @@ cases::Report make_report(const Problem& problem, const Solver& solver,
                 {"iterations", "residual", "imbalance"});
   }
   if (measured.diverged_cell) {
-    report.divergence = fmt::format("{}, where the value is not finite; check {}",
-                                    cases::describe(*measured.diverged_cell, settings.grid),
-                                    settings.raw_weights && solver.step() > 0
-                                        ? "diffusion.weights"
-                                        : "initial.value and the deck's other expressions");
+    report.divergence =
+        fmt::format("{}, where the value is not finite; check {}",
+                    cases::describe(*measured.diverged_cell, settings.grid),
+                    settings.raw_weights && solver.step() > 0
+                        ? "diffusion.weights"
+                        : problem.paths.initial + " and the deck's other expressions");
   }
   return report;
 }

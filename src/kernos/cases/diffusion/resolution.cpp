@@ -145,7 +145,7 @@ Region region_around(const geometry::Shape& shape, const Grid& grid) {
   return region;
 }
 
-void warn_of_coarse_cells(const deck::Deck& deck, const Keys& keys, Problem& problem) {
+void warn_of_coarse_cells(const deck::Deck& deck, const MediumKeys& keys, Problem& problem) {
   const std::vector<geometry::Shape>& shapes = problem.bodies.shapes;
   for (std::size_t k = 0; k < shapes.size(); ++k) {
     const std::string source = keys.body_source[k].path;

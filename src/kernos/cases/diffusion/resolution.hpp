@@ -9,6 +9,6 @@ namespace kernos::diffusion {
 Region region_around(const geometry::Shape& shape, const Grid& grid);
 
 // Of a source whose body gets another volume, and of a layer that falls between two cells.
-void warn_of_coarse_cells(const deck::Deck& deck, const Keys& keys, Problem& problem);
+void warn_of_coarse_cells(const deck::Deck& deck, const MediumKeys& keys, Problem& problem);
 
 }  // namespace kernos::diffusion

@@ -1,4 +1,6 @@
 // A diffusion run, as the loop sees it.
+#include "kernos/cases/diffusion/simulation.hpp"
+
 #include <bit>
 
 #include "kernos/cases/diffusion/accounts.hpp"
@@ -42,11 +44,14 @@ std::uint64_t fingerprint_of(const Settings& settings) {
   return ranks::sum_of(sum) + (medium.labels ? medium.labels->fingerprint(grid) : 0);
 }
 
-class Diffusion final : public cases::Simulation {
+class Diffusion final : public Run {
  public:
   Diffusion(deck::Deck& deck, const Keys& keys, const cases::Context& context)
+      : Diffusion(deck, read_problem(deck, keys, context), context) {}
+
+  Diffusion(const deck::Deck& deck, Problem problem, const cases::Context& context)
       : deck_(deck),
-        problem_(read_problem(deck, keys, context)),
+        problem_(std::move(problem)),
         folder_(context.folder),
         probes_(settings_, problem_.probes.points, problem_.probe_labels),
         solves_(context.saved != nullptr ? context.saved->at("solves") : cases::Json::object()) {
@@ -61,9 +66,12 @@ class Diffusion final : public cases::Simulation {
                   "or the medium differs from that of the checkpoint's run; restore their files or "
                   "start afresh");
     }
-    deck.refuse(settings_.medium.labels ? "geometry" : "material",
+    deck.refuse(settings_.medium.labels ? "geometry" : problem_.paths.material,
                 "differs from that of the checkpoint's run; restore its files or start afresh");
   }
+
+  const Problem& problem() const override { return problem_; }
+  Solver& solver() const override { return *solver_; }
 
   void require_end() const override {
     if (settings_.is_transient()) problem_.duration.require_end(deck_);
@@ -101,9 +109,11 @@ class Diffusion final : public cases::Simulation {
     throw std::runtime_error(describe(failure, problem_, solver_->step() + 1));
   } catch (const TooStiff& failure) {
     throw std::runtime_error(fmt::format(
-        "step {} would need {:.2g} parts, so fast have the materials become; shorten time.dt, set "
-        "diffusion.method = \"implicit\", or check the formulas of u",
-        solver_->step() + 1, failure.parts));
+        "step {} would need {:.2g} parts, so fast have the materials become; {}check the formulas "
+        "of u",
+        solver_->step() + 1, failure.parts,
+        settings_.has_live_flow() ? ""
+                                  : "shorten time.dt, set diffusion.method = \"implicit\", or "));
   } catch (const NotConverged& failure) {
     const Convergence& reached = failure.reached;
     throw std::runtime_error(fmt::format(
@@ -132,7 +142,7 @@ class Diffusion final : public cases::Simulation {
     return report;
   }
 
-  Sketch sketch() override { return solver_->measure(true).sketch; }
+  std::vector<Sketch> sketches() override { return {solver_->measure(true).sketch}; }
 
   void complete(cases::Json& results) const override {
     for (std::size_t k = 0; k < readings_.size(); ++k)
@@ -153,7 +163,9 @@ class Diffusion final : public cases::Simulation {
         "the steps are too small for single precision, which has lost about {:.2g} of values that "
         "span {:.3g}; set precision = \"double\"{}",
         error, greatest - least,
-        settings_.raw_weights ? "" : ", or diffusion.method = \"implicit\"");
+        settings_.raw_weights || settings_.has_live_flow()
+            ? ""
+            : ", or diffusion.method = \"implicit\"");
   }
 
   std::vector<FieldAccess> snapshot_fields() override {
@@ -237,6 +249,11 @@ class Diffusion final : public cases::Simulation {
 };
 
 }  // namespace
+
+std::unique_ptr<Run> make_run(const deck::Deck& deck, Problem problem,
+                              const cases::Context& context) {
+  return std::make_unique<Diffusion>(deck, std::move(problem), context);
+}
 
 }  // namespace kernos::diffusion
 

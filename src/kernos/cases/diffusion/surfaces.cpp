@@ -11,12 +11,12 @@
 namespace kernos::diffusion {
 namespace {
 
-std::string surface_path(int label) {
-  return label == 0 ? "material.surface" : fmt::format("geometry.{}.surface", label - 1);
+std::string surface_path(const MediumKeys& keys, int label) {
+  return keys.paths.table_of(label) + ".surface";
 }
 
 // Each key that it leaves out is the background's.
-Surface read_surface(deck::Deck& deck, const Keys& keys, Problem& problem, int label) {
+Surface read_surface(deck::Deck& deck, const MediumKeys& keys, Problem& problem, int label) {
   const MaterialKeys& own = label == 0 ? keys.material : keys.body;
   const auto entry = [&]<class Value>(const Key<Value>& key) {
     return label == 0 ? key : key[label - 1];
@@ -43,7 +43,7 @@ Surface read_surface(deck::Deck& deck, const Keys& keys, Problem& problem, int l
   return surface;
 }
 
-void read_contacts(deck::Deck& deck, const Keys& keys, Problem& problem) {
+void read_contacts(deck::Deck& deck, const MediumKeys& keys, Problem& problem) {
   Medium& medium = problem.settings.medium;
   std::vector<std::string> names{"background"};
   std::ranges::copy(problem.bodies.names, std::back_inserter(names));
@@ -73,7 +73,7 @@ void read_contacts(deck::Deck& deck, const Keys& keys, Problem& problem) {
   }
 }
 
-void refuse_idle_surfaces(const deck::Deck& deck, const Keys& keys, const Problem& problem) {
+void refuse_idle_surfaces(const deck::Deck& deck, const MediumKeys& keys, const Problem& problem) {
   const Medium& medium = problem.settings.medium;
   const auto area_of = [&](int label) {
     return medium.network ? medium.network->surface_areas[label] : 0;
@@ -81,8 +81,9 @@ void refuse_idle_surfaces(const deck::Deck& deck, const Keys& keys, const Proble
   double anywhere = 0;
   for (int label = 0; label < std::ssize(medium.materials); ++label) anywhere += area_of(label);
   for (int label = 0; label < std::ssize(problem.law_paths); ++label) {
-    if (!deck.has(surface_path(label)) || (label == 0 ? anywhere : area_of(label)) > 0) continue;
-    deck.refuse(surface_path(label),
+    if (!deck.has(surface_path(keys, label)) || (label == 0 ? anywhere : area_of(label)) > 0)
+      continue;
+    deck.refuse(surface_path(keys, label),
                 "applies where a conductor borders an insulator, and there is no such place; give "
                 "the air or the solid around it a conductivity of 0");
   }
@@ -122,7 +123,7 @@ int label_of_probe(const Problem& problem, const Vector3& point) {
 
 }  // namespace
 
-double read_emissivity(deck::Deck& deck, const Keys& keys, const Key<double>& key,
+double read_emissivity(deck::Deck& deck, const MediumKeys& keys, const Key<double>& key,
                        const Formula& ambient, const Grid& grid) {
   const double emissivity = deck.find(key).value_or(0);
   if (emissivity == 0) return 0;
@@ -141,11 +142,11 @@ double read_emissivity(deck::Deck& deck, const Keys& keys, const Key<double>& ke
   return emissivity;
 }
 
-void read_surfaces(deck::Deck& deck, const Keys& keys, Problem& problem) {
+void read_surfaces(deck::Deck& deck, const MediumKeys& keys, Problem& problem) {
   std::vector<Material>& materials = problem.settings.medium.materials;
   for (int label = 0; label < std::ssize(materials) && !problem.settings.has_axes(); ++label) {
     if (materials[label].held_value) continue;
-    if (deck.has(surface_path(label))) {
+    if (deck.has(surface_path(keys, label))) {
       materials[label].surface = read_surface(deck, keys, problem, label);
     } else if (materials[label].conducts()) {
       materials[label].surface = materials[0].surface;
@@ -154,7 +155,7 @@ void read_surfaces(deck::Deck& deck, const Keys& keys, Problem& problem) {
   read_contacts(deck, keys, problem);
 }
 
-void cut_cells(const deck::Deck& deck, const Keys& keys, Problem& problem) {
+void cut_cells(const deck::Deck& deck, const MediumKeys& keys, Problem& problem) {
   const Grid& grid = problem.settings.grid;
   Medium& medium = problem.settings.medium;
   medium.network =

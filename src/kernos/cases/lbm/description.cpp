@@ -135,7 +135,7 @@ void describe_obstacles(const Problem& problem, const Obstacles& obstacles, case
                   walls, thin > 0 ? fmt::format(" and {} through thin ones", thin) : "",
                   settings.is_sparse ? "; only the fluid is stored" : ""));
   const auto stands_in_flow = [](const Body& body) {
-    return !body.shape.is_inverted && !body.shape.is_medium();
+    return !body.shape.is_inverted && !body.shape.is_medium() && !body.motion;
   };
   if (std::ranges::none_of(settings.bodies, stands_in_flow)) return;
   const int axis = main_axis_of(problem.reference.drag);

@@ -12,18 +12,24 @@
 namespace kernos::lbm {
 namespace {
 
-void write_lines(const io::Path& path, const Problem& problem, Solver& solver) {
+void write_lines(const io::Path& path, const Problem& problem, Solver& solver,
+                 const heat::Heat* heat) {
   const Grid& grid = problem.settings.grid;
   std::string text =
-      grid.dimensions == 3 ? "line,distance,x,y,z,ux,uy,uz,p\n" : "line,distance,x,y,ux,uy,p\n";
+      grid.dimensions == 3 ? "line,distance,x,y,z,ux,uy,uz,p" : "line,distance,x,y,ux,uy,p";
+  text += heat != nullptr ? ",temperature\n" : "\n";
   for (const auto& [name, points] : problem.lines) {
     const std::vector<ProbeReading> readings = Probes(problem.settings, points).read(solver);
+    const std::vector<double> values =
+        heat != nullptr ? heat->read_at(points) : std::vector<double>();
     for (std::size_t k = 0; k < points.size(); ++k) {
       const auto& [velocity, pressure] = readings[k];
-      text += fmt::format("{},{},{},{},{}\n", io::csv_text(name), norm(minus(points[k], points[0])),
-                          fmt::join(cases::leading(points[k], grid), ","),
-                          fmt::join(cases::leading(velocity, grid), ","),
-                          pressure ? fmt::format("{}", *pressure) : "");
+      text +=
+          fmt::format("{},{},{},{},{}{}\n", io::csv_text(name), norm(minus(points[k], points[0])),
+                      fmt::join(cases::leading(points[k], grid), ","),
+                      fmt::join(cases::leading(velocity, grid), ","),
+                      pressure ? fmt::format("{}", *pressure) : "",
+                      heat != nullptr ? fmt::format(",{}", values[k]) : "");
     }
   }
   ranks::on_first([&] { io::replace_text(path, text); });
@@ -53,25 +59,29 @@ void draw_forces(const io::Path& path, const Problem& problem, const cases::Unit
 
 }  // namespace
 
-std::string draw_flow(const Problem& problem, const Solver& solver) {
+std::string draw_flow(const Problem& problem, const Solver& solver, const heat::Heat* heat) {
   if (!problem.pictures) return {};
   const cases::Pictures& pictures = *problem.pictures;
   io::SlicePicture picture = pictures.slice;
   const std::string& shown = picture.quantity.name;
   const std::vector<FieldAccess> fields = solver.fields();
-  const FieldAccess field =
-      shown == "vorticity" ? solver.vorticity() : fields[shown == "speed" ? 0 : 1];
+  FieldAccess field = shown == "vorticity" ? solver.vorticity() : fields[shown == "speed" ? 0 : 1];
+  FieldAccess blank = fields[2];
+  if (shown == "temperature") {
+    field = heat->temperature();
+    blank = heat->without_conductors(blank);
+  }
   const double time = static_cast<double>(solver.step()) * Units(problem.settings).time;
   picture.title = fmt::format("{} at t = {}", shown, io::with_unit(time, pictures.units.time));
-  return io::draw_slice(picture, problem.grid, field, fields[2]);
+  return io::draw_slice(picture, problem.grid, field, blank);
 }
 
 void write_final_outputs(const io::OutputFolder& folder, const Problem& problem, Solver& solver,
-                         const io::History* history) {
-  if (!problem.lines.empty()) write_lines(folder.lines(), problem, solver);
+                         const heat::Heat* heat, const io::History* history) {
+  if (!problem.lines.empty()) write_lines(folder.lines(), problem, solver, heat);
   if (!problem.pictures) return;
   const cases::Pictures& pictures = *problem.pictures;
-  const std::string slice = draw_flow(problem, solver);
+  const std::string slice = draw_flow(problem, solver, heat);
   ranks::on_first([&] { io::replace_text(folder.slice_picture(), slice); });
   if (problem.bodies.names.empty()) return;
   ranks::on_first(

@@ -1,7 +1,7 @@
 // What a flow run writes once, at its end: line samples and pictures.
 #pragma once
 
-#include "kernos/cases/lbm/problem.hpp"
+#include "kernos/cases/heat/heat.hpp"
 #include "kernos/lbm/solver.hpp"
 #include "kernos/output/history.hpp"
 #include "kernos/output/output_folder.hpp"
@@ -9,9 +9,9 @@
 namespace kernos::lbm {
 
 // Empty if the deck wants no pictures.
-std::string draw_flow(const Problem& problem, const Solver& solver);
+std::string draw_flow(const Problem& problem, const Solver& solver, const heat::Heat* heat);
 
 void write_final_outputs(const io::OutputFolder& folder, const Problem& problem, Solver& solver,
-                         const io::History* history);
+                         const heat::Heat* heat, const io::History* history);
 
 }  // namespace kernos::lbm

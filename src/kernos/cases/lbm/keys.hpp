@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernos/cases/heat/keys.hpp"
 #include "kernos/cases/lbm/opening_keys.hpp"
 #include "kernos/cases/lbm/outputs_wanted.hpp"
 #include "kernos/cases/scene/scene.hpp"
@@ -23,6 +24,9 @@ struct Keys {
                       "shear_rate"});
   Key<std::vector<Formula>> acceleration =
       schema.formulas({"fluid.acceleration", "a body force per unit of mass", "[0, 0, 0]"});
+  Key<std::vector<double>> gravity = schema.numbers(
+      {"fluid.gravity",
+       "acts on differences in density only: those of free bodies, and of `heat.expansion`"});
   Key<std::vector<Formula>> initial_velocity =
       schema.formulas({"fluid.initial_velocity", "the velocity at t = 0", "[0, 0, 0]"});
   Key<Formula> initial_pressure =
@@ -121,16 +125,29 @@ struct Keys {
                      "", Range::positive});
 
   Key<std::vector<double>> body_velocity = schema.numbers(
-      {"geometry.*.velocity", "of the body's surface, which stays in place", "[0, 0, 0]"});
+      {"geometry.*.velocity",
+       "of the body's surface, which stays in place; or of a free body at t = 0", "[0, 0, 0]"});
   Key<std::vector<double>> body_spin =
       schema.numbers({"geometry.*.angular_velocity",
                       "likewise, in radians per unit of time; one number turns about z", "0"},
                      deck::Type::per_axis);
   Key<std::vector<double>> body_pivot = schema.numbers(
       {"geometry.*.pivot", "for rotation and torque; the middle of the shape when absent"});
+  Key<std::vector<Formula>> body_translate =
+      schema.formulas({"geometry.*.motion.translate", "how far the body has moved; of `t` alone"});
+  Key<std::vector<Formula>> body_rotate =
+      schema.formula_per_axis({"geometry.*.motion.rotate",
+                               "the degrees by which it has turned about x, y and z in turn; one "
+                               "formula turns about `motion.axis`"});
+  Key<std::vector<double>> body_axis = schema.numbers(
+      {"geometry.*.motion.axis", "through the pivot", "\"z\""}, deck::Type::direction);
+  Key<double> body_density =
+      schema.number({"geometry.*.density", "makes the body free, or each ball of `spheres`", "",
+                     Range::positive});
 
   OpeningKeys openings{schema};
   OutputKeys outputs{schema};
+  heat::Keys heat{schema};
 };
 
 }  // namespace kernos::lbm

@@ -5,6 +5,7 @@
 #include "kernos/cases/scene/geometry_checks.hpp"
 #include "kernos/cases/scene/grid_text.hpp"
 #include "kernos/core/hash.hpp"
+#include "kernos/lbm/moving/parts.hpp"
 #include "kernos/lbm/storage/strides.hpp"
 #include "kernos/ranks/ranks.hpp"
 
@@ -52,6 +53,7 @@ std::uint64_t checked_fingerprint(const deck::Deck& deck, const Settings& settin
                        grid.domain().offset_of(layout.cell_at(link.fluid)));
   }
   sum = ranks::sum_of(sum) + obstacles.labels.fingerprint(grid);
+  if (obstacles.moving) sum += obstacles.moving->fingerprint();
   if (saved != nullptr && saved->at("geometry") != sum)
     deck.refuse("geometry",
                 "differs from that of the checkpoint's run; restore its files or start afresh");

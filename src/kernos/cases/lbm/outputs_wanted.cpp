@@ -45,6 +45,8 @@ std::optional<cases::Pictures> read_pictures(deck::Deck& deck, const OutputKeys&
                                              const Grid& grid, int usual_normal) {
   std::optional<cases::Pictures> pictures = keys.pictures.read(deck, grid, usual_normal);
   const std::string field = deck.get(keys.slice_field);
+  if (field == "temperature" && !deck.has("heat"))
+    deck.refuse(keys.slice_field.path, "needs [heat]");
   const std::optional<std::string> mass = deck.find(keys.mass_unit);
   if (!pictures) return pictures;
   auto& [slice, units] = *pictures;
@@ -52,6 +54,8 @@ std::optional<cases::Pictures> read_pictures(deck::Deck& deck, const OutputKeys&
   slice.quantity = {field, field == "speed"
                                ? units.velocity()
                                : (field == "pressure" ? units.pressure() : units.rate())};
+  if (field == "temperature")
+    slice.quantity.unit = deck.find(Key<std::string>{"output.units.value"}).value_or("");
   if (field == "vorticity") slice.component = slice.normal;
   return pictures;
 }

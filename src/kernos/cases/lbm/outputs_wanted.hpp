@@ -32,17 +32,17 @@ struct OutputKeys {
   Key<bool> vorticity =
       schema.boolean({"output.vorticity", "put the vorticity into snapshots", "false"});
   Key<bool> q_criterion = schema.boolean({"output.q_criterion", "and the Q-criterion", "false"});
-  Key<bool> surfaces =
-      schema.boolean({"output.surfaces",
-                      "measure and write the bodies' surfaces; when absent, all but those of "
-                      "images and `spheres`"});
+  Key<bool> surfaces = schema.boolean(
+      {"output.surfaces",
+       "measure and write the surfaces of bodies at rest; when absent, all but those of "
+       "images and `spheres`"});
   cases::PictureKeys pictures{schema, "forces.png"};
   Key<std::string> mass_unit = cases::unit_key(schema, "mass", "kg");
   Key<std::string> slice_field = schema.text({"output.slice.field",
                                               "what the slice shows",
                                               "\"speed\"",
                                               Range::any,
-                                              {"speed", "pressure", "vorticity"}});
+                                              {"speed", "pressure", "vorticity", "temperature"}});
 };
 
 struct Sampling {

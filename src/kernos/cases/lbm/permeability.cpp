@@ -94,6 +94,7 @@ std::optional<std::string> Darcy::why_missing(double time) const {
   if (std::ranges::any_of(settings_.faces, moves) ||
       std::ranges::any_of(settings_.bodies, &Body::moves))
     return "a given velocity drives the flow too, so the force on it is not known";
+  if (settings_.is_buoyant) return "buoyancy drives the flow too";
   if (!settings_.openings.empty()) return "the flow passes through openings too";
   if (settings_.viscosity_law) return "the viscosity is not constant";
   if (settings_.acceleration_formula) return "the acceleration is not constant";

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "kernos/cases/lbm/initial_file.hpp"
+#include "kernos/cases/lbm/motion_keys.hpp"
 #include "kernos/cases/lbm/obstacle_checks.hpp"
 #include "kernos/lbm/units.hpp"
 
@@ -39,9 +40,14 @@ double read_tau(deck::Deck& deck, const Keys& keys, const Settings& settings) {
   auto velocity = deck.find(keys.reference_velocity);
   if (!velocity) velocity = read_reference(deck, keys, settings, 0).velocity;
   if (!velocity) {
-    deck.refuse(keys.reference_velocity.path,
-                "is missing, and no speed is given that is constant in time; the time step follows "
-                "from it, or from lbm.tau");
+    deck.refuse(
+        keys.reference_velocity.path,
+        fmt::format(
+            "is missing, and no speed is given that is constant in time; the time step follows "
+            "from it, or from lbm.tau{}",
+            settings.is_buoyant
+                ? ". Buoyancy gives about half of sqrt(gravity x expansion x difference x height)"
+                : ""));
   }
   const double tau = tau_for(deck.get(keys.lattice_velocity), *velocity, settings.viscosity,
                              settings.grid.spacing[0]);
@@ -57,6 +63,14 @@ void read_acceleration(deck::Deck& deck, const Keys& keys, Settings& settings) {
     return;
   }
   for (int axis = 0; axis < 3; ++axis) settings.acceleration[axis] = given[axis]({}, 0);
+}
+
+void read_gravity(deck::Deck& deck, const Keys& keys, Settings& settings) {
+  if (settings.has_moving_bodies() && settings.precision == Precision::float16)
+    deck.refuse("precision", "is too coarse for moving bodies; use \"single\"");
+  settings.is_buoyant = deck.has(keys.heat.expansion.path);
+  if (settings.is_buoyant || (settings.has_free_bodies() && deck.has(keys.gravity.path)))
+    settings.gravity = cases::read_vector(deck, keys.gravity, settings.grid.dimensions);
 }
 
 // A law's value at the reference shear rate sets the time step and the Reynolds number.
@@ -162,8 +176,7 @@ Problem read_problem(deck::Deck& deck, const Keys& keys, const cases::Context& c
   settings.density = deck.get(keys.density);
   settings.removes_staggered_momentum = true;
   // A run goes on with the walls that it began with.
-  settings.has_thin_walls =
-      context.saved == nullptr || context.saved->value("has_thin_walls", false);
+  settings.has_thin_walls = context.began_with("has_thin_walls");
   read_acceleration(deck, keys, settings);
   settings.initial_velocity = cases::read_vector(deck, keys.initial_velocity, dimensions);
   for (int face = 0; face < face_count; ++face) {
@@ -172,9 +185,12 @@ Problem read_problem(deck::Deck& deck, const Keys& keys, const cases::Context& c
   settings.initial_pressure = deck.find(keys.initial_pressure);
   cases::peak_value(deck, keys.initial_pressure.path, settings.initial_pressure.value_or(0),
                     settings.grid, {}, 0);
-  for (const geometry::Shape& shape : problem.bodies.shapes) {
-    settings.bodies.push_back(read_body(deck, keys, settings.bodies.size(), shape, settings.grid));
+  for (geometry::Shape& shape : problem.bodies.shapes) {
+    Body body = read_body(deck, keys, settings.bodies.size(), shape, settings.grid);
+    read_motion(deck, keys, settings.bodies.size(), settings, body);
+    shape = settings.bodies.emplace_back(body).shape;
   }
+  read_gravity(deck, keys, settings);
   read_openings(deck, keys, problem);
   read_initial_file(deck, keys,
                     context.saved != nullptr && !context.saved->value("is_at_start", false),

@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "kernos/cases/lbm/motion_keys.hpp"
 #include "kernos/lbm/openings/section.hpp"
 #include "kernos/lbm/storage/strides.hpp"
 #include "kernos/ranks/ranks.hpp"
@@ -43,6 +44,30 @@ double top_speed_of(const Body& body, const Grid& grid) {
     speed = std::max(speed, norm(body.velocity_at(grid.clamped(rim))));
   }
   return speed;
+}
+
+// Tries its formulas too.
+double top_speed_by_formulas(const deck::Deck& deck, const Keys& keys, std::size_t k,
+                             const Settings& settings, double end) {
+  const Body& body = settings.bodies[k];
+  const Motion& motion = body.motion.value();
+  for (int axis = 0; axis < 3; ++axis) {
+    cases::peak_value(deck, keys.body_translate[k].path, motion.translate[axis], {}, {}, end);
+    cases::peak_value(deck, keys.body_rotate[k].path, motion.rotate[axis], {}, {}, end);
+  }
+  double speed = 0;
+  for (int n = 0; n <= 257; ++n)
+    speed = std::max(speed, speed_by_formulas(body, settings.grid, end * n / 257));
+  return speed;
+}
+
+// At times of very different sizes.
+bool keeps_its_speed(const Body& body, const Grid& grid) {
+  if (!body.motion) return true;
+  const double first = speed_by_formulas(body, grid, 0);
+  return std::ranges::all_of(std::array{1.3e-4, 0.017, 1.9, 230.0, 2.9e4}, [&](double time) {
+    return std::abs(speed_by_formulas(body, grid, time) - first) <= 1e-4 * first;
+  });
 }
 
 // Tries all its formulas, at its middle and half-way to its edges.
@@ -154,11 +179,18 @@ Reference read_reference(deck::Deck& deck, const Keys& keys, const Settings& set
 
   Reference reference;
   reference.top_speed = std::max(norm(fastest_inlet), norm(fastest_wall));
-  for (const Body& body : settings.bodies)
-    reference.top_speed = std::max(reference.top_speed, top_speed_of(body, grid));
+  bool varies = settings.boundaries_vary();
+  for (std::size_t k = 0; k < settings.bodies.size(); ++k) {
+    const Body& body = settings.bodies[k];
+    const bool is_constant = keeps_its_speed(body, grid);
+    varies = varies || !is_constant;
+    reference.top_speed = std::max(
+        {reference.top_speed, top_speed_of(body, grid),
+         body.motion ? top_speed_by_formulas(deck, keys, k, settings, is_constant ? 0 : end) : 0});
+  }
   reference.velocity = deck.find(keys.reference_velocity);
   // A speed that varies in time has no one value, and its peak would depend on the run's end.
-  if (!reference.velocity && reference.top_speed > 0 && !settings.boundaries_vary())
+  if (!reference.velocity && reference.top_speed > 0 && !varies)
     reference.velocity = reference.top_speed;
   reference.length = deck.find(keys.reference_length).value_or(default_length(settings));
   reference.area = deck.find(keys.reference_area);

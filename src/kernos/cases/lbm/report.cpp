@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "kernos/cases/lbm/description.hpp"
+#include "kernos/cases/lbm/motion_report.hpp"
 #include "kernos/cases/lbm/openings.hpp"
 #include "kernos/cases/scene/grid_text.hpp"
 #include "kernos/lbm/openings/section.hpp"
@@ -106,6 +107,7 @@ cases::Report make_report(const Problem& problem, const Observation& seen) {
   reporter.add_mass_flow(seen.measured);
   reporter.add_openings(seen.measured.openings);
   reporter.add_bodies(seen.loads);
+  add_motions(problem, seen.motions, report);
   reporter.add_volume(seen.measured);
   if (const auto& cell = seen.measured.diverged_cell) {
     report.divergence = fmt::format(
@@ -183,6 +185,7 @@ void warn_of_side_force(const Problem& problem, const Observation& seen, cases::
   const Reference& reference = problem.reference;
   const Vector3 sideways = cross(reference.drag, reference.lift);
   for (std::size_t k = 0; k < seen.loads.size() && reference.force; ++k) {
+    if (problem.settings.bodies[k].motion) continue;
     const Vector3 force = times(seen.loads[k].force, 1 / *reference.force);
     const double side = std::abs(dot(force, sideways));
     // A lift that was not chosen may just be the wrong axis, even if the drag is larger still.

@@ -12,6 +12,7 @@ struct Observation {
   Measurement measured;
   std::vector<Load> loads;
   std::vector<ProbeReading> probes;
+  std::vector<BodyMotion> motions;
 };
 
 // The probes go into the columns only.

@@ -5,6 +5,7 @@
 #include "kernos/cases/kind.hpp"
 #include "kernos/cases/lbm/description.hpp"
 #include "kernos/cases/lbm/final_outputs.hpp"
+#include "kernos/cases/lbm/motion_checks.hpp"
 #include "kernos/cases/lbm/obstacle_checks.hpp"
 #include "kernos/cases/lbm/openings.hpp"
 #include "kernos/cases/lbm/permeability.hpp"
@@ -29,6 +30,7 @@ class Flow final : public cases::Simulation {
         problem_(read_problem(deck, keys, context)),
         probes_(settings_, problem_.probes.points),
         window_(deck, problem_, context) {
+    if (deck.has("heat")) heat_.emplace(deck, keys, problem_, context);
     if (saved_ == nullptr) return;
     saved_->at("mass_inflow").get_to(mass_inflow_);
     for (const auto& load : saved_->value("loads", Json::array()))
@@ -63,7 +65,6 @@ class Flow final : public cases::Simulation {
     plan.steady = problem_.duration.steady;
     plan.memory = memory_needed(settings_, &obstacles);
     plan.memory += memory_for_surfaces(problem_, obstacles.links);
-    cases::require_memory(deck_, "domain.cells", plan.memory, memory_available);
     plan.work_per_step = cells / 1e6;
     plan.rate_unit = "MLUPS";
     plan.grid = grid;
@@ -89,6 +90,9 @@ class Flow final : public cases::Simulation {
       plan.warnings.push_back(deck_.quote("average.start") +
                               " is after the run's end, so nothing is averaged");
     }
+    check_motions(deck_, problem_, obstacles, plan);
+    if (heat_) heat_->add_to(plan);
+    cases::require_memory(deck_, "domain.cells", plan.memory, memory_available);
     return plan;
   }
 
@@ -100,14 +104,19 @@ class Flow final : public cases::Simulation {
     surfaces_.emplace(problem_, obstacles_.value(), *solver_,
                       window_.is_restored() ? saved_->value("surfaces", Json()) : Json());
     obstacles_.reset();
+    if (heat_) heat_->start(*solver_);
   }
 
   void advance(std::int64_t steps) override {
-    window_.advance(*solver_, steps, [this] { surfaces_.value().add_sample(); });
+    window_.advance(
+        *solver_, steps,
+        [this](std::int64_t count) { heat_ ? heat_->advance(count) : solver_->advance(count); },
+        [this] { surfaces_.value().add_sample(); });
     has_stepped_ = true;
   }
 
   cases::Report report() override {
+    if (heat_) heat_->catch_up();
     Measurement measured = solver_->measure(false);
     // The populations of a checkpoint do not tell what the last step brought in, or to the bodies.
     if (!has_stepped_) measured.mass_inflow = mass_inflow_;
@@ -115,16 +124,24 @@ class Flow final : public cases::Simulation {
     if (!has_stepped_ && !opening_flows_.empty()) measured.openings = opening_flows_;
     mass_inflow_ = measured.mass_inflow;
     opening_flows_ = measured.openings;
-    seen_ = {static_cast<double>(solver_->step()) * dt_, measured, loads_, probes_.read(*solver_)};
+    seen_ = {static_cast<double>(solver_->step()) * dt_, measured, loads_, probes_.read(*solver_),
+             solver_->motions()};
     cases::Report report = make_report(problem_, seen_);
     darcy_.value().add_results(*solver_, measured.mean_velocity, report);
+    if (heat_) heat_->add_to(report);
     return report;
   }
 
-  Sketch sketch() override { return solver_->measure(true).sketch; }
+  std::vector<Sketch> sketches() override {
+    if (!heat_) return {solver_->measure(true).sketch};
+    heat_->catch_up();
+    return {solver_->measure(true).sketch, heat_->sketch()};
+  }
 
   std::vector<FieldAccess> snapshot_fields() override {
+    if (heat_) heat_->catch_up();
     std::vector<FieldAccess> list = solver_->fields();
+    if (heat_) list.push_back(heat_->temperature());
     if (problem_.wants_vorticity) list.push_back(solver_->vorticity());
     if (problem_.wants_q_criterion) list.push_back(solver_->q_criterion());
     if (settings_.viscosity_law && solver_->knows_stresses()) list.push_back(solver_->viscosity());
@@ -136,7 +153,8 @@ class Flow final : public cases::Simulation {
 
   std::unique_ptr<cases::Fields> fields() override {
     is_open_to_program_ = true;
-    return cases::fields_of(*solver_, settings_);
+    std::unique_ptr<cases::Fields> own = cases::fields_of(*solver_, settings_);
+    return heat_ ? heat_->fields(std::move(own)) : std::move(own);
   }
 
   std::vector<FieldAccess> state_fields() override {
@@ -160,28 +178,34 @@ class Flow final : public cases::Simulation {
     for (const Load& load : loads_) loads.push_back({load.force, load.torque});
     Json flows = Json::array();
     for (const OpeningFlow& flow : opening_flows_) flows.push_back({flow.flow_rate, flow.pressure});
-    return {{"geometry", fingerprint_},
-            {"has_thin_walls", settings_.has_thin_walls},
-            {"opening_flows", flows},
-            {"opening_state", solver_->opening_state()},
-            {"on_surfaces", on_surfaces()},
-            {"surfaces", surfaces_.value().save()},
-            {"mass_inflow", mass_inflow_},
-            {"is_at_start", solver_->step() == 0 && !is_open_to_program_},
-            {"has_moments", settings_.stores_moments()},
-            {"loads", loads},
-            {"window", window_.save()}};
+    Json saved{{"geometry", fingerprint_},
+               {"has_thin_walls", settings_.has_thin_walls},
+               {"opening_flows", flows},
+               {"opening_state", solver_->opening_state()},
+               {"on_surfaces", on_surfaces()},
+               {"surfaces", surfaces_.value().save()},
+               {"mass_inflow", mass_inflow_},
+               {"is_at_start", solver_->step() == 0 && !is_open_to_program_},
+               {"has_moments", settings_.stores_moments()},
+               {"loads", loads},
+               {"window", window_.save()}};
+    if (heat_) saved["heat"] = heat_->save();
+    return saved;
   }
 
   void complete(Json& results) const override {
+    if (heat_) heat_->catch_up();
     add_probe_results(problem_, seen_, results);
     add_opening_results(problem_, seen_, *solver_, results);
     results["bodies"].update(on_surfaces(), true);
     window_.add_results(results);
+    add_balls(problem_, seen_.motions, results);
+    if (heat_) heat_->complete(results);
   }
 
   void conclude(cases::Report& report) override {
     if (solver_->step() == 0) return;
+    if (heat_) heat_->conclude(report);
     darcy_.value().add_warnings(*solver_, report);
     window_.add_warnings(report);
     warn_of_side_force(problem_, seen_, report);
@@ -189,15 +213,25 @@ class Flow final : public cases::Simulation {
     warn_of_coarse_walls(problem_, report);
   }
 
-  std::string picture() override { return draw_flow(problem_, *solver_); }
+  std::string picture() override {
+    if (heat_) heat_->catch_up();
+    return draw_flow(problem_, *solver_, heat_ ? &*heat_ : nullptr);
+  }
 
+  // Those that move are drawn where the deck has put them.
   std::string draw_bodies() const override {
-    return obstacles_ ? draw_obstacles(problem_, *obstacles_)
-                      : draw_obstacles(problem_, Obstacles(settings_));
+    if (obstacles_ && !obstacles_->moving) return draw_obstacles(problem_, *obstacles_);
+    Settings still = settings_;
+    for (Body& body : still.bodies) {
+      body.shape.moves = false;
+      body.motion.reset();
+    }
+    return draw_obstacles(problem_, Obstacles(still));
   }
 
   void finish(const io::History* history) override {
-    if (folder_) write_final_outputs(*folder_, problem_, *solver_, history);
+    if (folder_)
+      write_final_outputs(*folder_, problem_, *solver_, heat_ ? &*heat_ : nullptr, history);
   }
 
  private:
@@ -207,6 +241,7 @@ class Flow final : public cases::Simulation {
       return field.name == (moments ? "populations" : "moments");
     });
     std::ranges::move(surfaces_.value().state(), std::back_inserter(list));
+    if (heat_) std::ranges::move(heat_->state_fields(), std::back_inserter(list));
     return list;
   }
 
@@ -232,6 +267,13 @@ class Flow final : public cases::Simulation {
         region[axis] = {opening.bounds.low[axis], opening.bounds.high[axis]};
       for (const Formula& formula : opening.formulas()) follow(formula, region);
     }
+    for (const Body& body : settings_.bodies) {
+      const Motion motion = body.motion.value_or(Motion{});
+      for (int axis = 0; axis < 3; ++axis) {
+        follow(motion.translate[axis], {});
+        follow(motion.rotate[axis], {});
+      }
+    }
     for (const Formula& formula : settings_.acceleration_formula.value_or(VectorFormula{}))
       follow(formula, cases::region_of(settings_.grid));
     return last;
@@ -250,6 +292,7 @@ class Flow final : public cases::Simulation {
   std::uint64_t fingerprint_ = 0;
   std::unique_ptr<Solver> solver_;
   std::optional<Surfaces> surfaces_;
+  mutable std::optional<heat::Heat> heat_;  // looking at it may take a step
   bool has_stepped_ = false;
   bool is_open_to_program_ = false;  // which may have written a field
   std::array<double, face_count> mass_inflow_{};

@@ -81,19 +81,20 @@ void warn_of_coarse_walls(const Problem& problem, cases::Report& report) {
 
 Surfaces::Surfaces(const Problem& problem, const Obstacles& obstacles, const Solver& solver,
                    const Json& saved)
-    : Surfaces(problem, find_wall_points(problem.settings, obstacles, problem.wants_surface),
-               solver) {
+    : Surfaces(problem, obstacles,
+               find_wall_points(problem.settings, obstacles, problem.wants_surface), solver) {
   // A restart may have changed output.surfaces.
   if (saved.is_object() && saved.at("points") == net_.points().size())
     saved.at("samples").get_to(samples_);
 }
 
-Surfaces::Surfaces(const Problem& problem, const std::vector<WallPoint>& points,
-                   const Solver& solver)
+Surfaces::Surfaces(const Problem& problem, const Obstacles& obstacles,
+                   const std::vector<WallPoint>& points, const Solver& solver)
     : problem_(problem),
       solver_(solver),
       gauge_(problem.settings, solver, points),
-      net_(problem.grid, points) {}
+      net_(problem.grid, points),
+      moving_(problem, obstacles) {}
 
 Json Surfaces::save() const { return {{"points", net_.points().size()}, {"samples", samples_}}; }
 
@@ -113,7 +114,7 @@ std::vector<FieldAccess> Surfaces::state() {
 
 void Surfaces::add_parts(int body, Json& entry) const {
   const geometry::Mesh* const mesh = problem_.bodies.shapes[body].mesh();
-  if (mesh == nullptr) return;
+  if (mesh == nullptr || problem_.bodies.shapes[body].moves) return;
   std::vector<std::string> names = mesh->part_names();
   if (std::ssize(names) - std::ranges::count(names, "") < 2) return;
   // Lids have no names, and holes no part.
@@ -178,7 +179,14 @@ void Surfaces::add_fields(const std::string& prefix, const std::vector<WallValue
 }
 
 std::optional<io::Surface> Surfaces::surface() const {
-  if (net_.points().empty() || !solver_.knows_stresses()) return std::nullopt;
+  const bool has_walls = !net_.points().empty();
+  if (has_walls ? !solver_.knows_stresses() : moving_.is_empty()) return std::nullopt;
+  io::Surface surface = has_walls ? at_rest() : io::Surface{};
+  if (!moving_.is_empty()) moving_.add_to(surface, solver_.motions());
+  return surface;
+}
+
+io::Surface Surfaces::at_rest() const {
   io::Surface surface;
   surface.quads = net_.quads();
   for (const SurfaceNet::Corner& corner : net_.corners())

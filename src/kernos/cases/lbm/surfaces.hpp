@@ -1,8 +1,7 @@
 // The loads on the bodies' surfaces: for the summary, for ParaView, and over the averaging window.
 #pragma once
 
-#include "kernos/cases/lbm/problem.hpp"
-#include "kernos/lbm/surfaces/net.hpp"
+#include "kernos/cases/lbm/motion_report.hpp"
 
 namespace kernos::lbm {
 
@@ -30,8 +29,10 @@ class Surfaces {
   std::vector<FieldAccess> state();  // the means, if there are any
 
  private:
-  Surfaces(const Problem& problem, const std::vector<WallPoint>& points, const Solver& solver);
+  Surfaces(const Problem& problem, const Obstacles& obstacles, const std::vector<WallPoint>& points,
+           const Solver& solver);
 
+  io::Surface at_rest() const;
   void add_parts(int body, cases::Json& entry) const;
   void add_fields(const std::string& prefix, const std::vector<WallValues>& at_corners,
                   io::Surface& surface) const;
@@ -40,6 +41,7 @@ class Surfaces {
   const Solver& solver_;
   WallGauge gauge_;
   SurfaceNet net_;
+  MovingSurfaces moving_;
   std::int64_t samples_ = 0;
 };
 

@@ -9,7 +9,7 @@ namespace kernos::lbm {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Series, recent, blocks, block_size, count, peaks)
 
 Window::Window(const deck::Deck& deck, const Problem& problem, const cases::Context& context)
-    : problem_(problem), forces_(problem.bodies.names.size()) {
+    : problem_(problem), forces_(problem.bodies.names.size()), power_sums_(forces_.size()) {
   if (!problem.sampling) return;
   first_step_ = problem.sampling->first_step;
   // Shedding takes hundreds of steps. Sparser samples could show it at a false frequency.
@@ -35,6 +35,7 @@ void Window::restore(const cases::Json& saved) {
     saved.at("first_step").get_to(first_step_);
     saved.at("force_every").get_to(force_every_);
     nlohmann::json(saved.at("forces")).get_to(forces_);
+    power_sums_ = saved.value("power_sums", power_sums_);
     return;
   }
   // Format 1 has every sample, at the rhythm of the fields.
@@ -49,10 +50,13 @@ cases::Json Window::save() const {
   return {{"count", count_},
           {"first_step", first_step_},
           {"force_every", force_every_},
-          {"forces", nlohmann::json(forces_)}};
+          {"forces", nlohmann::json(forces_)},
+          {"power_sums", power_sums_}};
 }
 
-void Window::advance(Solver& solver, std::int64_t steps, const std::function<void()>& on_sample) {
+void Window::advance(Solver& solver, std::int64_t steps,
+                     const std::function<void(std::int64_t)>& take_steps,
+                     const std::function<void()>& on_sample) {
   const std::int64_t end = solver.step() + steps;
   for (const auto& sampling = problem_.sampling; sampling;) {
     const std::int64_t for_fields = first_step_ + count_ * sampling->every;
@@ -60,7 +64,7 @@ void Window::advance(Solver& solver, std::int64_t steps, const std::function<voi
         forces_.empty() ? end + 1 : first_step_ + forces_[0][0].count * force_every_;
     const std::int64_t next = std::min(for_fields, for_forces);
     if (next > end) break;
-    solver.advance(next - solver.step());
+    take_steps(next - solver.step());
     if (next == for_fields) {
       ++count_;
       if (problem_.settings.averages_fields) solver.add_to_averages(count_);
@@ -72,8 +76,9 @@ void Window::advance(Solver& solver, std::int64_t steps, const std::function<voi
       forces_[body][0].add(dot(loads[body].force, problem_.reference.drag));
       forces_[body][1].add(dot(loads[body].force, problem_.reference.lift));
     }
+    for (const BodyMotion& motion : solver.motions()) power_sums_[motion.body] += motion.power;
   }
-  solver.advance(end - solver.step());
+  take_steps(end - solver.step());
 }
 
 std::array<Oscillation, 2> Window::drag_and_lift(std::size_t body) const {
@@ -98,6 +103,8 @@ void Window::add_results(cases::Json& results) const {
       entry[name + std::string("_min")] = swing.min / scale;
       entry[name + std::string("_max")] = swing.max / scale;
     }
+    if (problem_.settings.bodies[body].motion)
+      entry["power_mean"] = power_sums_[body] / static_cast<double>(forces_[body][0].count);
     entry["frequency"] = entry["strouhal"] = nullptr;
     if (!lift.period) continue;
     const double frequency = 1 / (*lift.period * interval);

@@ -17,7 +17,9 @@ class Window {
   bool is_restored() const { return is_restored_; }
 
   // Steps the solver, stopping for each sample. `on_sample` is called with those of the fields.
-  void advance(Solver& solver, std::int64_t steps, const std::function<void()>& on_sample);
+  void advance(Solver& solver, std::int64_t steps,
+               const std::function<void(std::int64_t)>& take_steps,
+               const std::function<void()>& on_sample);
 
   cases::Json save() const;
   void add_results(cases::Json& results) const;
@@ -33,6 +35,7 @@ class Window {
   std::int64_t force_every_ = 1;
   std::int64_t count_ = 0;                     // of the samples of the fields
   std::vector<std::array<Series, 2>> forces_;  // drag and lift, by body
+  std::vector<double> power_sums_;             // over the same samples
 };
 
 }  // namespace kernos::lbm

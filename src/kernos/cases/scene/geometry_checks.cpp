@@ -63,6 +63,7 @@ void refuse_invisible_bodies(const deck::Deck& deck, const BodyList& bodies, con
                              const std::vector<bool>& has_thin_walls) {
   for (std::size_t k = 0; k < bodies.names.size(); ++k) {
     const geometry::Shape& shape = bodies.shapes[k];
+    if (shape.moves) continue;
     const std::int64_t covered = labels.cells_with(static_cast<int>(k) + 1);
     const bool is_open = shape.mesh() != nullptr && !shape.mesh()->is_closed() &&
                          shape.mesh()->filling() == geometry::Filling::solid;
@@ -102,6 +103,7 @@ std::vector<std::string> find_thin_parts(const deck::Deck& deck, const BodyList&
   constexpr double notable_share = 0.005;
   std::vector<std::string> warnings;
   for (std::size_t k = 0; k < bodies.names.size(); ++k) {
+    if (bodies.shapes[k].moves) continue;
     std::string extent;
     if (const geometry::Mesh* const mesh = bodies.shapes[k].mesh()) {
       const auto thin = includes_meshes ? mesh->thin_part() : std::nullopt;

@@ -59,7 +59,9 @@ template <class Real>
 CarryingFlow<Real>::CarryingFlow(const Settings& settings, const Model<Real>& model)
     : settings_(settings), model_(model) {
   if (!settings.advection) return;
-  flow_ = project_flow<Real>(settings);
+  flow_ = settings.has_live_flow() ? allocate_flow<Real>(settings.grid, model.layout())
+                                   : project_flow<Real>(settings);
+  if (settings.has_live_flow()) live_.emplace(settings, model, flow_.rates());
   slope_halo_ = {from_ghosts_to_ghosts(routes_across_faces(settings.grid, model.layout())),
                  sizeof(Real)};
   if (!slope_halo_.routes().empty())
@@ -96,6 +98,7 @@ void CarryingFlow<Real>::measure(const Real* field, Measurement& result) const {
     result.carried[face] = carried_through(upwind, grid, face);
     result.face_flows[face] += upwind.capacity * result.carried[face].amount;
   }
+  if (live_) live_->close_balance(field, result);
   for (int k = 0; k < std::ssize(settings_.advection->openings); ++k)
     result.through_openings.push_back(carried_through_opening(upwind, grid, k));
 }

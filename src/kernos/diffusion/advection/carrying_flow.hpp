@@ -1,7 +1,7 @@
 // The flow that carries a field, for any method.
 #pragma once
 
-#include "kernos/diffusion/advection/upwind.hpp"
+#include "kernos/diffusion/advection/live_flow.hpp"
 
 namespace kernos::diffusion {
 
@@ -13,6 +13,8 @@ class CarryingFlow {
 
   const Flow<Real>& flow() const { return flow_; }
 
+  const std::optional<LiveRates<Real>>& live() const { return live_; }
+
   // Good until the next one is made. All ranks call it.
   UpwindFlux<Real> upwind_of(const Real* field) const;
 
@@ -23,6 +25,7 @@ class CarryingFlow {
   const Settings& settings_;
   const Model<Real>& model_;
   Flow<Real> flow_;
+  std::optional<LiveRates<Real>> live_;
   Exchange slope_halo_;
   Array<Real> slopes_;
 };

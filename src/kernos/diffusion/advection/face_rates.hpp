@@ -34,6 +34,19 @@ struct Flow {
   FaceRates<Real> rates() const { return {{arrays[0].data(), arrays[1].data(), arrays[2].data()}}; }
 };
 
+template <class Real>
+Flow<Real> allocate_flow(const Grid& grid, const Layout& layout) {
+  Flow<Real> flow;
+  for (int axis = 0; axis < 3; ++axis) {
+    flow.arrays[axis] = allocate_zeros<Real>("kernos::diffusion::face_rates",
+                                             layout.size + grid.layer_on(2 * axis).size());
+  }
+  return flow;
+}
+
+// For each owned cell, the faces that a flow may pass, as bits.
+Array<std::uint8_t> find_passages(const Settings& settings, const Layout& layout);
+
 // The nearest flow to the given one that passes no wall and has no divergence in any cell. It is
 // laid out for values of type Real.
 template <class Real>

@@ -44,16 +44,6 @@ KERNOS_INLINE double driven_through(const ModelView<double>& model, const Site& 
   return found;
 }
 
-template <class Real>
-Flow<Real> allocate_flow(const Grid& grid, const Layout& layout) {
-  Flow<Real> flow;
-  for (int axis = 0; axis < 3; ++axis) {
-    flow.arrays[axis] = allocate_zeros<Real>("kernos::diffusion::face_rates",
-                                             layout.size + grid.layer_on(2 * axis).size());
-  }
-  return flow;
-}
-
 // Calls body(site, face) once for each face that a rank stores for its own cells.
 template <class Body>
 void for_each_face(const Layout& layout, const Box& owned, int axis, const Body& body) {
@@ -226,6 +216,31 @@ Flow<float> narrowed(const Flow<double>& exact, const Settings& settings) {
 }
 
 }  // namespace
+
+Array<std::uint8_t> find_passages(const Settings& settings, const Layout& layout) {
+  const Model<double> model(potential_problem(settings));
+  const ModelView<double> view = model.view();
+  const auto any_values = allocate_zeros<double>("kernos::diffusion::potential", view.layout.size);
+  const auto passages = allocate_zeros<std::uint8_t>("kernos::diffusion::passages", layout.size);
+  unsigned open = 0;
+  for (int face = 0; face < face_count; ++face)
+    open |= settings.passes_flow(face) ? bit_of(face) : 0;
+  const int faces = 2 * settings.grid.dimensions;
+  for_each_cell(
+      "kernos::diffusion::find_passages", settings.grid.owned, KOKKOS_LAMBDA(const Index3& cell) {
+        const Site site = site_at(view.layout, cell);
+        unsigned bits = site.faces & open;
+        for (int face = 0; face < faces; ++face) {
+          if ((site.faces & bit_of(face)) == 0 &&
+              driven_through(view, site, face, any_values.data(), true) != 0)
+            bits |= bit_of(face);
+        }
+        if (view.medium.place(site.offset).label == 0)
+          passages(layout.offset_of(cell)) = static_cast<std::uint8_t>(bits);
+      });
+  wait_for_device();
+  return passages;
+}
 
 template <>
 Flow<double> project_flow(const Settings& settings) {

@@ -53,7 +53,7 @@ struct StageStore {
 };
 
 template <class Real>
-class AdvectionSolver final : public SteppingSolver<Real> {
+class AdvectionSolver final : public SteppingSolver<Real>, CarriedSolver {
  public:
   explicit AdvectionSolver(const Settings& settings)
       : SteppingSolver<Real>(settings),
@@ -61,31 +61,73 @@ class AdvectionSolver final : public SteppingSolver<Real> {
         staged_debts_(allocate<Real>("kernos::diffusion::debts", std::ssize(this->debts_))),
         results_(allocate<Real>("kernos::diffusion::stage", std::ssize(this->debts_))),
         zones_(zones_of_stage(settings)),
-        solids_(solids_in(settings.medium)) {
+        solids_(solids_in(settings.medium)),
+        fastest_(this->flow_.flow().fastest) {
     if (solids_ != Solids::none) body_bits_ = find_body_bits(this->model_.view(), zones_.core);
-    if (settings.has_laws()) return;
-    // The projection may have made some cell faster than the step was chosen for.
-    const double needed = settings.dt * (1 / diffusive_limits(settings).monotone + fastest());
-    substeps_ = std::max(static_cast<int>(std::ceil(needed * (1 - 1e-9))), 1);
+    if (!settings.has_laws()) diffusive_rate_ = 1 / diffusive_limits(settings).monotone;
   }
+
+  CarriedSolver* carried() override { return this->flow_.live() ? this : nullptr; }
 
   // A flow also forgets, once it has crossed the domain.
   double rounding_error(bool when_steady) const override {
     const double crossing = 4 * static_cast<double>(std::ranges::max(this->settings_.grid.cells)) /
-                            (fastest() * this->settings_.dt);
+                            (fastest_ * this->settings_.dt);
     return this->rounding_error_in(this->flow_.upwind_of(this->now_.data()),
                                    std::min(static_cast<double>(this->step_), crossing),
-                                   when_steady && !std::isfinite(crossing));
+                                   when_steady && !std::isfinite(crossing), stride_);
   }
 
  private:
-  double fastest() const { return this->flow_.flow().fastest; }
+  // What a look ahead must put back.
+  struct Kept {
+    Array<Real> field, debts;
+    std::int64_t step;
+    double datum, owed;
+    bool is_new;
+  };
 
-  int take_linear_steps(std::int64_t /*most*/) override {
-    const double dt = this->settings_.dt / substeps_;
-    for (int left = substeps_ - 1; left >= 0; --left)
-      step_by(dt, this->time_at(this->step_ + 1) - left * dt);
-    return 1;
+  std::array<DeviceField, 3> velocity() const override {
+    return this->flow_.live().value().velocity();
+  }
+
+  void take_velocity() override {
+    fastest_ = this->flow_.live().value().take_velocity();
+    if (this->settings_.medium.has_eddies)
+      this->model_.follow_conductivities(this->time_at(this->step_), this->now_);
+  }
+
+  DeviceField field_on_device() const override {
+    return {this->now_.data(), sizeof(Real) == 4, this->model_.layout(), this->datum()};
+  }
+
+  void keep_state() override {
+    reserve(kept_.field, "kernos::diffusion::kept_value", std::ssize(this->now_));
+    reserve(kept_.debts, "kernos::diffusion::kept_debts", std::ssize(this->debts_));
+    copy_field(this->now_, kept_.field);
+    copy_field(this->debts_, kept_.debts);
+    kept_ = {kept_.field, kept_.debts, this->step_, this->datum(), this->owed_, this->is_new_};
+  }
+
+  void return_to_kept() override {
+    this->set_datum(kept_.datum);
+    copy_field(kept_.field, this->now_);
+    copy_field(kept_.debts, this->debts_);
+    this->owed_ = kept_.owed;
+    this->is_new_ = kept_.is_new;
+    this->resume_at(kept_.step);
+  }
+
+  // The flow may be faster in some cell than the step was chosen for.
+  int take_linear_steps(std::int64_t most) override {
+    const int count = this->flow_.live() ? static_cast<int>(most) : 1;
+    const double needed = count * this->settings_.dt * (diffusive_rate_ + fastest_);
+    const int parts = std::max(static_cast<int>(std::ceil(needed * (1 - 1e-9))), 1);
+    const double dt = count * this->settings_.dt / parts;
+    for (int left = parts - 1; left >= 0; --left)
+      step_by(dt, this->time_at(this->step_ + count) - left * dt);
+    if (this->flow_.live()) stride_ = static_cast<double>(count) / parts;
+    return count;
   }
 
   void step_by(double dt, double end) override {
@@ -95,6 +137,11 @@ class AdvectionSolver final : public SteppingSolver<Real> {
       take_stage({this->flow_.upwind_of((is_second ? stage_ : this->now_).data()), rule,
                   this->now_.data(), target.data(), static_cast<Real>(is_second)});
       this->model_.set_time(end, target);
+      const auto& live = this->flow_.live();
+      if (is_second || !live) continue;
+      // The second stage takes half of the start.
+      const Leak leak = live->leak_between(this->now_.data(), stage_.data());
+      this->owed_ = live->restore(leak, 2 * (dt * leak.rate + this->owed_), this->now_.data()) / 2;
     }
   }
 
@@ -136,7 +183,10 @@ class AdvectionSolver final : public SteppingSolver<Real> {
   Zones zones_;
   Solids solids_;
   Array<BodyBits> body_bits_;
-  int substeps_ = 1;
+  double fastest_;  // the largest sum of a cell's rates
+  double diffusive_rate_ = 0;
+  double stride_ = 1;  // the latest part's length, in steps
+  Kept kept_{};
 };
 
 }  // namespace

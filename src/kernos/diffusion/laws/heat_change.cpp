@@ -22,10 +22,4 @@ void keep_heat(const Model<double>& model, const double* before, double* field) 
   model.halo().fill_ghosts(field);
 }
 
-void copy_field(const Array<double>& source, const Array<double>& target) {
-  for_each_index(
-      "kernos::diffusion::copy_field", std::ssize(source),
-      KOKKOS_LAMBDA(std::int64_t k) { target(k) = source(k); });
-}
-
 }  // namespace kernos::diffusion

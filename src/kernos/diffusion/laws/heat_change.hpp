@@ -9,6 +9,4 @@ namespace kernos::diffusion {
 // heat (Swaminathan and Voller, 1993). It fills the ghosts.
 void keep_heat(const Model<double>& model, const double* before, double* field);
 
-void copy_field(const Array<double>& source, const Array<double>& target);
-
 }  // namespace kernos::diffusion

@@ -158,6 +158,13 @@ void Model<Real>::follow([[maybe_unused]] double time, [[maybe_unused]] const Ar
 }
 
 template <class Real>
+void Model<Real>::follow_conductivities(double time, const Array<Real>& field) {
+  faces_.set_datum(static_cast<double>(datum_), time);
+  borders_.weigh_links(medium_.view());
+  weigh_walls(time, field.data());
+}
+
+template <class Real>
 const Array<Real>& Model<Real>::source_field() {
   if (!std::exchange(has_source_field_, true)) {
     sources_ = allocate<Real>("kernos::diffusion::sources", layout_.size);

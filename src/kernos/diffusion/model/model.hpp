@@ -50,6 +50,9 @@ class Model {
   // Brings all that depends on the value up to date. Throws BrokenLaw.
   void follow(double time, const Array<Real>& field);
 
+  // After the conductivities of cells have been written.
+  void follow_conductivities(double time, const Array<Real>& field);
+
   // Stores the sources cell by cell from now on.
   const Array<Real>& source_field();
 

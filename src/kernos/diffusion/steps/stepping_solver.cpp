@@ -56,8 +56,10 @@ SteppingSolver<Real>::SteppingSolver(const Settings& settings)
 template <class Real>
 Measurement SteppingSolver<Real>::measure(bool with_sketch) const {
   Measurement result = FieldSolver<Real>::measure(with_sketch);
-  if (!this->settings_.medium.network) return result;
   const Grid& grid = this->settings_.grid;
+  result.total += owed_ * grid.cell_volume();
+  result.stored += owed_ * grid.cell_volume() * this->settings_.medium.materials[0].capacity;
+  if (!this->settings_.medium.network) return result;
   const auto [heat, value] = sum_debts(this->model_.view(), grid.owned, debts_.data());
   result.stored += heat * grid.cell_volume();
   result.total += value * grid.cell_volume();
@@ -70,8 +72,9 @@ int SteppingSolver<Real>::take_steps(std::int64_t most) {
   if constexpr (std::is_same_v<Real, double>) {
     if (this->model_.has_laws()) {
       constexpr double most_parts = 10'000;
-      const double end = this->time_at(this->step_ + 1);
-      for (double left = this->settings_.dt; left > 0;) {
+      const int count = this->settings_.has_live_flow() ? static_cast<int>(most) : 1;
+      const double end = this->time_at(this->step_ + count);
+      for (double left = count * this->settings_.dt; left > 0;) {
         const double rate = fastest_rate(this->flow_.upwind_of(this->now_.data()),
                                          this->settings_.grid.owned, this->model_.sinks());
         if (!(rate * this->settings_.dt < most_parts)) throw TooStiff(rate * this->settings_.dt);
@@ -82,7 +85,7 @@ int SteppingSolver<Real>::take_steps(std::int64_t most) {
         keep_heat(this->model_, before_.data(), this->now_.data());
         this->model_.follow(end - left, this->now_);
       }
-      return 1;
+      return count;
     }
   }
   return take_linear_steps(most);
@@ -91,11 +94,13 @@ int SteppingSolver<Real>::take_steps(std::int64_t most) {
 template <class Real>
 void SteppingSolver<Real>::add_state(std::vector<FieldAccess>& fields) {
   if (this->settings_.medium.network) fields.push_back(this->listed_.by_row("debts", debts_));
+  if (this->settings_.has_live_flow()) fields.push_back(list_of_numbers("owed", owed_));
 }
 
 template <class Real>
 void SteppingSolver<Real>::start_anew() {
   fill(debts_, 0);
+  owed_ = 0;
 }
 
 template class SteppingSolver<float>;

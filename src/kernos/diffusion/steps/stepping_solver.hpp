@@ -20,6 +20,7 @@ class SteppingSolver : public FieldSolver<Real> {
   virtual void step_by(double dt, double end) = 0;
 
   Array<Real> debts_;  // by row
+  double owed_ = 0;    // to a live flow's fluid, in value times cells
 
  private:
   int take_steps(std::int64_t most) final;

@@ -39,6 +39,7 @@ Block span_of(const Grid& grid, const Box& cells) {
 }  // namespace
 
 bool has_surface(const Shape& shape) {
+  if (shape.moves) return false;
   return shape.mesh() != nullptr ? shape.mesh()->filling() == Filling::solid : !shape.is_image();
 }
 

@@ -48,7 +48,7 @@ std::vector<Cut> find_thin_cuts(const Settings& settings, const geometry::Labels
   std::vector<Cut> cuts;
   for (int body = 0; body < std::ssize(settings.bodies); ++body) {
     const geometry::Mesh* const mesh = settings.bodies[body].shape.mesh();
-    if (mesh == nullptr ||
+    if (mesh == nullptr || settings.bodies[body].shape.moves ||
         (!settings.has_thin_walls && mesh->filling() == geometry::Filling::solid))
       continue;
     visit_cells(images, [&](Index3 shift) {

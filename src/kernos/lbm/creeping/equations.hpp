@@ -38,12 +38,12 @@ KERNOS_INLINE void add_along(std::array<Real, 3>& vector, Real value) {
 
 // A neighbour reads these at once.
 template <class Real>
-struct alignas(4 * sizeof(Real)) Motion {
+struct alignas(4 * sizeof(Real)) PoreFlow {
   std::array<Real, 3> velocity;
   Real pressure;  // less a ramp that falls by 1 from cell to cell
 
   template <class Other>
-  KERNOS_INLINE Motion<Other> as() const {
+  KERNOS_INLINE PoreFlow<Other> as() const {
     return {{static_cast<Other>(velocity[0]), static_cast<Other>(velocity[1]),
              static_cast<Other>(velocity[2])},
             static_cast<Other>(pressure)};
@@ -52,7 +52,7 @@ struct alignas(4 * sizeof(Real)) Motion {
 
 template <class Real>
 struct Unknowns {
-  Motion<Real> motion;
+  PoreFlow<Real> motion;
   std::array<Real, diagonal_count> thirds;
 
   // What the third moments add to `velocity`, to make the fluid's.
@@ -79,7 +79,8 @@ struct UnknownsView {
   std::int64_t count;
 
   KERNOS_INLINE auto& motion(std::int64_t number) const {
-    using Entry = std::conditional_t<std::is_const_v<Stored>, const Motion<Plain>, Motion<Plain>>;
+    using Entry =
+        std::conditional_t<std::is_const_v<Stored>, const PoreFlow<Plain>, PoreFlow<Plain>>;
     return reinterpret_cast<Entry*>(values)[number];
   }
   KERNOS_INLINE Stored& third(int k, std::int64_t number) const {
@@ -98,7 +99,7 @@ struct UnknownsView {
 
   template <class Real = Plain>
   KERNOS_INLINE Unknowns<Real> load(std::int64_t number) const {
-    const Motion<Plain> stored = motion(number);
+    const PoreFlow<Plain> stored = motion(number);
     Unknowns<Real> own{stored.template as<Real>(), {}};
     unroll<diagonal_count>([&](auto k) { own.thirds[k] = static_cast<Real>(third(k, number)); });
     return own;
@@ -127,12 +128,12 @@ template <class Real, class Stored, class Visit>
 KERNOS_INLINE void visit_imbalances(const PoreView& pores, const Pore& pore,
                                     const UnknownsView<const Stored>& state,
                                     const std::array<Real, 3>& fall, const Visit& visit) {
-  const Motion<Stored> stored = state.motion(pore.number);
-  const Motion<Real> own = stored.template as<Real>();
+  const PoreFlow<Stored> stored = state.motion(pore.number);
+  const PoreFlow<Real> own = stored.template as<Real>();
   for_each_link([&](auto i) {
     const int number = pores.neighbour<i>(pore);
-    const Motion<Stored> beyond = state.motion(number);
-    Motion<Real> other = beyond.template as<Real>();
+    const PoreFlow<Stored> beyond = state.motion(number);
+    PoreFlow<Real> other = beyond.template as<Real>();
     Real other_third = state.template third_along<i, Real>(number);
     // In the mirror image the pressure is reversed, and the velocity along the mirror.
     if (const unsigned mirror = crossed<D3Q19, i> & pore.ends() & pores.mirrors; mirror != 0) {

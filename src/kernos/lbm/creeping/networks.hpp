@@ -153,7 +153,7 @@ class Hierarchy {
   linear::CoarseLevels levels_;
 };
 
-// In the order of a Motion's values.
+// In the order of a PoreFlow's values.
 std::vector<Hierarchy> build_hierarchies(const Pores& pores, const Grid& grid);
 
 }  // namespace kernos::lbm

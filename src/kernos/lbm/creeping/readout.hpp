@@ -70,7 +70,7 @@ Array<Real> motions_for_files(const PoreView& pores, const Grid& grid, int axis,
       "kernos::creeping::scale", pores, KOKKOS_LAMBDA(const Pore& pore) {
         const double ramp =
             static_cast<double>(length - pores.layout.cell_at(pore.offset)[axis]) - 0.5;
-        const Motion<double> scaled{
+        const PoreFlow<double> scaled{
             times(velocity_of(state, pore), to_velocity),
             (static_cast<double>(state.motion(pore.number).pressure) + ramp) * to_pressure};
         motions.motion(pore.number) = scaled.as<Real>();

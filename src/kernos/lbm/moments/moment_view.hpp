@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernos/lbm/moments/borders.hpp"
+#include "kernos/lbm/moments/lift.hpp"
 #include "kernos/lbm/readout/cell_view.hpp"
 
 namespace kernos::lbm {
@@ -23,6 +24,7 @@ struct MomentView : CellView<MomentView<RealType>> {
   int layer_count;
   Units units;
   geometry::LabelView label;
+  Lift<Real> lift;
 
   KERNOS_INLINE const Layout& layout() const { return last.layout; }
   KERNOS_INLINE Offset offset_of(const Index3& cell) const {
@@ -32,12 +34,21 @@ struct MomentView : CellView<MomentView<RealType>> {
   KERNOS_INLINE Fluid<Lattice, Real> fluid_in(const Index3& /*cell*/) const { return fluid; }
 
   KERNOS_INLINE Moments<Real> moments(const Index3& cell) const {
-    return last.rule.state_of(now.load(offset_of(cell)));
+    Moments<Real> state = last.rule.state_of(now.load(offset_of(cell)));
+    if (!lift.is_used()) return state;
+    const std::array<Real, 3> push = lift.at(cell);
+    unroll<3>([&](auto axis) { state.velocity[axis] += push[axis] / 2; });
+    return state;
   }
 
   KERNOS_SHARED void assign(const Index3& cell, const Values& f) const {
     if (label(cell) != 0) return;
     now.store(offset_of(cell), last.rule.collide(sum_cell<Real>([&](auto i) { return f[i]; })));
+  }
+
+  KERNOS_INLINE void add_momentum(const Index3& cell, const std::array<Real, 3>& push) const {
+    const Real inertia = moments(cell).inertia;
+    unroll<3>([&](auto axis) { now(1 + axis, offset_of(cell)) += push[axis] / inertia; });
   }
 
   KERNOS_INLINE Values bounced(const Index3& cell) const {

@@ -27,6 +27,11 @@ class MomentSolver final : public FlowSolver<MomentView<Real>> {
     return field_of<Real>("moments", stored_moment_count, get, set);
   }
 
+  void set_buoyancy(const Buoyancy& buoyancy) override {
+    lift_.buoyancy = buoyancy;
+    lift_.buoyancy.per_unit = times(buoyancy.per_unit, 1 / this->units().acceleration);
+  }
+
   bool knows_stresses() const override { return origin_ != Origin::given; }
 
  private:
@@ -56,6 +61,10 @@ class MomentSolver final : public FlowSolver<MomentView<Real>> {
   }
 
   std::int64_t take_steps(std::int64_t /*most*/) override {
+    if (lift_.is_used()) {
+      lift_.add_to(arrays_of(now_), layout_, owned_, this->labels());
+      fill_ghosts();
+    }
     sum_borders(borders_of(now_), [&] { this->faces().share_incoming(Borders<Real>::sending); });
     const MomentStep<Real> step{layout_,       rule_,    arrays_of(now_), arrays_of(1 - now_),
                                 border_sums(), layers(), layer_count()};
@@ -74,6 +83,8 @@ class MomentSolver final : public FlowSolver<MomentView<Real>> {
   }
 
   void fill_ghosts() override { halo_.fill_ghosts(arrays_of(now_).values); }
+
+  void share_momentum() override { fill_ghosts(); }
 
   // Either field restores the flow. The moments do so to the bit, so they come second.
   std::vector<FieldAccess> stored_fields() override {
@@ -178,7 +189,8 @@ class MomentSolver final : public FlowSolver<MomentView<Real>> {
             layers(),
             layer_count(),
             this->units(),
-            this->labels()};
+            this->labels(),
+            lift_};
   }
 
   Box owned_;
@@ -189,6 +201,7 @@ class MomentSolver final : public FlowSolver<MomentView<Real>> {
   Origin origin_ = Origin::equilibrium;
   std::vector<Real> given_populations_;
   MomentRule<Real> rule_;
+  Lift<Real> lift_{{{nullptr, false, layout_}, 0, {}}};
   Array<CellMarks> marks_;
   Array<std::array<int, 3>> cells_;
   Array<std::uint32_t> first_links_;

@@ -1,6 +1,7 @@
 // A view is the flow between two steps, as the kernels of reports and snapshots read it. Each way
 // to store a flow has its own, which gives for a cell:
 //   moments, distribution, assign   the flow or the populations that it starts its next step with
+//   add_momentum                    to that
 //   bounced                         what came back along its links through a face, as from a wall
 //   fluid_in, label
 // and for a link into a body its round_trip. What follows from those is here.

@@ -45,6 +45,17 @@ void read_velocity(const Flow& flow, const Box& box, void* target) {
 }
 
 template <class Flow, class Real = typename Flow::Real>
+void hand_over_velocity(const Flow& flow, const Box& box, const std::array<DeviceField, 3>& to) {
+  const auto unit = static_cast<Real>(flow.units.velocity);
+  for_each_cell(
+      "kernos::lbm::hand_over_velocity", box, KOKKOS_LAMBDA(const Index3& cell) {
+        const auto u = flow.label(cell) == 0 ? flow.moments(cell).velocity : std::array<Real, 3>{};
+        unroll<Flow::Lattice::dimensions>(
+            [&](auto axis) { to[axis].set(cell, std::abs(u[axis]) < 1 ? unit * u[axis] : 0); });
+      });
+}
+
+template <class Flow, class Real = typename Flow::Real>
 void read_pressure(const Flow& flow, const Box& box, void* target) {
   gather_box<Real>(
       box, 1,
@@ -94,6 +105,21 @@ void set_acceleration(const Flow& flow, const Grid& grid, int axis, const Device
         if (place < 0 || flow.label(cell) != 0) return;
         flow.fluid_fields(axis, static_cast<Offset>(place)) =
             static_cast<Real>(formula(grid.centre(grid.wrapped(cell)), time));
+      });
+}
+
+// Along one axis: a formula's, or else `constant`, and the buoyancy.
+template <class Flow, class Real = typename Flow::Real>
+void set_acceleration(const Flow& flow, const Grid& grid, int axis, const DeviceFormula& formula,
+                      double constant, double time, const Buoyancy& buoyancy) {
+  const double factor = buoyancy.per_unit[axis];
+  for_each_cell(
+      "kernos::lbm::set_buoyancy", grid.owned, KOKKOS_LAMBDA(const Index3& cell) {
+        const std::int64_t place = flow.place_of(cell);
+        if (place < 0 || flow.label(cell) != 0) return;
+        flow.fluid_fields(axis, static_cast<Offset>(place)) =
+            static_cast<Real>((formula.is_empty() ? constant : formula(grid.centre(cell), time)) +
+                              factor * buoyancy.field.above(buoyancy.reference, cell));
       });
 }
 

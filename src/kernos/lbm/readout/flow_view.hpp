@@ -87,6 +87,34 @@ struct FlowView : CellView<FlowView<LatticeType, RealType>> {
     if (sparse.index.holds(site.cell)) sparse.assign(sparse.index.number(site.cell), f, phase);
   }
 
+  // By the difference of two equilibria (Kupershtokh). What a face gives stays, and so does the
+  // mass.
+  KERNOS_SHARED void add_momentum(const Index3& cell, const std::array<Real, 3>& push) const {
+    const Site site = populations.site_of(cell);
+    auto f = streamed(site);
+    const unsigned driven = site.faces & faces.driven;
+    auto whole = f;
+    if (driven != 0) take_incoming(whole, site.faces, cell);
+    const Moments<Real> state = fluid.moments(whole);
+    std::array<Real, 3> middle{};
+    Real work = 0;
+    unroll<Lattice::dimensions>([&](auto axis) {
+      middle[axis] = state.velocity[axis] + push[axis] / (2 * state.inertia);
+      work += middle[axis] * push[axis];
+    });
+    Real moved = 0;
+    unroll<Lattice::size - 1>([&](auto before) {
+      constexpr int i = before + 1;
+      const Real gain = static_cast<Real>(3 * weight<Lattice, i>) *
+                        (along<Lattice, i>(push) * (1 + 3 * along<Lattice, i>(middle)) - work);
+      if ((driven & crossed<Lattice, opposite(i)>) != 0) return;
+      f[i] += gain;
+      moved += gain;
+    });
+    f[0] -= moved;
+    assign(cell, f, next_phase);
+  }
+
   // The array and the entry of the fluid cell's slot along a link, or against it.
   KERNOS_INLINE std::pair<int, Offset> slot_of(const Link& link, bool is_along, Phase phase) const {
     const int i = is_along ? link.direction : opposite(link.direction);

@@ -63,18 +63,18 @@ struct StepperChoice {
     return std::conditional_t<on_gpu, Rule, CpuRule<Lattice, Real>>(rule);
   }
 
-  // The commonest rules get more kernels on a GPU: two steps in a launch, and fewer registers where
-  // no face is driven.
+  // The commonest rules get more kernels on a GPU, with fewer registers where no face is driven.
   template <bool IsTuned, class Rule>
   Stepper any_path(const Rule& rule) const {
     if (settings.is_sparse) return sparse_stepper(flow, tables, callable(rule));
     Stepper stepper = dense(rule);
     if constexpr (on_gpu) {
       if (IsTuned && flow.faces.driven == 0) stepper = dense<!IsTuned>(rule);
-      if constexpr (IsTuned && Lattice::size <= 19) {
-        if (settings.precision != Precision::float16) {
-          stepper.pair = flow.faces.driven == 0 ? paired_steps<false>(settings, links, flow, rule)
-                                                : paired_steps<true>(settings, links, flow, rule);
+      if constexpr (Lattice::size <= 19) {
+        if (settings.precision != Precision::float16 && !settings.force_varies_in_time()) {
+          stepper.pair = flow.faces.driven == 0
+                             ? paired_steps<!IsTuned>(settings, links, flow, rule)
+                             : paired_steps<true>(settings, links, flow, rule);
         }
       }
       stepper.many = small_steps(settings, flow, bounce_back, rule);
