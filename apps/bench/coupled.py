@@ -55,7 +55,7 @@ def main() -> None:
         fluid.viscosity = 0.01
         lbm.tau = 0.53
         time.steps = {options.steps}
-        output = {{ snapshots = false, pictures = false, surfaces = false }}
+        output = {{ snapshots = false, pictures = false }}
     """
     print("| Case | TRT, MLUPS | Cumulant, MLUPS |\n|---|---|---|")
     with tempfile.TemporaryDirectory() as name:

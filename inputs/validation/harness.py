@@ -45,7 +45,7 @@ class Runner:
     def run(self, deck: str, *overrides: str) -> dict[str, Any]:
         command = [
             str(self.app),
-            str(Path(__file__).parent / f"{deck}.toml"),
+            str(Path(__file__).with_name(f"{deck}.toml")),
             f"--out={self.out}",
         ]
         command += [f"--set={key}" for key in ("output.snapshots=false", *overrides, *self.keys)]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import ROOT, draw_with_paraview
+from conftest import ROOT, column, draw_with_paraview
 from PIL import Image
 
 
@@ -139,6 +139,26 @@ def test_the_cold_plate_warms_its_water(job):
     plate = run_example(job, "diffusion", "cold_plate/heat", f"advection.file={flow.out}").summary()
     assert plate["faces"]["xmax"]["value"] - 20 == pytest.approx(20 / 4.18 / 0.96, rel=0.01)
     assert plate["bodies"]["chip"]["max"] == pytest.approx(46, abs=1)
+
+
+def test_the_stirred_tank_draws_power_and_keeps_its_dye(job):
+    folder = ROOT / "inputs" / "stirred_tank"
+    case = job("lbm", (folder / "tank.toml").read_text())
+    subprocess.run([sys.executable, "-B", folder / "make_impeller.py", case.deck.parent], check=True)
+    assert case.deck.with_name("impeller.obj").read_text() == (folder / "impeller.obj").read_text()
+    coarse = "domain.cells=[76, 76, 76]", f"domain.spacing={0.3 / 76}"
+    assert case.run(*coarse, "time.end=0.05", "average.start=0.03").stderr == ""
+    assert 0.7 < case.summary()["bodies"]["impeller"]["power_mean"] < 1.5
+    assert column(case, "heat.total")[-1] == pytest.approx(column(case, "heat.total")[0], rel=1e-5)
+
+
+def test_the_heat_sink_in_still_air_starts_a_plume(job):
+    coarse = "domain.cells=[56, 32, 80]", "domain.spacing=0.002"
+    case = run_example(job, "lbm", "still_air", *coarse, "time.end=0.3")
+    summary = case.summary()
+    assert summary["heat"]["background"]["min"] == pytest.approx(25) and summary["heat"]["max"] == 70
+    # Between two fins, and still below what free fall would give.
+    assert 0.05 < case.last()["velocity"][32, 8, 31, 2] < 9.81 * 0.0031 * 45 * 0.3
 
 
 def test_the_ideal_gas_has_no_structure(job):

@@ -291,3 +291,27 @@ def test_heat_keys_need_their_partners(job):
     plain = job("lbm")
     assert "has no effect" in plain.run("boundary.ymin.heat.value=1", status=2).stderr
     assert "needs [heat]" in plain.run("output.slice.field=temperature", status=2).stderr
+
+
+@pytest.mark.parametrize("top", ["type='wall'", "velocity=[0.03, 0, 0]"])
+def test_several_steps_in_a_pass_change_no_bit(job, top):
+    """The box is large enough for a GPU's paired steps, and a report ends a pass."""
+    deck = f"""
+        precision = "single"
+        domain.cells = [128, 64, 64]
+        fluid = {{ viscosity = 0.02, gravity = [1e-4, 0, -1e-4] }}
+        lbm.tau = 0.56
+        heat = {{ diffusivity = 0.02, expansion = 1, initial = "sin(x / 5 + y * z / 200)" }}
+        boundary.zmax = {{ {top} }}
+        time.steps = 22
+        [[geometry]]
+        shape = "box"
+        min = [30, 28, 50]
+        max = [46, 33, 62]
+        motion = {{ rotate = "0.3 * t", axis = [0.2, 0, 1] }}
+    """
+    passes, single = job("lbm", deck), job("lbm", deck)
+    passes.run()
+    single.run("output.report_every=1")
+    assert_same_bits(passes.last(), single.last())
+    assert passes.summary()["bodies"] == single.summary()["bodies"]

@@ -62,8 +62,8 @@ double memory_needed(const Settings& settings) {
   // In explicit steps the projection is the peak: three velocities, a potential, its source and
   // labels. A solve has the velocities, its past iterations, and levels that may only halve.
   if (projects) cell_bytes += is_explicit ? 41 : 130;
-  // Velocities, rates, a kept field, and bits for bodies and faces.
-  if (settings.has_live_flow()) cell_bytes += 7 * value_bytes + 3;
+  // Velocities, rates, their sum, a kept field, and bits for bodies and faces.
+  if (settings.has_live_flow()) cell_bytes += 8 * value_bytes + 3;
   const int depth = ghost_depth_for(settings);
   double bytes = static_cast<double>(Layout(grid, value_bytes, depth).size +
                                      (medium.network ? medium.network->extra_nodes() : 0)) *

@@ -28,12 +28,9 @@ class FlowSolver : public Solver {
       std::exchange(staggered_, std::nullopt)->remove(flow(), grid_.owned);
       fill_ghosts();
     }
-    for (const std::int64_t end = step_ + steps; step_ < end;) {
-      if (moving_) {
-        moving_->act_on(flow(), step_, end - step_ <= 2);
-        share_momentum();
-      }
-      set_step(step_ + take_steps(moving_ ? 1 : end - step_));
+    for (end_ = step_ + steps; step_ < end_;) {
+      move_bodies(step_);
+      set_step(step_ + take_steps(end_ - step_));
     }
     end_steps();
   }
@@ -176,7 +173,8 @@ class FlowSolver : public Solver {
   }
 
   virtual Flow flow() const = 0;
-  // Takes one step or more, and returns how many. The faces are prepared for the first.
+  // Takes one step or more, and returns how many. The faces and the moving bodies are
+  // prepared for the first.
   virtual std::int64_t take_steps(std::int64_t most) = 0;
   virtual void forget_last_step() = 0;
   virtual void fill_ghosts() = 0;
@@ -215,6 +213,13 @@ class FlowSolver : public Solver {
 
   void prepare_faces(std::int64_t step) {
     faces_.prepare_step(static_cast<double>(step) * units_.time);
+  }
+
+  // Loads can only be asked for once advance() has returned.
+  void move_bodies(std::int64_t step) {
+    if (!moving_) return;
+    moving_->act_on(flow(), step, end_ - step <= 2);
+    share_momentum();
   }
 
   void set_base_pressure(double pressure) { units_.base_pressure = pressure; }
@@ -283,6 +288,7 @@ class FlowSolver : public Solver {
   CellSampler<CellState> sampler_;
   std::optional<StaggeredMomentum> staggered_;  // that the next step must first remove
   std::int64_t step_ = 0;
+  std::int64_t end_ = 0;  // of the present advance()
 };
 
 }  // namespace kernos::lbm

@@ -22,6 +22,7 @@ class LatticeSolver final : public FlowSolver<FlowView<Lattice, Real>> {
         gives_fields_(settings.varies_by_cell),
         // All ranks must take their steps in the same way.
         steps_singly_(settings.force_varies_in_time() || !settings.openings.empty() ||
+                      settings.has_moving_bodies() ||
                       ranks::any(!obstacles.links.through_thin_walls().empty())),
         value_bytes_(static_cast<int>(bytes_of(settings.precision))),
         layout_(settings.grid, value_bytes_),
@@ -77,6 +78,7 @@ class LatticeSolver final : public FlowSolver<FlowView<Lattice, Real>> {
     if (stepper_.pair.even && most >= 2 && next_phase_ == Phase::even) {
       take_step(this->step(), stepper_.pair.even);
       this->prepare_faces(this->step() + 1);
+      this->move_bodies(this->step() + 1);
       take_step(this->step() + 1, stepper_.pair.odd);
       return 2;
     }

@@ -4,6 +4,7 @@
 #include "kernos/device/array.hpp"
 #include "kernos/device/sites.hpp"
 #include "kernos/diffusion/solver.hpp"
+#include "kernos/linear/rows.hpp"
 
 namespace kernos::diffusion {
 
@@ -44,8 +45,12 @@ Flow<Real> allocate_flow(const Grid& grid, const Layout& layout) {
   return flow;
 }
 
-// For each owned cell, the faces that a flow may pass, as bits.
-Array<std::uint8_t> find_passages(const Settings& settings, const Layout& layout);
+// For each owned cell, the faces that a flow may pass, as bits. If there are any, these may be set
+// too.
+inline constexpr unsigned is_whole_bit = 1U << face_count;    // it is not listed
+inline constexpr unsigned is_on_open_bit = 2U << face_count;  // on an open face of the domain
+Array<std::uint8_t> find_passages(const Settings& settings, const Layout& layout,
+                                  const linear::RowLayout& listed);
 
 // The nearest flow to the given one that passes no wall and has no divergence in any cell. It is
 // laid out for values of type Real.

@@ -1,6 +1,64 @@
 #include "kernos/diffusion/advection/live_flow.hpp"
 
 namespace kernos::diffusion {
+namespace {
+
+// So large a sum leaves a GPU few threads, so each loads several cells before it waits.
+template <class Real>
+struct LeakSums {
+  static constexpr int at_once = on_gpu ? 6 : 1;
+  using Sums = Reduction<7, 2>;
+
+  Layout layout;
+  FaceRates<Real> rates;
+  const std::uint8_t* passages;
+  const Real* gains;
+  const Real* start;
+  const Real* staged;
+
+  KERNOS_INLINE std::int64_t count() const { return divide_up<std::int64_t>(layout.size, at_once); }
+
+  KERNOS_INLINE void operator()(std::int64_t first, Sums& partial) const {
+    std::array<unsigned, at_once> bits{};
+    std::array<std::array<Real, 3>, at_once> values{};
+    unroll<at_once>([&](auto k) {
+      const std::int64_t offset = first + k * count();
+      if (offset >= layout.size) return;
+      bits[k] = passages[offset];
+      values[k] = {gains[offset], start[offset], staged[offset]};
+    });
+    keep_loads_above();
+    unroll<at_once>([&](auto k) {
+      if (bits[k] != 0) add(first + k * count(), bits[k], as_vector(values[k]), partial);
+    });
+  }
+
+  KERNOS_INLINE void add(std::int64_t offset, unsigned bits, const Vector3& values,
+                         Sums& partial) const {
+    const auto [gain, value, later] = values;
+    const double middle = (value + later) / 2;
+    partial.sum[0] += gain;
+    partial.sum[1] += gain * middle;
+    if ((bits & is_on_open_bit) != 0) {
+      const Site site = site_at(layout, layout.cell_at(offset));
+      unroll<face_count>([&](auto face) {
+        if ((site.faces & bit_of(face)) == 0) return;
+        const double leaving =
+            std::max(-static_cast<double>(rates.inward(layout, site, face)), 0.0);
+        partial.sum[2] += leaving;
+        partial.sum[3] += leaving * middle;
+      });
+    }
+    if ((bits & is_whole_bit) == 0) return;
+    partial.sum[4] += 1;
+    partial.sum[5] += value;
+    partial.sum[6] += value * value;
+    partial.raise(0, -value);
+    partial.raise(1, value);
+  }
+};
+
+}  // namespace
 
 template <class Real>
 LiveRates<Real>::LiveRates(const Settings& settings, const Model<Real>& model,
@@ -8,7 +66,8 @@ LiveRates<Real>::LiveRates(const Settings& settings, const Model<Real>& model,
     : settings_(settings),
       model_(model),
       rates_(rates),
-      passages_(find_passages(settings, model.layout())) {
+      gains_(allocate_zeros<Real>("kernos::diffusion::divergence", model.layout().size)),
+      passages_(find_passages(settings, model.layout(), model.view().nodes)) {
   for (Array<Real>& component : velocity_)
     component = allocate_zeros<Real>("kernos::diffusion::velocity", model.layout().size);
 }
@@ -41,6 +100,7 @@ double LiveRates<Real>::set_rates() const {
   const FaceRates<Real> rates = rates_;
   const std::array<const Real*, 3> velocity = velocities();
   const std::uint8_t* const passages = passages_.data();
+  Real* const gains = gains_.data();
   std::array<Real, 3> factors{};
   for (int axis = 0; axis < 3; ++axis)
     factors[axis] = static_cast<Real>(0.5 / settings_.grid.spacing[axis]);
@@ -62,6 +122,7 @@ double LiveRates<Real>::set_rates() const {
                  if (is_high(face) || (site.faces & bit_of(face)) != 0)
                    rates.at(layout, site, face) = own[face];
                });
+               gains[site.offset] = (own[0] - own[1]) + (own[2] - own[3]) + (own[4] - own[5]);
                partial.raise(0, static_cast<double>(sizes));
              })
       .over_ranks()
@@ -112,36 +173,11 @@ double LiveRates<Real>::set_eddies() const {
 
 template <class Real>
 Leak LiveRates<Real>::leak_between(const Real* start, const Real* staged) const {
-  using Sums = Reduction<7, 2>;
-  const Layout layout = model_.layout();
-  const FaceRates<Real> rates = rates_;
-  const std::uint8_t* const passages = passages_.data();
-  const linear::RowLayout listed = model_.view().nodes;
-  const Sums total =
-      reduce_cells<Sums>(
-          "kernos::diffusion::leak", settings_.grid.owned,
-          KOKKOS_LAMBDA(const Index3& cell, Sums& partial) {
-            const Site site = site_at(layout, cell);
-            const auto value = static_cast<double>(start[site.offset]);
-            const double middle = (value + static_cast<double>(staged[site.offset])) / 2;
-            double gain = 0;
-            double leaving = 0;
-            unroll<face_count>([&](auto face) {
-              const auto inward = static_cast<double>(rates.inward(layout, site, face));
-              gain += inward;
-              if ((site.faces & bit_of(face)) != 0 && inward < 0) leaving -= inward;
-            });
-            if (passages[site.offset] == 0) return;
-            const std::array terms{gain, gain * middle, leaving, leaving * middle};
-            unroll<4>([&](auto k) { partial.sum[k] += terms[k]; });
-            if (listed.number_of(site.offset) >= 0) return;
-            partial.sum[4] += 1;
-            partial.sum[5] += value;
-            partial.sum[6] += value * value;
-            partial.raise(0, -value);
-            partial.raise(1, value);
-          })
-          .over_ranks();
+  const LeakSums<Real> kernel{model_.layout(), rates_, passages_.data(),
+                              gains_.data(),   start,  staged};
+  const auto total = reduce_indices<typename LeakSums<Real>::Sums>("kernos::diffusion::leak",
+                                                                   kernel.count(), kernel)
+                         .over_ranks();
   const auto [gain, gained, leaving, left, count, sum, squares] = total.sum;
   if (count == 0) return {};
   Leak leak{0, leaving > 0 ? left / leaving : sum / count, -total.maximum[0], total.maximum[1]};
@@ -160,15 +196,12 @@ double LiveRates<Real>::restore(const Leak& leak, double amount, Real* field) co
   if (!std::isfinite(factor)) return amount;
   const auto least = static_cast<Real>(leak.least);
   const auto greatest = static_cast<Real>(leak.greatest);
-  const Layout layout = model_.layout();
   const std::uint8_t* const passages = passages_.data();
-  const linear::RowLayout listed = model_.view().nodes;
-  for_each_cell(
-      "kernos::diffusion::restore", settings_.grid.owned, KOKKOS_LAMBDA(const Index3& cell) {
-        const std::int64_t offset = layout.offset_of(cell);
-        const Real value = field[offset];
-        const bool takes_part = passages[offset] != 0 && listed.number_of(offset) < 0;
-        field[offset] = value + (takes_part ? factor * (value - least) * (greatest - value) : 0);
+  for_each_index(
+      "kernos::diffusion::restore", std::ssize(passages_), KOKKOS_LAMBDA(std::int64_t k) {
+        const Real value = field[k];
+        const Real gain = factor * (value - least) * (greatest - value);
+        field[k] = (passages[k] & is_whole_bit) != 0 ? value + gain : value;
       });
   return amount - added;
 }

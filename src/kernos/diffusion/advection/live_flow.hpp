@@ -46,6 +46,7 @@ class LiveRates {
   const Model<Real>& model_;
   FaceRates<Real> rates_;
   std::array<Array<Real>, 3> velocity_;
+  Array<Real> gains_;  // the sum of each cell's inward rates
   Array<std::uint8_t> passages_;
 };
 

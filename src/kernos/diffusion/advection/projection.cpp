@@ -217,7 +217,8 @@ Flow<float> narrowed(const Flow<double>& exact, const Settings& settings) {
 
 }  // namespace
 
-Array<std::uint8_t> find_passages(const Settings& settings, const Layout& layout) {
+Array<std::uint8_t> find_passages(const Settings& settings, const Layout& layout,
+                                  const linear::RowLayout& listed) {
   const Model<double> model(potential_problem(settings));
   const ModelView<double> view = model.view();
   const auto any_values = allocate_zeros<double>("kernos::diffusion::potential", view.layout.size);
@@ -235,8 +236,10 @@ Array<std::uint8_t> find_passages(const Settings& settings, const Layout& layout
               driven_through(view, site, face, any_values.data(), true) != 0)
             bits |= bit_of(face);
         }
-        if (view.medium.place(site.offset).label == 0)
-          passages(layout.offset_of(cell)) = static_cast<std::uint8_t>(bits);
+        if (bits == 0 || view.medium.place(site.offset).label != 0) return;
+        if (listed.number_of(layout.offset_of(cell)) < 0) bits |= is_whole_bit;
+        if ((site.faces & open) != 0) bits |= is_on_open_bit;
+        passages(layout.offset_of(cell)) = static_cast<std::uint8_t>(bits);
       });
   wait_for_device();
   return passages;

@@ -52,6 +52,7 @@ struct Links {
   // A link knows the pressure at its cell's centre. This is the density that a developed flow of 1
   // loses between each opening and those centres.
   std::vector<double> opening_resistances{};
+  std::vector<Box> swept{};  // all cells that moving bodies may ever push
 
   std::span<const Link> into_bodies() const { return std::span(list).first(body_start.back()); }
   std::span<const Link> through_thin_walls() const {

@@ -49,13 +49,17 @@ struct Markers {
   const PartState* states;
   Reading* readings;
 
-  KERNOS_INLINE void claim_cells(std::int64_t k) const {
+  KERNOS_INLINE void list_cell(unsigned offset) const {
+    band.offsets[Kokkos::atomic_fetch_add(band.count, 1U)] = offset;
+  }
+
+  KERNOS_INLINE void claim_cells(std::int64_t k, bool lists) const {
     const Marker marker = list[k];
     visit_around(states[marker.part].now, marker, [&](unsigned offset, double share) {
       const unsigned weight =
           marker.is_inside ? 1 : 1 + static_cast<unsigned>(share * Band::weight_scale);
-      if (Kokkos::atomic_fetch_add(&band.map[offset], weight) == 0)
-        band.offsets[Kokkos::atomic_fetch_add(band.count, 1U)] = offset;
+      if (!lists) return Kokkos::atomic_add(&band.map[offset], weight);
+      if (Kokkos::atomic_fetch_add(&band.map[offset], weight) == 0) list_cell(offset);
     });
   }
 

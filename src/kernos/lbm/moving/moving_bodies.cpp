@@ -131,13 +131,20 @@ void ImmersedBodies::begin() const {
 // The two counts take turns, so that no kernel is spent on clearing one.
 Band ImmersedBodies::find_band() {
   static const std::string label = "kernos::lbm::find_band";
+  static const std::string listing = "kernos::lbm::list_band";
   unsigned* const last = band_.count;
   band_.count = counts_.data() + (last == counts_.data() ? 1 : 0);
   const Markers kernel = markers();
+  // A band that fills much of the domain would not stay in a GPU's cache, unless it is in order.
+  const bool is_in_order = on_gpu && 16 * band_.capacity > grid_.owned.size();
   for_each_index(
       label, std::ssize(markers_), KOKKOS_LAMBDA(std::int64_t k) {
         if (k == 0) *last = 0;
-        kernel.claim_cells(k);
+        kernel.claim_cells(k, !is_in_order);
+      });
+  for_each_index(
+      listing, is_in_order ? grid_.owned.size() : 0, KOKKOS_LAMBDA(std::int64_t k) {
+        if (kernel.band.map[k] != 0) kernel.list_cell(static_cast<unsigned>(k));
       });
   return band_;
 }

@@ -123,7 +123,8 @@ class PartMaker {
   }
 
   void add_markers(Part& part, const std::vector<Marker>& markers) {
-    constexpr int chunk = 16;
+    // One thread then adds up the chunks, so a large body has long ones.
+    const int chunk = std::max(16, static_cast<int>(std::sqrt(markers.size())));
     const auto begin = static_cast<int>(all_.markers.size());
     for (const Marker& marker : markers)
       all_.markers.push_back({marker.arm, next_part(), marker.is_inside});

@@ -21,6 +21,7 @@ inline HeldWarps warps_to_hold(const PairedTiles& tiles, const Settings& setting
     if (settings.faces[face].varies_in_time()) hold(settings.grid.cells_on(face));
     hold(settings.absorbing_layer(face));
   }
+  for (const Box& cells : links.swept) hold(cells);
   for (const Link& link : links.list) {
     for (const std::uint32_t offset : {link.fluid, link.solid, link.behind})
       hold({layout.cell_at(offset), shifted(layout.cell_at(offset), {1, 1, 1})});
