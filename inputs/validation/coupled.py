@@ -44,8 +44,15 @@ def duetsch(runner: Runner) -> Iterator[Row]:
 
 
 def rushton(runner: Runner) -> Iterator[Row]:
-    small = [*grid([3] * 3, 3 / 75), "time.end=0.8", "average.start=0.4"]
-    number = runner.run("rushton", *(small if runner.coarse else []))["bodies"]["impeller"]["power_mean"]
+    small = [
+        *grid([3] * 3, 3 / 75),
+        "lbm.lattice_velocity=0.08",
+        "time.end=0.8",
+        "average.start=0.4",
+    ]
+    number = runner.run("rushton", *(small if runner.coarse else []))["bodies"]["impeller"][
+        "power_mean"
+    ]
     # Without their vortices, the blades' plain drag still gives 2.6.
     yield Row("Rushton tank", "power number", number, 5.25, (2.6 if runner.coarse else 5, 5.5))
 
@@ -65,7 +72,9 @@ def heated_cavity(runner: Runner) -> Iterator[Row]:
     known = {3: (1.118, 64), 4: (2.245, 128), 5: (4.522, 128), 6: (8.825, 256), 7: (16.523, 384)}
     for power in [3, 4] if runner.coarse else known:
         nusselt, cells = known[power]
-        summary = runner.run("heated_cavity", *cavity_keys(10**power, 64 if runner.coarse else cells, 2))
+        summary = runner.run(
+            "heated_cavity", *cavity_keys(10**power, 64 if runner.coarse else cells, 2)
+        )
         flow = summary["heat"]["faces"]["xmin"]["flow"]
         yield Row(f"Heated square, Ra 1e{power}", "Nusselt number", flow, *within(0.5, nusselt))
 
@@ -84,11 +93,19 @@ def rayleigh_benard(runner: Runner) -> Iterator[Row]:
         gravity = f"fluid.gravity=[0, {-0.71 * rayleigh}]"
         runner.run("rayleigh_benard", gravity, *(small if runner.coarse else []))
         time, up, down = (
-            np.array(runner.column("history.csv", name)) for name in ("time", "rising.uy", "sinking.uy")
+            np.array(runner.column("history.csv", name))
+            for name in ("time", "rising.uy", "sinking.uy")
         )
         rates.append(np.polyfit(time[time > 1], np.log((up - down)[time > 1]), 1)[0])
     onset = np.polyfit(rates, numbers, 1)[1]
     yield Row("Rayleigh-Bénard", "Rayleigh number at the onset", onset, *within(1, 1707.76))
 
 
-CASES: list[Callable[[Runner], Iterator[Row]]] = [ten_cate, duetsch, rushton, heated_cavity, heated_cube, rayleigh_benard]
+CASES: list[Callable[[Runner], Iterator[Row]]] = [
+    ten_cate,
+    duetsch,
+    rushton,
+    heated_cavity,
+    heated_cube,
+    rayleigh_benard,
+]

@@ -16,7 +16,10 @@ from harness import Runner
 
 
 def main() -> int:
-    apps = {"kernos-lbm": flow.CASES + vessels.CASES + coupled.CASES, "kernos-diffusion": conduction.CASES}
+    apps = {
+        "kernos-lbm": flow.CASES + vessels.CASES + coupled.CASES,
+        "kernos-diffusion": conduction.CASES,
+    }
     cases = {case.__name__: (app, case) for app, listed in apps.items() for case in listed}
     parser = argparse.ArgumentParser(description="Rerun the validation")
     parser.add_argument("bin", type=Path, help="the folder that holds the apps")

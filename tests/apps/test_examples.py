@@ -144,7 +144,9 @@ def test_the_cold_plate_warms_its_water(job):
 def test_the_stirred_tank_draws_power_and_keeps_its_dye(job):
     folder = ROOT / "inputs" / "stirred_tank"
     case = job("lbm", (folder / "tank.toml").read_text())
-    subprocess.run([sys.executable, "-B", folder / "make_impeller.py", case.deck.parent], check=True)
+    subprocess.run(
+        [sys.executable, "-B", folder / "make_impeller.py", case.deck.parent], check=True
+    )
     assert case.deck.with_name("impeller.obj").read_text() == (folder / "impeller.obj").read_text()
     coarse = "domain.cells=[76, 76, 76]", f"domain.spacing={0.3 / 76}"
     assert case.run(*coarse, "time.end=0.05", "average.start=0.03").stderr == ""
@@ -156,7 +158,9 @@ def test_the_heat_sink_in_still_air_starts_a_plume(job):
     coarse = "domain.cells=[56, 32, 80]", "domain.spacing=0.002"
     case = run_example(job, "lbm", "still_air", *coarse, "time.end=0.3")
     summary = case.summary()
-    assert summary["heat"]["background"]["min"] == pytest.approx(25) and summary["heat"]["max"] == 70
+    assert (
+        summary["heat"]["background"]["min"] == pytest.approx(25) and summary["heat"]["max"] == 70
+    )
     # Between two fins, and still below what free fall would give.
     assert 0.05 < case.last()["velocity"][32, 8, 31, 2] < 9.81 * 0.0031 * 45 * 0.3
 

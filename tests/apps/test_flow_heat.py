@@ -73,7 +73,9 @@ CHANNEL = """
     heat = { conductivity = 0.04, capacity = 2, initial = 300 }
     time = { steps = 60000, steady = 1e-4 }
     [boundary]
-    xmin = { type = "velocity", velocity = ["0.04 * y * (24 - y) / 96 * min(t / 500, 1)", 0], heat.value = 300 }
+    xmin.type = "velocity"
+    xmin.velocity = ["0.04 * y * (24 - y) / 96 * min(t / 500, 1)", 0]
+    xmin.heat.value = 300
     xmax.type = "outflow"
 """
 
@@ -117,6 +119,10 @@ def test_check_prints_the_numbers_and_the_limits(job):
     assert "diffusion limits a part to 1, and the speed 0.05 to 10" in said
 
 
+def test_layers_that_the_grid_misses_are_warned_of(job):
+    assert "about 0.5 cells thick" in job("lbm", SLOT).run("--check", "heat.expansion=5.12").stderr
+
+
 def test_a_still_fluid_conducts_as_in_kernos_diffusion(job):
     scene = """
         domain.cells = [20, 16]
@@ -125,7 +131,8 @@ def test_a_still_fluid_conducts_as_in_kernos_diffusion(job):
         time.steps = 50
     """
     shape = "name = 'a', shape = 'sphere', center = [9.3, 8.1], radius = 4.2"
-    solid = "conductivity = 0.1, capacity = 3, power = 1, melting = { range = [1.1, 1.2], latent_heat = 1 }"
+    solid = "conductivity = 0.1, capacity = 3, power = 1"
+    solid += ", melting = { range = [1.1, 1.2], latent_heat = 1 }"
     face = "{ type = 'convection', h = 0.1, ambient = '2 + t / 50' }"
     alone = job(
         "diffusion",
@@ -157,11 +164,15 @@ def test_a_still_fluid_conducts_as_in_kernos_diffusion(job):
 
 def test_a_heated_slit_has_its_nusselt_number(job):
     case = job("lbm", CHANNEL)
-    case.run("boundary.ymin.heat.flux=0.01", "boundary.ymax.heat.flux=0.01", "heat.conductivity=0.1")
+    case.run(
+        "boundary.ymin.heat.flux=0.01", "boundary.ymax.heat.flux=0.01", "heat.conductivity=0.1"
+    )
     fields = case.last()
     speed, value = fields["velocity"][0, :, 80, 0], fields["temperature"][0, :, 80]
     wall = value[0] + 0.01 * 0.5 / 0.1
-    assert 0.01 * 48 / 0.1 / (wall - np.average(value, weights=speed)) == pytest.approx(8.235, rel=0.01)
+    assert 0.01 * 48 / 0.1 / (wall - np.average(value, weights=speed)) == pytest.approx(
+        8.235, rel=0.01
+    )
 
 
 @pytest.mark.parametrize("surfaces", ["curved", "staircase"])
@@ -205,7 +216,9 @@ def test_what_is_stored_is_what_has_come_in_at_any_step(job):
     case = job("lbm", SLOT.replace("xmin.heat.value = 301", "xmin.heat.flux = 0.01"))
     case.deck.write_text(case.deck.read_text().replace("xmax.heat.value = 300", ""))
     case.run("time.steps=23", "output.report_every=1")
-    assert column(case, "heat.stored") - 300.5 * 128 == pytest.approx(0.04 * np.arange(24), abs=1e-8)
+    assert column(case, "heat.stored") - 300.5 * 128 == pytest.approx(
+        0.04 * np.arange(24), abs=1e-8
+    )
 
 
 def test_eddies_diffuse_as_smagorinsky_has_it(job):
@@ -214,7 +227,9 @@ def test_eddies_diffuse_as_smagorinsky_has_it(job):
     # A cell on a wall sees only half the shear.
     eddies = 2**2 * 0.1 / 32 / 0.5
     resistance = 30 / (0.1 + eddies) + 2 / (0.1 + eddies / 2)
-    assert case.summary()["heat"]["faces"]["xmin"]["flow"] == pytest.approx(4 / resistance, rel=2e-3)
+    assert case.summary()["heat"]["faces"]["xmin"]["flow"] == pytest.approx(
+        4 / resistance, rel=2e-3
+    )
 
 
 def test_dye_stays_on_its_side_of_a_sheet(job):

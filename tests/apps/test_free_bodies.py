@@ -61,22 +61,30 @@ def test_a_ball_in_a_shear_flow_turns_at_half_its_rate(job):
 
 
 def test_a_light_body_of_any_shape_comes_to_rest_under_the_lid(job):
-    plank = "shape='mesh', file='plank.stl', rotate=[25, 10, 0], translate=[16, 16, 22], density=0.5"
+    plank = (
+        "shape='mesh', file='plank.stl', rotate=[25, 10, 0], translate=[16, 16, 22], density=0.5"
+    )
     files = {"plank.stl": binary_stl(cuboid([14, 12, 5], [-7, -6, -2.5]))}
     case, [end] = run(job, [plank], "fluid.gravity=[0, 0, -3e-3]", "time.steps=3000", files=files)
-    assert end["position"][2] == pytest.approx(32 - 2.5, abs=0.3) and end["overlap"] < 0.5
+    # The last of a film takes for ever to be squeezed out.
+    assert 28.8 < end["position"][2] < 29.55 and end["overlap"] < 0.5
     assert np.ptp(case.last("surfaces_*.h5")["points"][:, 2]) < 6
 
 
 @pytest.mark.parametrize("floor", ["", ", motion.translate=[0, 0, 0]", ", density=10"])
 @pytest.mark.parametrize(
     "falling",
-    ["shape='sphere', center=[16, 16, 15], radius=4", "shape='box', min=[12, 12, 11], max=[20, 20, 19]"],
+    [
+        "shape='sphere', center=[16, 16, 15], radius=4",
+        "shape='box', min=[12, 12, 11], max=[20, 20, 19]",
+    ],
 )
 def test_a_body_lands_on_another(job, floor, falling):
     bodies = [f"shape='box', min=[5, 5, 0], max=[27, 27, 7]{floor}", falling + ", density=5"]
     _, [_, end] = run(job, bodies, "fluid.gravity=[0, 0, -3e-4]", "time.steps=1500")
-    assert end["position"] == pytest.approx([16, 16, 11], abs=0.15) and end["overlap"] < 0.5
+    assert end["position"][:2] == pytest.approx([16, 16], abs=0.01) and end["overlap"] < 0.5
+    # Between two flat faces, Stefan's law still leaves a film of about 0.3.
+    assert 10.95 < end["position"][2] < (11.5 if "box" in falling else 11.15)
 
 
 def test_a_piston_pushes_a_ball_along(job):
@@ -115,7 +123,9 @@ def test_the_balls_of_a_list_settle_into_a_heap(job, dimensions):
 
 
 def test_a_ball_that_leaves_by_an_outlet_is_warned_of(job):
-    deck = BOX + "geometry = [{ shape = 'sphere', center = [16, 16, 22], radius = 4, density = 0.5 }]"
+    deck = (
+        BOX + "geometry = [{ shape = 'sphere', center = [16, 16, 22], radius = 4, density = 0.5 }]"
+    )
     stream = "boundary.zmin={type='velocity', velocity=[0, 0, 0.05]}", "boundary.zmax.type=pressure"
     case = job("lbm", deck)
     assert "has left the domain along z" in case.run(*stream, "time.steps=900").stderr
@@ -132,3 +142,5 @@ def test_balls_that_overlap_are_refused_and_coarse_ones_warned_of(job):
 def test_a_ball_that_starts_in_a_wall_is_warned_of(job):
     deck = BOX + "geometry = [{ shape = 'sphere', center = [16, 16, 3], radius = 5, density = 2 }]"
     assert "2 cells deep in a wall" in job("lbm", deck).run("time.steps=10").stderr
+    buried = job("lbm", deck).run("time.steps=10", "geometry.0.center=[16, 16, -2]", status=2)
+    assert "starts in a wall or a body at rest around (16, 16, -2)" in buried.stderr

@@ -17,7 +17,7 @@ TOWED = """
 """
 SLIDING = "boundary.ymin.velocity=[-0.02, 0]", "boundary.ymax.velocity=[-0.02, 0]"
 
-# A paddle through a periodic face and a slip face, and free bodies that meet it, a post and the floor.
+# A paddle through a periodic face and a slip face, and free bodies on a post and on the floor.
 BUSY = """
     domain.cells = [30, 26, 24]
     fluid = { viscosity = 0.03, gravity = [0, 0, -4e-4], acceleration = [1e-5, 0, 0] }
@@ -76,7 +76,9 @@ def test_a_towed_disc_feels_a_smooth_force_as_if_the_walls_slid(job, height, err
     assert disc["cd_mean"] == pytest.approx(body(resting, "disc")["cd_mean"], rel=error)
     assert disc["cd_max"] - disc["cd_min"] < -0.01 * disc["cd_mean"]
     assert disc["position"] == pytest.approx([190, height])
-    assert disc["velocity"] == pytest.approx([0.02, 0]) and disc["peak_speed"] == pytest.approx(0.02)
+    assert disc["velocity"] == pytest.approx([0.02, 0]) and disc["peak_speed"] == pytest.approx(
+        0.02
+    )
     assert disc["power_mean"] == pytest.approx(-disc["cd_mean"] * 0.02**3 * 8, rel=1e-4)
     y, x = np.mgrid[:40, :120] + 0.5
     assert np.array_equal(towed.last()["label"][0], np.hypot(x - 70, y - height) <= 8)
@@ -91,12 +93,12 @@ def test_a_turning_cylinder_has_couette_s_torque(job):
         lbm.tau = 1.1
         time.steps = 2500
         geometry = [
-          { name = "inner", shape = "sphere", center = [32.2, 31.9], radius = 14, motion.rotate = "0.1 * t" },
+          { name = "inner", shape = "sphere", center = [32.2, 31.9], radius = 14 },
           { shape = "sphere", center = [32.2, 31.9], radius = 30, invert = true },
         ]
         """,
     )
-    assert case.run().stderr == ""
+    assert case.run("geometry.0.motion.rotate=0.1 * t").stderr == ""
     omega = np.radians(0.1)
     torque = -4 * np.pi * 0.2 * omega / (14**-2 - 30**-2)
     inner = body(case, "inner")

@@ -74,15 +74,17 @@ def test_a_flow_with_a_body(job, dimensions, precision):
 
 
 def test_a_moving_surface_beside_one_at_rest(job):
-    moving = "shape='sphere', center=[1.4, 0.45, 0.35], radius=0.3, motion.translate=['t / 9', 0, 0]"
+    still = "{shape='sphere', center=[0.6, 0.4, 0.3], radius=0.2}"
+    moving = "{shape='sphere', center=[1.4, 0.45, 0.35], radius=0.3}"
+    path = "geometry.1.motion.translate=['t / 19', 0, 0]"
     case = job("lbm")
-    case.run(f"geometry.1={{{moving}}}", "output.snapshot_every=10")
+    case.run(f"geometry=[{still}, {moving}]", path, "output.snapshot_every=10")
     series = list(read_series(case, "surfaces.xmf2"))
     assert len(series) == 3
     for time, points, arrays in series:
         moves = arrays["velocity"][:, 0] > 0
         assert np.array_equal(np.isnan(arrays["pressure"]), moves)
-        arms = points.T[moves] - [1.4 + time / 9, 0.45, 0.35]
+        arms = points.T[moves] - [1.4 + time / 19, 0.45, 0.35]
         assert np.linalg.norm(arms, axis=1) == pytest.approx(0.3, abs=0.015)
 
 

@@ -98,6 +98,12 @@ void check_settings(const lbm::Settings& settings) {
     require(own.kind != lbm::FaceKind::wall || own.velocity[axis_of(face)].is_zero(),
             fmt::format("the wall {} may only move along itself", face_names[face]));
   }
+  for (const lbm::Body& body : settings.bodies) {
+    require(body.shape.moves == body.motion.has_value(),
+            "a body with a motion, and no other, must have a shape that moves");
+    require(!body.motion || (!body.shape.is_inverted && settings.precision != Precision::float16),
+            "a body that moves cannot be inverted, or in half precision");
+  }
   for (const lbm::Opening& opening : settings.openings) {
     require(opening.kind != lbm::OpeningKind::flow_rate || opening.section != nullptr,
             "an opening with a flow rate needs its section");

@@ -148,7 +148,7 @@ class FlowSolver : public Solver {
       };
     }
     for (const auto& absorber : absorbers_) list.push_back(absorber.state());
-    if (moving_) list.push_back(moving_->state());
+    if (moving_) std::ranges::move(moving_->state(), std::back_inserter(list));
     return with_averages(list);
   }
 

@@ -110,6 +110,7 @@ Coupling read_coupling(deck::Deck& deck, const Keys& keys, const diffusion::Prob
   Coupling coupling{deck.get(keys.every)};
   if (coupling.every > 100) deck.refuse(keys.every.path, "must be 100 or less");
   const auto [background, start, levels] = diffusion::named_values(deck, problem);
+  coupling.has_levels = levels.least <= levels.greatest;
   // A start only counts where nothing else sets a span.
   coupling.span = levels.greatest > levels.least ? levels.greatest - levels.least
                                                  : std::max(start.greatest, levels.greatest) -
@@ -141,6 +142,16 @@ void describe(const lbm::Problem& flow, const diffusion::Settings& settings,
                            coupling.span > 0 ? coupling.span : 1);
   }
   plan.description.push_back(numbers);
+  const double layer =
+      flow.reference.length / flow.grid.spacing[0] /
+      std::pow(rayleigh_number(flow, settings, coupling.expansion) * coupling.span, 0.25);
+  if (coupling.has_levels && layer < 0.9) {
+    plan.warnings.push_back(
+        fmt::format("the layers that buoyancy drives along walls are about {:.2g} cells thick, too "
+                    "thin for the heat "
+                    "that crosses them; refine the grid until they have two",
+                    layer));
+  }
 
   const double diffusive = diffusion::diffusive_limits(settings).monotone;
   const double advective = flow.grid.spacing[0] / (2 * flow.reference.top_speed);

@@ -10,7 +10,8 @@ struct Coupling {
   std::int64_t every = 1;
   double expansion = 0;
   double reference = 0;
-  double span = 0;  // of the values that the deck names
+  double span = 0;          // of the values that the deck names
+  bool has_levels = false;  // some are given on faces or bodies
 };
 
 diffusion::Problem read_problem(deck::Deck& deck, const lbm::Keys& keys, const lbm::Problem& flow,

@@ -1,9 +1,8 @@
 #include "kernos/cases/lbm/motion_checks.hpp"
 
-#include <fmt/format.h>
-
 #include "kernos/cases/lbm/motion_keys.hpp"
 #include "kernos/cases/scene/geometry_checks.hpp"
+#include "kernos/cases/scene/grid_text.hpp"
 #include "kernos/lbm/moving/pose.hpp"
 #include "kernos/ranks/ranks.hpp"
 
@@ -52,34 +51,67 @@ void check_part(const deck::Deck& deck, const Problem& problem, const Part& part
     plan.warnings.push_back(warning);
 }
 
-// The first of some times at which more or less of a body's surface is in the fluid than at the
-// start. A shaft may turn in a wall, but no body can push into one.
-std::optional<double> time_of_collision(const Settings& settings, const Obstacles& obstacles,
-                                        const Part& part, double end) {
-  constexpr int times_tried = 211;
-  const Grid& grid = settings.grid;
+// The share of a part's surface that lies in this rank's fluid, from a sample.
+double wet_share(const Part& part, const Pose& pose, const Grid& grid, const Obstacles& obstacles) {
   const MovingParts& moving = *obstacles.moving;
-  const Motion& motion = settings.bodies[part.body].motion.value();
   const int first = moving.chunks[part.first_chunk].begin;
   const int count = moving.chunks[part.end_chunk - 1].end - first - part.inner_markers;
-  std::vector<double> in_fluid(times_tried + 1);
+  const int stride = count / 3000 + 1;
+  double wet = 0;
+  for (int k = first; k < first + count; k += stride) {
+    const Vector3 at = plus(pose.centre, pose.turned(moving.markers[k].arm));
+    const Index3 cell =
+        grid.wrapped({std::llround(at[0]), std::llround(at[1]), std::llround(at[2])});
+    if (grid.owned.contains(cell) && obstacles.labels(cell) == 0) ++wet;
+  }
+  return wet * stride / count;
+}
+
+// A shaft may turn in a wall, but no body can push into one.
+void check_path(const deck::Deck& deck, const Problem& problem, const Obstacles& obstacles,
+                const Part& part, cases::Plan& plan) {
+  constexpr int times_tried = 211;
+  const double interval = static_cast<double>(plan.steps) * plan.dt / times_tried;
+  const Motion& motion = problem.settings.bodies[part.body].motion.value();
+  const std::string& name = problem.bodies.names[part.body];
+  std::vector<double> wet(times_tried + 1);
   for (int n = 0; n <= times_tried; ++n) {
-    const Pose pose = placed_by(part, grid.spacing[0], [&](int k) {
-      return (k < 3 ? motion.translate : motion.rotate)[k % 3]({}, end * n / times_tried);
+    const Pose pose = placed_by(part, problem.grid.spacing[0], [&](int k) {
+      return (k < 3 ? motion.translate : motion.rotate)[k % 3]({}, n * interval);
     });
-    const int stride = count / 3000 + 1;
-    for (int k = first; k < first + count; k += stride) {
-      const Vector3 at = plus(pose.centre, pose.turned(moving.markers[k].arm));
-      const Index3 cell =
-          grid.wrapped({std::llround(at[0]), std::llround(at[1]), std::llround(at[2])});
-      if (grid.owned.contains(cell) && obstacles.labels(cell) == 0) in_fluid[n] += stride;
-    }
+    wet[n] = wet_share(part, pose, problem.grid, obstacles);
   }
-  ranks::sum(in_fluid);
-  for (int n = 1; n <= times_tried; ++n) {
-    if (std::abs(in_fluid[n] - in_fluid[0]) > 0.08 * count) return end * n / times_tried;
+  ranks::sum(wet);
+  if (wet[0] == 0)
+    deck.refuse(entry_of(part.body),
+                fmt::format("('{}') starts where there is no fluid; check its place", name));
+  const auto changed =
+      std::ranges::find_if(wet, [&](double share) { return std::abs(share - wet[0]) > 0.08; });
+  if (changed == wet.end()) return;
+  plan.warnings.push_back(
+      fmt::format("{} takes '{}' through a face or a body at rest by t = {:.4g}, where the fluid "
+                  "cannot follow; "
+                  "give it room, make the faces periodic, or end sooner",
+                  deck.quote(entry_of(part.body) + ".motion"), name,
+                  static_cast<double>(changed - wet.begin()) * interval));
+}
+
+// A contact can only push out what is mostly outside.
+void refuse_buried(const deck::Deck& deck, const Problem& problem, const Obstacles& obstacles) {
+  const std::vector<Part>& parts = obstacles.moving->parts;
+  std::vector<double> wet(parts.size());
+  for (std::size_t k = 0; k < parts.size(); ++k)
+    wet[k] = wet_share(parts[k], {parts[k].home, diagonal(1)}, problem.grid, obstacles);
+  ranks::sum(wet);
+  for (std::size_t k = 0; k < parts.size(); ++k) {
+    if (!parts[k].is_free() || wet[k] > 0.45) continue;
+    const Vector3 at =
+        plus(problem.grid.centre(Index3{}), times(parts[k].home, problem.grid.spacing[0]));
+    deck.refuse(entry_of(parts[k].body),
+                fmt::format("is free, but starts in a wall or a body at rest around ({:.5g}); move "
+                            "it into the fluid",
+                            fmt::join(cases::leading(at, problem.grid), ", ")));
   }
-  return std::nullopt;
 }
 
 }  // namespace
@@ -106,16 +138,9 @@ void check_motions(const deck::Deck& deck, const Problem& problem, const Obstacl
   for (std::size_t k = 0; k < moving.parts.size(); ++k) {
     const Part& part = moving.parts[k];
     check_part(deck, problem, part, moving.shapes[k], plan);
-    if (part.is_free()) continue;
-    const auto time =
-        time_of_collision(settings, obstacles, part, static_cast<double>(plan.steps) * plan.dt);
-    if (!time) continue;
-    plan.warnings.push_back(fmt::format(
-        "{} takes '{}' through a face or a body at rest by t = {:.4g}, where the fluid cannot "
-        "follow; "
-        "give it room, make the faces periodic, or end sooner",
-        deck.quote(entry_of(part.body) + ".motion"), problem.bodies.names[part.body], *time));
+    if (!part.is_free()) check_path(deck, problem, obstacles, part, plan);
   }
+  refuse_buried(deck, problem, obstacles);
   for (int k = 0; k < std::ssize(settings.bodies); ++k) {
     const std::optional<Motion>& motion = settings.bodies[k].motion;
     if (!motion) continue;

@@ -106,7 +106,8 @@ void Window::add_results(cases::Json& results) const {
     if (problem_.settings.bodies[body].motion)
       entry["power_mean"] = power_sums_[body] / static_cast<double>(forces_[body][0].count);
     entry["frequency"] = entry["strouhal"] = nullptr;
-    if (!lift.period) continue;
+    // A moving body's lift has a ripple from the cells that it crosses.
+    if (!lift.period || (*lift.period < 6 && problem_.settings.bodies[body].motion)) continue;
     const double frequency = 1 / (*lift.period * interval);
     entry["frequency"] = frequency;
     if (reference.velocity) entry["strouhal"] = frequency * reference.length / *reference.velocity;
@@ -116,7 +117,7 @@ void Window::add_results(cases::Json& results) const {
 void Window::add_warnings(cases::Report& report) const {
   for (std::size_t body = 0; count_ > 0 && body < forces_.size(); ++body) {
     const std::optional<double> period = drag_and_lift(body)[1].period;
-    if (!period || *period >= 6) continue;
+    if (!period || *period >= 6 || problem_.settings.bodies[body].motion) continue;
     report.warnings.emplace(
         "samples", fmt::format("the lift on '{}' has only {:.2g} samples a period, too few to "
                                "trust its Strouhal number and "

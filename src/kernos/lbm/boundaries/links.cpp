@@ -177,7 +177,8 @@ class LinkFinder {
   Units units_{settings_};
   Layout layout_{grid_, bytes_of(settings_.precision)};
   std::span<const Direction> directions_ = directions_of(settings_.lattice);
-  bool any_moves_ = std::ranges::any_of(settings_.bodies, &Body::moves);
+  bool any_moves_ = std::ranges::any_of(
+      settings_.bodies, [](const Body& body) { return body.moves() && !body.motion; });
   std::vector<Links> groups_;
 };
 

@@ -1,6 +1,7 @@
 // The immersed boundary: markers read the flow around them and push it, through the kernel of
 // Roma, Peskin and Berger (1999). The force is direct, and scaled by how much of it comes back to
-// the marker. So it leaves no slip without iterating, however the markers crowd.
+// the marker. That leaves no slip where it is smooth, however the markers crowd. What it falls
+// short by elsewhere, as at a sharp edge, is added in the next step in place of iterating.
 #pragma once
 
 #include "kernos/lbm/moving/band.hpp"
@@ -48,6 +49,7 @@ struct Markers {
   const Marker* list;
   const PartState* states;
   Reading* readings;
+  Vector3* shortfalls;  // of velocity; like a reading, the part from this rank's cells
 
   KERNOS_INLINE void list_cell(unsigned offset) const {
     band.offsets[Kokkos::atomic_fetch_add(band.count, 1U)] = offset;
@@ -64,10 +66,8 @@ struct Markers {
   }
 
   KERNOS_INLINE void read(std::int64_t k) const {
-    // Terms on one grid of digits add up exactly, however the ranks share them.
-    const auto term = [](double value) { return value + 1536 - 1536; };
     const Marker marker = list[k];
-    Reading sums{};
+    Reading sums{0, 0, times(shortfalls[k], -1)};
     visit_around(states[marker.part].now, marker, [&](unsigned offset, double share) {
       const unsigned entry = band.map[offset];
       if (entry == 0) return;
@@ -104,8 +104,7 @@ struct Markers {
     const Marker marker = list[k];
     if (marker.is_inside) return;
     const Pose& pose = states[marker.part].pushing;
-    const Vector3 force = times(readings[k].slip(pose.velocity_at(pose.turned(marker.arm))),
-                                -readings[k].gain() * Band::push_scale);
+    const Vector3 force = times(force_of(k), Band::push_scale);
     visit_around(pose, marker, [&](unsigned offset, double share) {
       const unsigned entry = band.map[offset];
       for (int axis = 0; axis < 3; ++axis) {
@@ -115,7 +114,35 @@ struct Markers {
     });
   }
 
+  // Once all have spread. A little is forgotten, or forces that cancel could grow without end.
+  KERNOS_INLINE void find_shortfall(std::int64_t k) const {
+    constexpr double kept = 0.9;
+    const Marker marker = list[k];
+    if (marker.is_inside) return;
+    const Vector3 force = force_of(k);
+    Vector3 sum{};
+    visit_around(states[marker.part].pushing, marker, [&](unsigned offset, double share) {
+      const unsigned entry = band.map[offset];
+      if (entry == 0) return;
+      const Band::Push push = band.pushes[entry - 1];
+      for (int axis = 0; axis < 3; ++axis) {
+        sum[axis] += term(kept / 2 * share *
+                          (band.cells[entry - 1].weight * force[axis] -
+                           value_of(push.momentum[axis]) / Band::push_scale));
+      }
+    });
+    shortfalls[k] = sum;
+  }
+
  private:
+  // Terms on one grid of digits add up exactly, however the ranks share them.
+  KERNOS_INLINE static double term(double value) { return value + 1536 - 1536; }
+
+  KERNOS_INLINE Vector3 force_of(std::int64_t k) const {
+    const Pose& pose = states[list[k].part].pushing;
+    return times(readings[k].slip(pose.velocity_at(pose.turned(list[k].arm))), -readings[k].gain());
+  }
+
   // The three cells nearest to a place on an axis. One that this rank does not own has no share.
   struct Line {
     std::array<unsigned, 3> indices{};

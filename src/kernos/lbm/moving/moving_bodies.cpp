@@ -27,6 +27,35 @@ std::vector<PartState> first_states(const Settings& settings, const std::vector<
   return states;
 }
 
+// For rows of doubles.
+template <class Row>
+std::vector<Row> summed_over_ranks(const Array<Row>& own) {
+  std::vector<Row> all = to_host(own);
+  ranks::sum(
+      std::span(reinterpret_cast<double*>(all.data()), all.size() * sizeof(Row) / alignof(Row)));
+  return all;
+}
+
+// Rows of doubles for a checkpoint: it gets `saved`, and gives them back to `target` unless that is
+// null.
+template <class Row>
+FieldAccess list_of_rows(const std::string& name, std::vector<Row> saved, Row* target) {
+  const auto rows = std::make_shared<const std::vector<Row>>(std::move(saved));
+  return {name,
+          Element::float64,
+          sizeof(Row) / alignof(Row),
+          [rows](const Box& box, void* to) {
+            std::copy_n(&(*rows)[box.low[0]], box.size(), static_cast<Row*>(to));
+          },
+          [target](const Box& box, const void* source) {
+            if (target != nullptr)
+              copy_beside_kernels(source, box.size() * sizeof(Row), target + box.low[0]);
+          },
+          {},
+          {{}, {std::ssize(*rows), 1, 1}},
+          true};
+}
+
 }  // namespace
 
 // It owns their arrays and orders their kernels.
@@ -36,7 +65,7 @@ class ImmersedBodies final : public MovingBodies {
 
   std::vector<BodyMotion> motions(std::int64_t step) const override;
   FieldAccess with_labels(FieldAccess labels, std::int64_t step) const override;
-  FieldAccess state() override;
+  std::vector<FieldAccess> state() override;
 
   // Public only because nvcc wants that of a function with a kernel in it.
   void begin() const;
@@ -61,6 +90,7 @@ class ImmersedBodies final : public MovingBodies {
   Array<PartState> states_;
   Array<Marker> markers_;
   Array<Reading> readings_;
+  Array<Vector3> shortfalls_;
   Array<Chunk> chunks_;
   Array<MarkerSums> chunk_sums_;
   Array<Facet> facets_;
@@ -86,6 +116,7 @@ ImmersedBodies::ImmersedBodies(const Settings& settings,
       states_(to_device("kernos::lbm::part_states", first_states(settings, host_->parts))),
       markers_(to_device("kernos::lbm::markers", host_->markers)),
       readings_(allocate<Reading>("kernos::lbm::readings", std::ssize(markers_))),
+      shortfalls_(allocate_zeros<Vector3>("kernos::lbm::shortfalls", std::ssize(markers_))),
       chunks_(to_device("kernos::lbm::chunks", host_->chunks)),
       chunk_sums_(allocate<MarkerSums>("kernos::lbm::chunk_sums", std::ssize(chunks_))),
       facets_(to_device("kernos::lbm::facets", host_->facets)),
@@ -107,7 +138,7 @@ ImmersedBodies::ImmersedBodies(const Settings& settings,
 }
 
 Markers ImmersedBodies::markers() const {
-  return {grid_, band_, markers_.data(), states_.data(), readings_.data()};
+  return {grid_, band_, markers_.data(), states_.data(), readings_.data(), shortfalls_.data()};
 }
 
 Dynamics ImmersedBodies::dynamics(bool is_measured) const {
@@ -154,16 +185,14 @@ void ImmersedBodies::find_forces(std::int64_t step, bool is_measured) const {
   static const std::string summing = "kernos::lbm::sum_markers";
   static const std::string moving = "kernos::lbm::move_bodies";
   static const std::string spreading = "kernos::lbm::spread_forces";
+  static const std::string checking = "kernos::lbm::find_shortfalls";
   is_measured = is_measured || has_free_parts_;
   const Markers kernel = markers();
   for_each_index(
       reading, std::ssize(markers_), KOKKOS_LAMBDA(std::int64_t k) { kernel.read(k); });
   // Every rank holds all bodies, and reads the cells that it owns.
-  if (ranks::count() > 1) {
-    std::vector<Reading> all = to_host(readings_);
-    ranks::sum(std::span(&all[0].wetness, all.size() * sizeof(Reading) / sizeof(double)));
-    copy_to_device(all.data(), std::ssize(all), readings_);
-  }
+  if (ranks::count() > 1)
+    copy_to_device(summed_over_ranks(readings_).data(), std::ssize(readings_), readings_);
   const Chunk* const chunks = chunks_.data();
   MarkerSums* const sums = chunk_sums_.data();
   for_each_index(
@@ -176,6 +205,8 @@ void ImmersedBodies::find_forces(std::int64_t step, bool is_measured) const {
       KOKKOS_LAMBDA(std::int64_t k) { laws.advance(k, static_cast<double>(step)); });
   for_each_index(
       spreading, std::ssize(markers_), KOKKOS_LAMBDA(std::int64_t k) { kernel.spread(k); });
+  for_each_index(
+      checking, std::ssize(markers_), KOKKOS_LAMBDA(std::int64_t k) { kernel.find_shortfall(k); });
 }
 
 void ImmersedBodies::find_contacts() const {
@@ -239,22 +270,10 @@ FieldAccess ImmersedBodies::with_labels(FieldAccess labels, std::int64_t step) c
   return labels;
 }
 
-FieldAccess ImmersedBodies::state() {
-  const auto bytes_in = [](const Box& box) { return box.size() * std::int64_t{sizeof(PartState)}; };
-  return {"moving_bodies",
-          Element::float64,
-          sizeof(PartState) / sizeof(double),
-          [states = states_, bytes_in](const Box& box, void* target) {
-            wait_for_device();
-            copy_beside_kernels(states.data() + box.low[0], bytes_in(box), target);
-          },
-          [states = states_, bytes_in](const Box& box, const void* source) {
-            wait_for_device();
-            copy_beside_kernels(source, bytes_in(box), states.data() + box.low[0]);
-          },
-          {},
-          {{}, {std::ssize(states_), 1, 1}},
-          true};
+std::vector<FieldAccess> ImmersedBodies::state() {
+  return {list_of_rows("moving_bodies", to_host(states_), states_.data()),
+          list_of_rows("shortfalls", summed_over_ranks(shortfalls_),
+                       ranks::is_first() ? shortfalls_.data() : nullptr)};
 }
 
 std::unique_ptr<MovingBodies> make_moving_bodies(const Settings& settings,

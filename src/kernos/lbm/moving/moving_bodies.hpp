@@ -23,7 +23,7 @@ class MovingBodies {
   virtual std::vector<BodyMotion> motions(std::int64_t step) const = 0;
   // Paints the bodies into the labels of those at rest.
   virtual FieldAccess with_labels(FieldAccess labels, std::int64_t step) const = 0;
-  virtual FieldAccess state() = 0;
+  virtual std::vector<FieldAccess> state() = 0;  // all ranks call it
 
  private:
   virtual Band find_band() = 0;

@@ -219,7 +219,7 @@ std::uint64_t MovingParts::fingerprint() const {
 }
 
 std::int64_t MovingParts::device_bytes(const Grid& grid) const {
-  return 4 * grid.owned.size() + 68 * most_cells + 72 * std::ssize(markers) +
+  return 4 * grid.owned.size() + 68 * most_cells + 96 * std::ssize(markers) +
          1000 * std::ssize(parts) + 26 * std::ssize(facets) + 4 * std::ssize(nearest_facets);
 }
 

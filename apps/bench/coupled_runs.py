@@ -1,6 +1,6 @@
 """Times flows with moving bodies and with heat through their decks, and prints a table.
 
-python3 apps/bench/coupled.py build/bin [--side 256] [--steps 1000] [CASE...]
+python3 apps/bench/coupled_runs.py build/bin [--side 256] [--steps 1000] [CASE...]
 """
 
 import argparse
