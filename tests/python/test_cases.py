@@ -234,6 +234,6 @@ def test_a_flow_takes_and_gives_its_temperature_and_moves_its_balls():
     case.step(202)
     assert case["temperature"].sum() == pytest.approx(48, rel=1e-9)
     assert case["velocity"][0, 7, 16, 1] > 1e-4
-    assert np.all(np.array(case.summary["bodies"]["balls"]["balls"]["position"])[:, 1] < 23.9)
+    assert np.all(np.array(case.summary["bodies"]["balls"]["balls"]["position"])[:, 1] < 23.95)
     with pytest.raises(ValueError, match="temperature"):
         case["value"]

@@ -15,6 +15,7 @@ struct LeakSums {
   const Real* gains;
   const Real* start;
   const Real* staged;
+  double level;  // that values are counted from, so that their squares keep their digits
 
   KERNOS_INLINE std::int64_t count() const { return divide_up<std::int64_t>(layout.size, at_once); }
 
@@ -35,8 +36,9 @@ struct LeakSums {
 
   KERNOS_INLINE void add(std::int64_t offset, unsigned bits, const Vector3& values,
                          Sums& partial) const {
-    const auto [gain, value, later] = values;
-    const double middle = (value + later) / 2;
+    const double gain = values[0];
+    const double value = values[1] - level;
+    const double middle = (value + (values[2] - level)) / 2;
     partial.sum[0] += gain;
     partial.sum[1] += gain * middle;
     if ((bits & is_on_open_bit) != 0) {
@@ -173,8 +175,10 @@ double LiveRates<Real>::set_eddies() const {
 
 template <class Real>
 Leak LiveRates<Real>::leak_between(const Real* start, const Real* staged) const {
-  const LeakSums<Real> kernel{model_.layout(), rates_, passages_.data(),
-                              gains_.data(),   start,  staged};
+  const double first = settings_.initial_value(settings_.grid.centre(Index3{}), 0);
+  const double level = std::isfinite(first) ? first - static_cast<double>(model_.view().datum) : 0;
+  const LeakSums<Real> kernel{model_.layout(), rates_, passages_.data(), gains_.data(), start,
+                              staged,          level};
   const auto total = reduce_indices<typename LeakSums<Real>::Sums>("kernos::diffusion::leak",
                                                                    kernel.count(), kernel)
                          .over_ranks();
@@ -183,6 +187,7 @@ Leak LiveRates<Real>::leak_between(const Real* start, const Real* staged) const 
   Leak leak{0, leaving > 0 ? left / leaving : sum / count, -total.maximum[0], total.maximum[1]};
   leak.rate = gained - leak.outlet * gain;
   leak.room = (leak.least + leak.greatest) * sum - squares - count * leak.least * leak.greatest;
+  for (double* const value : {&leak.outlet, &leak.least, &leak.greatest}) *value += level;
   return leak;
 }
 
