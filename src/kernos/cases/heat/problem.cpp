@@ -73,35 +73,35 @@ double diffusivity_of(const diffusion::Settings& settings) {
 
 }  // namespace
 
-diffusion::Problem read_problem(deck::Deck& deck, const lbm::Keys& all, const lbm::Problem& flow,
+diffusion::Problem read_problem(deck::Deck& deck, const lbm::Keys& keys, const lbm::Problem& flow,
                                 const cases::Context& context) {
-  const Keys& keys = all.heat;
-  refuse_what_cannot_carry(deck, keys, flow.settings);
+  refuse_what_cannot_carry(deck, keys.heat, flow.settings);
   diffusion::Problem problem;
-  static_cast<cases::Scene&>(problem) = scene_for_heat(deck, all, flow);
+  static_cast<cases::Scene&>(problem) = scene_for_heat(deck, keys, flow);
   diffusion::Settings& settings = problem.settings;
   settings.grid = flow.grid;
   settings.precision = context.precision;
   settings.dt = lbm::Units(flow.settings).time;
   problem.steps = flow.steps;
   diffusion::LiveFlow& live = settings.advection.emplace().live.emplace();
-  diffusion::read_medium(deck, keys.medium, context, problem);
+  diffusion::read_medium(deck, keys.heat.medium, context, problem);
 
   const diffusion::Material& fluid = settings.medium.materials[0];
   if (settings.medium.capacity_field || fluid.stores_unevenly())
     deck.refuse("heat", "needs one capacity for the whole fluid, and no melting in it");
   if (const double eddies = flow.settings.smagorinsky * flow.grid.spacing[0]; eddies > 0) {
     if (fluid.conductivity_law || fluid.takes_conductivity_field)
-      deck.refuse(all.smagorinsky.path, "needs a fluid whose own conductivity is a number");
-    live.eddy_factor = eddies * eddies / deck.get(keys.turbulent_prandtl);
+      deck.refuse(keys.smagorinsky.path, "needs a fluid whose own conductivity is a number");
+    live.eddy_factor = eddies * eddies / deck.get(keys.heat.turbulent_prandtl);
     settings.medium.has_eddies = true;
   }
   for (int face = 0; face < face_count; ++face) {
     if (!flow.settings.is_boundary(face)) continue;
     if (flow.settings.lets_flow_through(face)) live.open_faces |= bit_of(face);
-    diffusion::read_face(deck, keys.medium, face, read_face_type(deck, keys, flow, face), problem);
+    diffusion::read_face(deck, keys.heat.medium, face, read_face_type(deck, keys.heat, flow, face),
+                         problem);
   }
-  diffusion::finish_medium(deck, keys.medium, true, problem);
+  diffusion::finish_medium(deck, keys.heat.medium, true, problem);
   diffusion::check_formulas(deck, problem);
   return problem;
 }

@@ -8,8 +8,8 @@ namespace kernos::lbm {
 namespace {
 
 std::span<const BodyMotion> motions_of(int body, std::span<const BodyMotion> motions) {
-  const auto own = std::ranges::equal_range(motions, body, {}, &BodyMotion::body);
-  return {own.begin(), own.end()};
+  return {std::ranges::lower_bound(motions, body, {}, &BodyMotion::body),
+          std::ranges::upper_bound(motions, body, {}, &BodyMotion::body)};
 }
 
 // A list has its balls' means, the greatest of their peaks, and the sum of their powers.

@@ -222,7 +222,7 @@ Array<std::uint8_t> find_passages(const Settings& settings, const Layout& layout
   const Model<double> model(potential_problem(settings));
   const ModelView<double> view = model.view();
   const auto any_values = allocate_zeros<double>("kernos::diffusion::potential", view.layout.size);
-  const auto passages = allocate_zeros<std::uint8_t>("kernos::diffusion::passages", layout.size);
+  auto passages = allocate_zeros<std::uint8_t>("kernos::diffusion::passages", layout.size);
   unsigned open = 0;
   for (int face = 0; face < face_count; ++face)
     open |= settings.passes_flow(face) ? bit_of(face) : 0;

@@ -31,8 +31,8 @@ std::vector<PartState> first_states(const Settings& settings, const std::vector<
 template <class Row>
 std::vector<Row> summed_over_ranks(const Array<Row>& own) {
   std::vector<Row> all = to_host(own);
-  ranks::sum(
-      std::span(reinterpret_cast<double*>(all.data()), all.size() * sizeof(Row) / alignof(Row)));
+  ranks::sum(std::span(reinterpret_cast<double*>(all.data()),
+                       all.size() * sizeof(Row) / bytes_of(Element::float64)));
   return all;
 }
 
@@ -43,7 +43,7 @@ FieldAccess list_of_rows(const std::string& name, std::vector<Row> saved, Row* t
   const auto rows = std::make_shared<const std::vector<Row>>(std::move(saved));
   return {name,
           Element::float64,
-          sizeof(Row) / alignof(Row),
+          sizeof(Row) / bytes_of(Element::float64),
           [rows](const Box& box, void* to) {
             std::copy_n(&(*rows)[box.low[0]], box.size(), static_cast<Row*>(to));
           },
@@ -61,7 +61,7 @@ FieldAccess list_of_rows(const std::string& name, std::vector<Row> saved, Row* t
 // It owns their arrays and orders their kernels.
 class ImmersedBodies final : public MovingBodies {
  public:
-  ImmersedBodies(const Settings& settings, const std::shared_ptr<const MovingParts>& on_host);
+  ImmersedBodies(const Settings& settings, std::shared_ptr<const MovingParts> on_host);
 
   std::vector<BodyMotion> motions(std::int64_t step) const override;
   FieldAccess with_labels(FieldAccess labels, std::int64_t step) const override;
@@ -103,13 +103,12 @@ class ImmersedBodies final : public MovingBodies {
   Band band_;
 };
 
-ImmersedBodies::ImmersedBodies(const Settings& settings,
-                               const std::shared_ptr<const MovingParts>& on_host)
+ImmersedBodies::ImmersedBodies(const Settings& settings, std::shared_ptr<const MovingParts> on_host)
     : grid_(settings.grid),
       units_(settings),
       gravity_(times(settings.gravity, 1 / units_.acceleration)),
       acceleration_(settings.accelerations()),
-      host_(on_host),
+      host_(std::move(on_host)),
       has_free_parts_(settings.has_free_bodies()),
       formulas_(formulas_of_motion(settings)),
       parts_(to_device("kernos::lbm::parts", host_->parts)),
