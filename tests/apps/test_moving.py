@@ -1,5 +1,7 @@
 """Bodies that follow formulas of time."""
 
+import re
+
 import numpy as np
 import pytest
 from conftest import assert_same_bits, column, needs_mpi
@@ -155,6 +157,21 @@ def test_a_paddle_is_the_same_as_a_box_a_mesh_a_sliver_or_a_sheet(job):
     assert 0.7 * thick < thin < thick
     assert torque("shape='mesh', file='thin.stl'") == pytest.approx(thin, rel=0.01)
     assert torque("shape='mesh', file='sheet.stl', sheet=true") == pytest.approx(thin, rel=0.01)
+
+
+@pytest.mark.parametrize("thickness", [0.2, 3])
+def test_a_blade_s_force_follows_its_width_within_a_cell(job, thickness):
+    def drag(width):
+        case = job("lbm", TOWED)
+        low, high = [30, 20 - width / 2], [30 + thickness, 20 + width / 2]
+        blade = f"name='blade', shape='box', min={low}, max={high}, motion.translate=['0.02 * t', 0]"
+        case.deck.write_text(re.sub(r"geometry = .*", f"geometry = [{{{blade}}}]", TOWED))
+        case.run("time.steps=2500", "average.start=2000")
+        return -body(case, "blade")["cd_mean"]
+
+    # The same ten lines of cells meet the first four, and twelve the last.
+    gains = np.diff([drag(width) for width in (9.2, 9.7, 10.2, 10.7, 11.2)])
+    assert gains == pytest.approx(gains.mean(), rel=0.35)
 
 
 def test_turns_come_in_their_order_about_the_pivot(job):

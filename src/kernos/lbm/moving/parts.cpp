@@ -3,6 +3,7 @@
 #include <map>
 
 #include "kernos/core/hash.hpp"
+#include "kernos/lbm/moving/edges.hpp"
 #include "kernos/lbm/units.hpp"
 #include "kernos/ranks/ranks.hpp"
 
@@ -31,15 +32,18 @@ struct Mould {
   std::vector<Facet> facets;
 };
 
-// Markers lie inside the surface by the smear, but no deeper than the middle of a thin part.
+// Markers lie inside the surface by the smear. Those of a thin part's two sides stay apart, for a
+// single layer would hold only the mean of both sides' flows, and let them roll around its edges.
 Vector3 marker_at(const WallPoint& point, const geometry::Shape& solid, const Grid& grid,
                   double smear) {
   const auto at_depth = [&](double cells) {
     return minus(point.at, times(point.normal, cells * grid.spacing[0]));
   };
-  int eighths = 8;
-  while (eighths > 0 && !geometry::holds(solid, grid, at_depth(smear * eighths / 4))) --eighths;
-  return at_depth(smear * eighths / 8);
+  constexpr double least_gap = 0.5;
+  const double thick = 2 * smear + least_gap;
+  int parts = 16;
+  while (parts > 0 && !geometry::holds(solid, grid, at_depth(thick * parts / 16))) --parts;
+  return at_depth((thick * parts / 16 - least_gap) / 2);
 }
 
 Mould mould_of(const geometry::Shape& shape, const Skin& skin, const Settings& settings) {
@@ -53,14 +57,17 @@ Mould mould_of(const geometry::Shape& shape, const Skin& skin, const Settings& s
   Mould mould{{.volume = bulk.volume / grid.cell_volume(), .home = bulk.centre}, {}, {}};
   for (int row = 0; row < 3; ++row)
     mould.part.inertia[row] = times(bulk.inertia[row], 1 / (grid.cell_volume() * cell * cell));
-  const double smear = smear_of(settings);
+  std::vector<WallPoint> sites;
   for (const WallPoint& point : skin.points) {
     mould.facets.push_back({as_arm(arm_to(point.at)), as_arm(point.normal)});
     mould.part.reach = std::max(mould.part.reach, norm(arm_to(point.at)));
     // The lines that graze a surface would only crowd the markers.
-    if (point.share() < 0.999 * std::abs(point.normal[main_axis_of(point.normal)])) continue;
-    mould.markers.push_back({as_arm(arm_to(marker_at(point, solid, grid, smear))), 0, false});
+    if (point.share() >= 0.999 * std::abs(point.normal[main_axis_of(point.normal)]))
+      sites.push_back(point);
   }
+  const double smear = smear_of(settings);
+  for (const WallPoint& site : with_edges(std::move(sites), solid, grid, smear))
+    mould.markers.push_back({as_arm(arm_to(marker_at(site, solid, grid, smear))), 0, false});
   // No more than on the surface, so that the cost stays that of the surface.
   const auto wanted = static_cast<std::size_t>(mould.part.volume / (grid.dimensions == 3 ? 6 : 1));
   const std::size_t inner = std::min({wanted, mould.markers.size(), bulk.points.size()}) / 8 * 8;

@@ -5,12 +5,6 @@
 namespace kernos::lbm {
 namespace {
 
-bool spans(const geometry::Block& bounds, const Grid& grid, int axis) {
-  const double length = bounds.high[axis] - bounds.low[axis];
-  return axis >= grid.dimensions || std::isinf(length) ||
-         (grid.periodic[axis] && length >= grid.length(axis));
-}
-
 // With a layer of fluid around, unless the shape goes on.
 Box cells_around(const geometry::Block& bounds, const Grid& grid) {
   Box box = grid.domain();
@@ -131,6 +125,12 @@ double radical_inverse(int number, int base) {
 }
 
 }  // namespace
+
+bool spans(const geometry::Block& bounds, const Grid& grid, int axis) {
+  const double length = bounds.high[axis] - bounds.low[axis];
+  return axis >= grid.dimensions || std::isinf(length) ||
+         (grid.periodic[axis] && length >= grid.length(axis));
+}
 
 geometry::Shape standing(geometry::Shape shape) {
   shape.moves = false;

@@ -9,7 +9,10 @@ namespace kernos::lbm {
 // The shape itself, even if it is marked as moving.
 geometry::Shape standing(geometry::Shape shape);
 
-// Its bounds. They end with the domain where it is endless, or longer than a period.
+// Whether a shape with those bounds is endless along the axis, or longer than a period.
+bool spans(const geometry::Block& bounds, const Grid& grid, int axis);
+
+// Its bounds, which end with the domain along such an axis.
 geometry::Block extent_of(const geometry::Shape& shape, const Grid& grid);
 
 // Where the lines through the cells' centres meet the surface, also outside the domain.
