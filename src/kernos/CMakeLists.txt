@@ -26,11 +26,12 @@ kernos_unit(kernos_host solver_hosts
   linear/dense_inverse.cpp linear/lanczos_factor.cpp lbm/units.cpp lbm/boundaries/*.cpp
   lbm/readout/*.cpp lbm/storage/routes.cpp lbm/collisions/*.cpp lbm/moments/border_tables.cpp
   lbm/openings/*.cpp lbm/surfaces/net.cpp lbm/surfaces/wall_points.cpp
-  lbm/moving/edges.cpp lbm/moving/labels.cpp lbm/moving/parts.cpp lbm/moving/skin.cpp
+  lbm/moving/edges.cpp lbm/moving/labels.cpp lbm/moving/parts.cpp lbm/moving/skin.cpp lbm/two_fluids/gate_links.cpp
   diffusion/probes.cpp diffusion/time_step.cpp pairs/cell_grid.cpp pairs/lattice.cpp pairs/metric.cpp
   pairs/exclusions.cpp pairs/radial.cpp pairs/shell.cpp pairs/waves.cpp)
 
-kernos_library(kernels SOURCES lbm/solver_d3q27.cpp lbm/solver_d3q19.cpp USES kernos_host)
+kernos_library(kernels SOURCES lbm/solver_d3q27.cpp lbm/solver_d3q19.cpp lbm/two_fluids/solver.cpp
+               USES kernos_host)
 kernos_use_kokkos(kernos_kernels)
 kernos_unit(kernos_kernels device device/*.cpp cases/fields/*.cpp)
 kernos_unit(kernos_kernels lbm lbm/solver.cpp lbm/solver_d2q9.cpp lbm/storage/fluid_index.cpp
@@ -91,7 +92,8 @@ kernos_library(cases SOURCES api/solver_names.cpp USES kernos_deck kernos_solver
 kernos_unit(kernos_cases run
   cases/*.cpp cases/scene/*.cpp run/*.cpp api/case.cpp)
 kernos_unit(kernos_cases app api/app.cpp api/command_line.cpp)
-kernos_unit(kernos_cases lbm_case cases/lbm/*.cpp cases/heat/*.cpp cases/permeability/*.cpp)
+kernos_unit(kernos_cases lbm_case cases/lbm/*.cpp cases/heat/*.cpp cases/permeability/*.cpp
+  cases/two_fluids/*.cpp)
 kernos_unit(kernos_cases diffusion_case cases/diffusion/*.cpp)
 kernos_unit(kernos_cases pairs_case cases/pairs/*.cpp cases/pairs/sources/*.cpp)
 kernos_optimise(kernos_cases 1)

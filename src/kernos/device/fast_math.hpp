@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstdint>
 #include <limits>
+#include <numbers>
 
 #include "kernos/core/portable.hpp"
 
@@ -21,6 +22,31 @@ KERNOS_INLINE Real root_of_squares(Real squares) {
   }
 #endif
   return std::sqrt(squares);
+}
+
+// 1 / value, to the bit, for a size between 1e-37 and 1e37.
+template <class Real>
+KERNOS_INLINE Real reciprocal(Real value) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<Real, float>) {
+    float inverse = 0;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(value));
+    return fmaf(inverse, fmaf(-value, inverse, 1.0F), inverse);
+  }
+#endif
+  return 1 / value;
+}
+
+// The natural one of a positive number, to a few roundings. Unlike std::log it vectorises.
+KERNOS_INLINE float logarithm(float value) {
+  constexpr std::int32_t root_of_half = 0x3f3504f3;
+  const auto bits = std::bit_cast<std::int32_t>(value);
+  const std::int32_t exponent = (bits - root_of_half) >> 23;
+  const auto near_one = std::bit_cast<float>(bits - exponent * (1 << 23));
+  const float s = (near_one - 1) * reciprocal(near_one + 1);
+  const float series =
+      multiply_add(multiply_add(multiply_add(2.0F / 7, s * s, 0.4F), s * s, 2.0F / 3), s * s, 2.0F);
+  return multiply_add(static_cast<float>(exponent), std::numbers::ln2_v<float>, s * series);
 }
 
 // The whole part, kept between 0 and `most`, which is below 2^23.

@@ -35,7 +35,7 @@ struct Port {
   double rate = 0;  // the volume that enters in a unit of time, over the cell's
 };
 
-// A flow that another solver keeps changing; see Solver::velocity.
+// A flow that another solver keeps changing; see CarriedSolver.
 struct LiveFlow {
   unsigned open_faces = 0;  // as bits
   double eddy_factor = 0;   // the eddy diffusivity over the rate of strain

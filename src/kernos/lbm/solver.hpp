@@ -66,14 +66,20 @@ struct Buoyancy {
   Vector3 per_unit;
 };
 
-// With several ranks, all of them make each call.
-class Solver {
+// What probes need of a flow.
+class Sampler {
  public:
-  virtual ~Solver() = default;
+  virtual ~Sampler() = default;
 
+  virtual std::int64_t step() const = 0;
+  virtual std::vector<CellState> sample(const std::vector<Index3>& cells) = 0;
+};
+
+// With several ranks, all of them make each call.
+class Solver : public Sampler {
+ public:
   // May return before the device has finished.
   virtual void advance(std::int64_t steps) = 0;
-  virtual std::int64_t step() const = 0;
 
   virtual Measurement measure(bool with_sketch) const = 0;
   virtual FlowMeans means_in(const Box& box) const = 0;
@@ -87,7 +93,6 @@ class Solver {
   virtual void read_stresses(const Index3* cells, std::int64_t count, CellStress* to) const = 0;
   // Whether that works now. A flow that was restored from moments must take a step first.
   virtual bool knows_stresses() const { return true; }
-  virtual std::vector<CellState> sample(const std::vector<Index3>& cells) = 0;
 
   // Needs Settings::averages_fields. `count` includes this sample.
   virtual void add_to_averages(std::int64_t count) = 0;

@@ -28,7 +28,8 @@ std::map<std::int64_t, Path> OutputFolder::numbered_files(const std::string& ste
 
 std::vector<Path> OutputFolder::written_at_the_end() const {
   std::vector<Path> files{summary(),       lines(),       slice_picture(),
-                          force_picture(), point_index(), breakthrough_picture()};
+                          force_picture(), point_index(), breakthrough_picture(),
+                          fluids_picture()};
   for (const char* name : {"histogram", "correlation", "structure_factor", "clusters"})
     files.insert(files.end(), {table(name), picture(name)});
   return files;

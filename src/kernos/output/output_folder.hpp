@@ -24,6 +24,7 @@ class OutputFolder {
   Path lines() const { return path_ / "lines.csv"; }
   Path slice_picture() const { return path_ / "slice.png"; }
   Path force_picture() const { return path_ / "forces.png"; }
+  Path fluids_picture() const { return path_ / "fluids.png"; }
   Path breakthrough_picture() const { return path_ / "breakthrough.png"; }
   Path stop_file() const { return path_ / "STOP"; }
   Path lock() const { return path_ / ".lock"; }

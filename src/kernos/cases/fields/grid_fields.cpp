@@ -172,6 +172,34 @@ class FlowFields final : public GridFields {
   lbm::LatticeKind lattice_;
 };
 
+class TwoFluidFields final : public GridFields {
+ public:
+  TwoFluidFields(two_fluids::Solver& solver, FieldAccess label, const Grid& grid)
+      : GridFields(grid), solver_(solver), label_(std::move(label)) {}
+
+  void write(const std::string& name, Element element, const void* source) override {
+    const FieldAccess field = access(name);
+    if (name == label_.name) refuse_writing(name);
+    with_reals(element, source, [&](const auto* values) {
+      write_whole(field, domain_, {0},
+                  checked_copy(name, values, domain_.size() * field.components));
+    });
+    field.share();
+  }
+
+ private:
+  std::vector<FieldAccess> all() const override {
+    std::vector<FieldAccess> list = solver_.fields();
+    list.push_back(label_);
+    return list;
+  }
+
+  std::optional<Index3> diverged_cell() const override { return solver_.measure().diverged_cell; }
+
+  two_fluids::Solver& solver_;
+  FieldAccess label_;
+};
+
 class ListedFields final : public GridFields {
  public:
   ListedFields(std::vector<FieldAccess> list, const Grid& grid)
@@ -200,6 +228,10 @@ std::unique_ptr<Fields> fields_of(diffusion::Solver& solver, const diffusion::Se
 
 std::unique_ptr<Fields> fields_of(lbm::Solver& solver, const lbm::Settings& settings) {
   return std::make_unique<FlowFields>(solver, settings);
+}
+
+std::unique_ptr<Fields> fields_of(two_fluids::Solver& solver, FieldAccess label, const Grid& grid) {
+  return std::make_unique<TwoFluidFields>(solver, std::move(label), grid);
 }
 
 FieldAccess byte_field(const std::string& name, std::function<int(const Index3&)> value_of) {

@@ -3,12 +3,13 @@
 
 #include "kernos/cases/fields/fields.hpp"
 #include "kernos/diffusion/solver.hpp"
-#include "kernos/lbm/solver.hpp"
+#include "kernos/lbm/two_fluids/solver.hpp"
 
 namespace kernos::cases {
 
 std::unique_ptr<Fields> fields_of(diffusion::Solver& solver, const diffusion::Settings& settings);
 std::unique_ptr<Fields> fields_of(lbm::Solver& solver, const lbm::Settings& settings);
+std::unique_ptr<Fields> fields_of(two_fluids::Solver& solver, FieldAccess label, const Grid& grid);
 // Those of a list, which can only be read.
 std::unique_ptr<Fields> fields_of(std::vector<FieldAccess> list, const Grid& grid);
 

@@ -63,7 +63,7 @@ std::string read_face_type(deck::Deck& deck, const Keys& keys, const lbm::Proble
   return *type;
 }
 
-// The least, if it differs by axis or follows a law.
+// The least of the axes'. A law counts with its greatest conductivity.
 double diffusivity_of(const diffusion::Settings& settings) {
   const diffusion::Material& fluid = settings.medium.materials[0];
   return *std::min_element(fluid.conductivity.begin(),

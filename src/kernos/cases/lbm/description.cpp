@@ -81,6 +81,22 @@ std::optional<std::string> mach_warning(const Settings& settings, double speed) 
       speed, mach);
 }
 
+void describe_scene(const Problem& problem, std::vector<std::string>& lines) {
+  const Settings& settings = problem.settings;
+  const Grid& grid = settings.grid;
+  if (problem.is_fitted)
+    lines[0] +=
+        fmt::format("; the origin is [{:.6g}]", fmt::join(cases::leading(grid.origin, grid), ", "));
+  std::ranges::move(cases::describe_meshes(problem.bodies), std::back_inserter(lines));
+  for (std::size_t k = 0; k < settings.openings.size(); ++k) {
+    const Opening& opening = settings.openings[k];
+    lines.push_back(fmt::format(
+        "the opening '{}' is at [{:.5g}]{}", problem.opening_names[k],
+        fmt::join(cases::leading(opening.centre, grid), ", "),
+        opening.section ? fmt::format(", of area {:.5g}", opening.section->area()) : ""));
+  }
+}
+
 std::vector<std::string> describe(const Problem& problem) {
   const Settings& settings = problem.settings;
   const Reference& reference = problem.reference;
@@ -102,17 +118,7 @@ std::vector<std::string> describe(const Problem& problem) {
         fmt::format(", speed {:.4g} (Mach {:.3g})", reference.top_speed / units.velocity,
                     mach_number(settings, reference.top_speed));
   }
-  if (problem.is_fitted)
-    lines[0] +=
-        fmt::format("; the origin is [{:.6g}]", fmt::join(cases::leading(grid.origin, grid), ", "));
-  std::ranges::move(cases::describe_meshes(problem.bodies), std::back_inserter(lines));
-  for (std::size_t k = 0; k < settings.openings.size(); ++k) {
-    const Opening& opening = settings.openings[k];
-    lines.push_back(fmt::format(
-        "the opening '{}' is at [{:.5g}]{}", problem.opening_names[k],
-        fmt::join(cases::leading(opening.centre, grid), ", "),
-        opening.section ? fmt::format(", of area {:.5g}", opening.section->area()) : ""));
-  }
+  describe_scene(problem, lines);
   if (settings.bodies.empty()) return lines;
   lines.push_back(reference.force
                       ? fmt::format("Cd along ({:.3g}) and Cl along ({:.3g}), on area {:.6g}",

@@ -7,6 +7,8 @@
 namespace kernos::lbm {
 
 std::vector<std::string> describe(const Problem& problem);
+// The part of that on the origin, the meshes and the openings. The first line is the grid's.
+void describe_scene(const Problem& problem, std::vector<std::string>& lines);
 // Adds to a plan that has the porosity.
 void describe_obstacles(const Problem& problem, const Obstacles& obstacles, cases::Plan& plan);
 std::string draw_obstacles(const Problem& problem, const Obstacles& obstacles);

@@ -12,29 +12,6 @@
 namespace kernos::lbm {
 namespace {
 
-void write_lines(const io::Path& path, const Problem& problem, Solver& solver,
-                 const heat::Heat* heat) {
-  const Grid& grid = problem.settings.grid;
-  std::string text =
-      grid.dimensions == 3 ? "line,distance,x,y,z,ux,uy,uz,p" : "line,distance,x,y,ux,uy,p";
-  text += heat != nullptr ? ",temperature\n" : "\n";
-  for (const auto& [name, points] : problem.lines) {
-    const std::vector<ProbeReading> readings = Probes(problem.settings, points).read(solver);
-    const std::vector<double> values =
-        heat != nullptr ? heat->read_at(points) : std::vector<double>();
-    for (std::size_t k = 0; k < points.size(); ++k) {
-      const auto& [velocity, pressure] = readings[k];
-      text +=
-          fmt::format("{},{},{},{},{}{}\n", io::csv_text(name), norm(minus(points[k], points[0])),
-                      fmt::join(cases::leading(points[k], grid), ","),
-                      fmt::join(cases::leading(velocity, grid), ","),
-                      pressure ? fmt::format("{}", *pressure) : "",
-                      heat != nullptr ? fmt::format(",{}", values[k]) : "");
-    }
-  }
-  ranks::on_first([&] { io::replace_text(path, text); });
-}
-
 void draw_forces(const io::Path& path, const Problem& problem, const cases::UnitNames& units,
                  const io::History::Table& history) {
   const auto panel_of = [&](const std::string& column, const io::Quantity& quantity) {
@@ -59,6 +36,29 @@ void draw_forces(const io::Path& path, const Problem& problem, const cases::Unit
 
 }  // namespace
 
+void write_lines(const io::OutputFolder& folder, const Problem& problem, Sampler& solver,
+                 const std::string& extra, const ReadAt& read_extra) {
+  if (problem.lines.empty()) return;
+  const Grid& grid = problem.settings.grid;
+  std::string text =
+      grid.dimensions == 3 ? "line,distance,x,y,z,ux,uy,uz,p" : "line,distance,x,y,ux,uy,p";
+  text += extra.empty() ? "\n" : "," + extra + "\n";
+  for (const auto& [name, points] : problem.lines) {
+    const std::vector<ProbeReading> readings = Probes(problem.settings, points).read(solver);
+    const std::vector<double> values = extra.empty() ? std::vector<double>() : read_extra(points);
+    for (std::size_t k = 0; k < points.size(); ++k) {
+      const auto& [velocity, pressure] = readings[k];
+      text +=
+          fmt::format("{},{},{},{},{}{}\n", io::csv_text(name), norm(minus(points[k], points[0])),
+                      fmt::join(cases::leading(points[k], grid), ","),
+                      fmt::join(cases::leading(velocity, grid), ","),
+                      pressure ? fmt::format("{}", *pressure) : "",
+                      extra.empty() ? "" : fmt::format(",{}", values[k]));
+    }
+  }
+  ranks::on_first([&] { io::replace_text(folder.lines(), text); });
+}
+
 std::string draw_flow(const Problem& problem, const Solver& solver, const heat::Heat* heat) {
   if (!problem.pictures) return {};
   const cases::Pictures& pictures = *problem.pictures;
@@ -78,7 +78,8 @@ std::string draw_flow(const Problem& problem, const Solver& solver, const heat::
 
 void write_final_outputs(const io::OutputFolder& folder, const Problem& problem, Solver& solver,
                          const heat::Heat* heat, const io::History* history) {
-  if (!problem.lines.empty()) write_lines(folder.lines(), problem, solver, heat);
+  write_lines(folder, problem, solver, heat != nullptr ? "temperature" : "",
+              [heat](const std::vector<Vector3>& points) { return heat->read_at(points); });
   if (!problem.pictures) return;
   const cases::Pictures& pictures = *problem.pictures;
   const std::string slice = draw_flow(problem, solver, heat);

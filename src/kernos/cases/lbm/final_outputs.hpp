@@ -8,6 +8,11 @@
 
 namespace kernos::lbm {
 
+// If the deck has any. `extra` names a last column, unless it is empty.
+using ReadAt = std::function<std::vector<double>(const std::vector<Vector3>&)>;
+void write_lines(const io::OutputFolder& folder, const Problem& problem, Sampler& solver,
+                 const std::string& extra, const ReadAt& read_extra);
+
 // Empty if the deck wants no pictures.
 std::string draw_flow(const Problem& problem, const Solver& solver, const heat::Heat* heat);
 

@@ -4,6 +4,7 @@
 #include "kernos/cases/lbm/opening_keys.hpp"
 #include "kernos/cases/lbm/outputs_wanted.hpp"
 #include "kernos/cases/scene/scene.hpp"
+#include "kernos/cases/two_fluids/keys.hpp"
 
 namespace kernos::lbm {
 
@@ -26,7 +27,7 @@ struct Keys {
       schema.formulas({"fluid.acceleration", "a body force per unit of mass", "[0, 0, 0]"});
   Key<std::vector<double>> gravity = schema.numbers(
       {"fluid.gravity",
-       "acts on differences in density only: those of free bodies, and of `heat.expansion`"});
+       "acts on differences in density only: of free bodies, a second fluid, or `heat.expansion`"});
   Key<std::vector<Formula>> initial_velocity =
       schema.formulas({"fluid.initial_velocity", "the velocity at t = 0", "[0, 0, 0]"});
   Key<Formula> initial_pressure =
@@ -148,6 +149,7 @@ struct Keys {
   OpeningKeys openings{schema};
   OutputKeys outputs{schema};
   heat::Keys heat{schema};
+  two_fluids::Keys second_fluid{schema};
 };
 
 }  // namespace kernos::lbm

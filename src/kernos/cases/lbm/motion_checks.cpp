@@ -30,7 +30,7 @@ void check_part(const deck::Deck& deck, const Problem& problem, const Part& part
   const std::string& name = problem.bodies.names[part.body];
   const geometry::Block bounds = extent_of(shape, grid);
   const auto refuse = [&](const char* fault) {
-    deck.refuse(entry_of(part.body),
+    deck.refuse(cases::entry_path(part.body),
                 fmt::format("('{}') {}: {}", name, fault,
                             cases::placement_advice(bounds, grid, shape.mesh() != nullptr)));
   };
@@ -46,7 +46,7 @@ void check_part(const deck::Deck& deck, const Problem& problem, const Part& part
   }
   const std::string warning =
       fmt::format("{} ('{}') is under 6 cells across, so the force on it is rough; refine the grid",
-                  deck.quote(entry_of(part.body)), name);
+                  deck.quote(cases::entry_path(part.body)), name);
   if (part.reach < 3 - 1e-6 && std::ranges::count(plan.warnings, warning) == 0)
     plan.warnings.push_back(warning);
 }
@@ -83,7 +83,7 @@ void check_path(const deck::Deck& deck, const Problem& problem, const Obstacles&
   }
   ranks::sum(wet);
   if (wet[0] == 0)
-    deck.refuse(entry_of(part.body),
+    deck.refuse(cases::entry_path(part.body),
                 fmt::format("('{}') starts where there is no fluid; check its place", name));
   const auto changed =
       std::ranges::find_if(wet, [&](double share) { return std::abs(share - wet[0]) > 0.08; });
@@ -92,7 +92,7 @@ void check_path(const deck::Deck& deck, const Problem& problem, const Obstacles&
       fmt::format("{} takes '{}' through a face or a body at rest by t = {:.4g}, where the fluid "
                   "cannot follow; "
                   "give it room, make the faces periodic, or end sooner",
-                  deck.quote(entry_of(part.body) + ".motion"), name,
+                  deck.quote(cases::entry_path(part.body) + ".motion"), name,
                   static_cast<double>(changed - wet.begin()) * interval));
 }
 
@@ -107,7 +107,7 @@ void refuse_buried(const deck::Deck& deck, const Problem& problem, const Obstacl
     if (!parts[k].is_free() || wet[k] > 0.45) continue;
     const Vector3 at =
         plus(problem.grid.centre(Index3{}), times(parts[k].home, problem.grid.spacing[0]));
-    deck.refuse(entry_of(parts[k].body),
+    deck.refuse(cases::entry_path(parts[k].body),
                 fmt::format("is free, but starts in a wall or a body at rest around ({:.5g}); move "
                             "it into the fluid",
                             fmt::join(cases::leading(at, problem.grid), ", ")));
@@ -127,12 +127,12 @@ void check_motions(const deck::Deck& deck, const Problem& problem, const Obstacl
     plan.warnings.push_back(fmt::format(
         "{} only slides the surface of '{}', which is not round about that axis and so pumps fluid "
         "through itself; to turn the body, give motion.rotate instead",
-        deck.quote(entry_of(k) + ".angular_velocity"), problem.bodies.names[k]));
+        deck.quote(cases::entry_path(k) + ".angular_velocity"), problem.bodies.names[k]));
   }
   if (!obstacles.moving) return;
   for (const Opening& opening : settings.openings) {
     if (opening.body >= 0 && settings.bodies[opening.body].motion)
-      deck.refuse(entry_of(opening.body), "moves, and so can have no opening");
+      deck.refuse(cases::entry_path(opening.body), "moves, and so can have no opening");
   }
   const MovingParts& moving = *obstacles.moving;
   for (std::size_t k = 0; k < moving.parts.size(); ++k) {

@@ -26,9 +26,7 @@ void read_rotation(deck::Deck& deck, const Keys& keys, std::size_t k, int dimens
   const std::vector<Formula> angles = deck.get(key);
   if (angles.size() == 1) {
     motion.rotate[2] = angles[0];
-    if (dimensions == 3)
-      motion.axes[2] = normalised(cases::read_vector(deck, keys.body_axis[k], 3));
-    if (norm(motion.axes[2]) == 0) deck.refuse(keys.body_axis[k].path, "has no direction");
+    if (dimensions == 3) motion.axes[2] = cases::read_direction(deck, keys.body_axis[k]);
   } else if (angles.size() == 3 &&
              (dimensions == 3 || (angles[0].is_zero() && angles[1].is_zero()))) {
     motion.rotate = {angles[0], angles[1], angles[2]};
@@ -77,7 +75,7 @@ Motion read_density(deck::Deck& deck, const Keys& keys, std::size_t k, const Bod
                     const Settings& settings) {
   const std::string path = keys.body_density[k].path;
   const double density = deck.get(keys.body_density[k]);
-  if (deck.has(entry_of(k) + ".motion"))
+  if (deck.has(cases::entry_path(k) + ".motion"))
     deck.refuse(path, "frees a body that has a motion; keep one");
   if (deck.has(keys.body_pivot[k].path))
     deck.refuse(keys.body_pivot[k].path,
@@ -94,20 +92,21 @@ Motion read_density(deck::Deck& deck, const Keys& keys, std::size_t k, const Bod
 void refuse_unfit_shape(const deck::Deck& deck, std::size_t k, const geometry::Shape& shape,
                         const Grid& grid) {
   if (shape.is_inverted) {
-    deck.refuse(entry_of(k) + ".invert",
+    deck.refuse(cases::entry_path(k) + ".invert",
                 "is for bodies at rest; turn a round vessel with angular_velocity, shake one with "
                 "fluid.acceleration, or draw it as a hollow mesh");
   }
   if (shape.is_image() && ranks::count() > 1)
-    deck.refuse(entry_of(k),
+    deck.refuse(cases::entry_path(k),
                 "is an image that moves, which needs a run on one rank; or give a mesh");
   const geometry::Block bounds = extent_of(shape, grid);
   double cells = 1;
   for (int axis = 0; axis < grid.dimensions; ++axis)
     cells *= (bounds.high[axis] - bounds.low[axis]) / grid.spacing[0];
   if (cells > 30 * static_cast<double>(grid.domain().size()))
-    deck.refuse(entry_of(k), "moves, and is far larger than the domain: " +
-                                 cases::placement_advice(bounds, grid, shape.mesh() != nullptr));
+    deck.refuse(cases::entry_path(k),
+                "moves, and is far larger than the domain: " +
+                    cases::placement_advice(bounds, grid, shape.mesh() != nullptr));
 }
 
 }  // namespace
@@ -116,7 +115,7 @@ void read_motion(deck::Deck& deck, const Keys& keys, std::size_t k, const Settin
                  Body& body) {
   if (deck.has(keys.body_density[k].path)) {
     body.motion = read_density(deck, keys, k, body, settings);
-  } else if (deck.has(entry_of(k) + ".motion")) {
+  } else if (deck.has(cases::entry_path(k) + ".motion")) {
     body.motion = read_formulas(deck, keys, k, body, settings.grid.dimensions);
   } else {
     return;

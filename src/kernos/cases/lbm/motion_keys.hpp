@@ -5,8 +5,6 @@
 
 namespace kernos::lbm {
 
-inline std::string entry_of(std::size_t k) { return "geometry." + std::to_string(k); }
-
 // For a body whose other keys have been read. Marks its shape if it moves.
 void read_motion(deck::Deck& deck, const Keys& keys, std::size_t k, const Settings& settings,
                  Body& body);

@@ -44,7 +44,11 @@ std::vector<Line> read_lines(deck::Deck& deck, const OutputKeys& keys, const Gri
 std::optional<cases::Pictures> read_pictures(deck::Deck& deck, const OutputKeys& keys,
                                              const Grid& grid, int usual_normal) {
   std::optional<cases::Pictures> pictures = keys.pictures.read(deck, grid, usual_normal);
-  const std::string field = deck.get(keys.slice_field);
+  const bool has_two_fluids = deck.has("second_fluid");
+  const std::string field =
+      deck.find(keys.slice_field).value_or(has_two_fluids ? "fraction" : "speed");
+  if (field == "fraction" && !has_two_fluids)
+    deck.refuse(keys.slice_field.path, "needs [second_fluid]");
   if (field == "temperature" && !deck.has("heat"))
     deck.refuse(keys.slice_field.path, "needs [heat]");
   const std::optional<std::string> mass = deck.find(keys.mass_unit);
@@ -56,6 +60,7 @@ std::optional<cases::Pictures> read_pictures(deck::Deck& deck, const OutputKeys&
                                : (field == "pressure" ? units.pressure() : units.rate())};
   if (field == "temperature")
     slice.quantity.unit = deck.find(Key<std::string>{"output.units.value"}).value_or("");
+  if (field == "fraction") slice.quantity.unit = "";
   if (field == "vorticity") slice.component = slice.normal;
   return pictures;
 }

@@ -38,11 +38,12 @@ struct OutputKeys {
        "images and `spheres`"});
   cases::PictureKeys pictures{schema, "forces.png"};
   Key<std::string> mass_unit = cases::unit_key(schema, "mass", "kg");
-  Key<std::string> slice_field = schema.text({"output.slice.field",
-                                              "what the slice shows",
-                                              "\"speed\"",
-                                              Range::any,
-                                              {"speed", "pressure", "vorticity", "temperature"}});
+  Key<std::string> slice_field =
+      schema.text({"output.slice.field",
+                   "what the slice shows; when absent the speed, or of two fluids the fraction",
+                   "",
+                   Range::any,
+                   {"speed", "pressure", "vorticity", "temperature", "fraction"}});
 };
 
 struct Sampling {

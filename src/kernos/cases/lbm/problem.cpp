@@ -29,33 +29,6 @@ LatticeKind read_lattice(deck::Deck& deck, const Keys& keys, const Settings& set
                           name_of(usual)));
 }
 
-double read_tau(deck::Deck& deck, const Keys& keys, const Settings& settings) {
-  if (const auto tau = deck.find(keys.tau)) {
-    if (deck.has(keys.lattice_velocity.path)) {
-      deck.refuse(keys.tau.path, "and lbm.lattice_velocity both set the time step; remove one");
-    }
-    if (*tau <= 0.5) deck.refuse(keys.tau.path, "gives no positive viscosity; raise it above 0.5");
-    return *tau;
-  }
-  auto velocity = deck.find(keys.reference_velocity);
-  if (!velocity) velocity = read_reference(deck, keys, settings, 0).velocity;
-  if (!velocity) {
-    deck.refuse(
-        keys.reference_velocity.path,
-        fmt::format(
-            "is missing, and no speed is given that is constant in time; the time step follows "
-            "from it, or from lbm.tau{}",
-            settings.is_buoyant
-                ? ". Buoyancy gives about half of sqrt(gravity x expansion x difference x height)"
-                : ""));
-  }
-  const double tau = tau_for(deck.get(keys.lattice_velocity), *velocity, settings.viscosity,
-                             settings.grid.spacing[0]);
-  if (tau <= 0.5)
-    deck.refuse(keys.viscosity.path, "leaves tau at 0.5; raise it or refine the grid");
-  return tau;
-}
-
 void read_acceleration(deck::Deck& deck, const Keys& keys, Settings& settings) {
   const VectorFormula given = cases::read_vector(deck, keys.acceleration, settings.grid.dimensions);
   if (!std::ranges::all_of(given, &Formula::is_constant)) {
@@ -159,7 +132,34 @@ Face read_face(deck::Deck& deck, const Keys& keys, int face, const cases::Scene&
 
 }  // namespace
 
-Problem read_problem(deck::Deck& deck, const Keys& keys, const cases::Context& context) {
+double read_tau(deck::Deck& deck, const Keys& keys, const Settings& settings) {
+  if (const auto tau = deck.find(keys.tau)) {
+    if (deck.has(keys.lattice_velocity.path)) {
+      deck.refuse(keys.tau.path, "and lbm.lattice_velocity both set the time step; remove one");
+    }
+    if (*tau <= 0.5) deck.refuse(keys.tau.path, "gives no positive viscosity; raise it above 0.5");
+    return *tau;
+  }
+  auto velocity = deck.find(keys.reference_velocity);
+  if (!velocity) velocity = read_reference(deck, keys, settings, 0).velocity;
+  if (!velocity) {
+    deck.refuse(
+        keys.reference_velocity.path,
+        fmt::format(
+            "is missing, and no speed is given that is constant in time; the time step follows "
+            "from it, or from lbm.tau{}",
+            settings.is_buoyant
+                ? ". Buoyancy gives about half of sqrt(gravity x expansion x difference x height)"
+                : ""));
+  }
+  const double tau = tau_for(deck.get(keys.lattice_velocity), *velocity, settings.viscosity,
+                             settings.grid.spacing[0]);
+  if (tau <= 0.5)
+    deck.refuse(keys.viscosity.path, "leaves tau at 0.5; raise it or refine the grid");
+  return tau;
+}
+
+Problem read_flow_scene(deck::Deck& deck, const Keys& keys, const cases::Context& context) {
   Problem problem;
   Settings& settings = problem.settings;
   static_cast<cases::Scene&>(problem) =
@@ -168,13 +168,8 @@ Problem read_problem(deck::Deck& deck, const Keys& keys, const cases::Context& c
   settings.grid = problem.grid;
   const int dimensions = settings.grid.dimensions;
   settings.precision = context.precision;
-  settings.collision = read_collision(deck, keys);
-  settings.lattice = read_lattice(deck, keys, settings);
   settings.smagorinsky = deck.get(keys.smagorinsky);
-  settings.curved_walls = deck.get(keys.walls) == "curved";
-  settings.compressible = deck.get(keys.equilibrium) == "compressible";
   settings.density = deck.get(keys.density);
-  settings.removes_staggered_momentum = true;
   // A run goes on with the walls that it began with.
   settings.has_thin_walls = context.began_with("has_thin_walls");
   read_acceleration(deck, keys, settings);
@@ -190,17 +185,12 @@ Problem read_problem(deck::Deck& deck, const Keys& keys, const cases::Context& c
     read_motion(deck, keys, settings.bodies.size(), settings, body);
     shape = settings.bodies.emplace_back(body).shape;
   }
-  read_gravity(deck, keys, settings);
   read_openings(deck, keys, problem);
-  read_initial_file(deck, keys,
-                    context.saved != nullptr && !context.saved->value("is_at_start", false),
-                    settings);
-  read_viscosity(deck, keys, settings);
-  settings.tau = read_tau(deck, keys, settings);
-  if (settings.collision == CollisionKind::trt) {
-    settings.magic = deck.find(keys.magic).value_or(default_magic(settings.tau));
-    settings.magic_follows_viscosity = !deck.has(keys.magic.path);
-  }
+  return problem;
+}
+
+void read_run(deck::Deck& deck, const Keys& keys, Problem& problem) {
+  Settings& settings = problem.settings;
   static_cast<OutputsWanted&>(problem) = read_outputs(deck, keys.outputs, settings);
 
   const std::optional<std::string> layout = deck.find(keys.layout);
@@ -214,6 +204,27 @@ Problem read_problem(deck::Deck& deck, const Keys& keys, const cases::Context& c
   const double dt = Units(settings).time;
   problem.steps = problem.duration.step_count(deck, dt);
   problem.reference = read_reference(deck, keys, settings, static_cast<double>(problem.steps) * dt);
+}
+
+Problem read_problem(deck::Deck& deck, const Keys& keys, const cases::Context& context) {
+  Problem problem = read_flow_scene(deck, keys, context);
+  Settings& settings = problem.settings;
+  settings.collision = read_collision(deck, keys);
+  settings.lattice = read_lattice(deck, keys, settings);
+  settings.curved_walls = deck.get(keys.walls) == "curved";
+  settings.compressible = deck.get(keys.equilibrium) == "compressible";
+  settings.removes_staggered_momentum = true;
+  read_gravity(deck, keys, settings);
+  read_initial_file(deck, keys,
+                    context.saved != nullptr && !context.saved->value("is_at_start", false),
+                    settings);
+  read_viscosity(deck, keys, settings);
+  settings.tau = read_tau(deck, keys, settings);
+  if (settings.collision == CollisionKind::trt) {
+    settings.magic = deck.find(keys.magic).value_or(default_magic(settings.tau));
+    settings.magic_follows_viscosity = !deck.has(keys.magic.path);
+  }
+  read_run(deck, keys, problem);
   return problem;
 }
 

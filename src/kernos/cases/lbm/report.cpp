@@ -25,16 +25,6 @@ struct Reporter {
       report.columns.push_back({stem + "xyz"[axis], vector[axis], is_logged});
   }
 
-  void add_probes(const std::vector<ProbeReading>& readings) {
-    report.results["probes"] = Json::object();
-    for (std::size_t k = 0; k < readings.size(); ++k) {
-      const std::string& name = problem.probes.names[k];
-      const auto& [velocity, pressure] = readings[k];
-      add_vector(name + ".u", velocity, problem.probes.are_logged());
-      report.columns.push_back({name + ".p", pressure, problem.probes.are_logged()});
-    }
-  }
-
   // Each face counts by its net flow. What passes a periodic pair counts both ways.
   void add_mass_flow(const Measurement& measured) {
     double in = 0;
@@ -103,7 +93,7 @@ cases::Report make_report(const Problem& problem, const Observation& seen) {
   Reporter reporter{problem};
   cases::Report& report = reporter.report;
   report.columns.push_back({"time", seen.time});
-  reporter.add_probes(seen.probes);
+  add_probe_columns(problem, seen.probes, report);
   reporter.add_mass_flow(seen.measured);
   reporter.add_openings(seen.measured.openings);
   reporter.add_bodies(seen.loads);
@@ -126,9 +116,23 @@ cases::Report make_report(const Problem& problem, const Observation& seen) {
   return std::move(report);
 }
 
-void add_probe_results(const Problem& problem, const Observation& seen, Json& results) {
-  for (std::size_t k = 0; k < seen.probes.size(); ++k) {
-    const auto& [velocity, pressure] = seen.probes[k];
+void add_probe_columns(const Problem& problem, const std::vector<ProbeReading>& readings,
+                       cases::Report& report) {
+  report.results["probes"] = Json::object();
+  for (std::size_t k = 0; k < readings.size(); ++k) {
+    const std::string& name = problem.probes.names[k];
+    const auto& [velocity, pressure] = readings[k];
+    for (int axis = 0; axis < problem.grid.dimensions; ++axis)
+      report.columns.push_back(
+          {name + ".u" + "xyz"[axis], velocity[axis], problem.probes.are_logged()});
+    report.columns.push_back({name + ".p", pressure, problem.probes.are_logged()});
+  }
+}
+
+void add_probe_results(const Problem& problem, const std::vector<ProbeReading>& readings,
+                       Json& results) {
+  for (std::size_t k = 0; k < readings.size(); ++k) {
+    const auto& [velocity, pressure] = readings[k];
     cases::append(results["probes"], problem.probes.names[k],
                   {{"velocity", leading(velocity, problem.grid)}, {"pressure", or_null(pressure)}});
   }

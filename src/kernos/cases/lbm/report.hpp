@@ -18,7 +18,10 @@ struct Observation {
 // The probes go into the columns only.
 cases::Report make_report(const Problem& problem, const Observation& seen);
 
-void add_probe_results(const Problem& problem, const Observation& seen, cases::Json& results);
+void add_probe_columns(const Problem& problem, const std::vector<ProbeReading>& readings,
+                       cases::Report& report);
+void add_probe_results(const Problem& problem, const std::vector<ProbeReading>& readings,
+                       cases::Json& results);
 // With the open faces.
 void add_opening_results(const Problem& problem, const Observation& seen, const Solver& solver,
                          cases::Json& results);

@@ -5,14 +5,15 @@
 #include "kernos/cases/kind.hpp"
 #include "kernos/cases/lbm/description.hpp"
 #include "kernos/cases/lbm/final_outputs.hpp"
+#include "kernos/cases/lbm/flow_plan.hpp"
 #include "kernos/cases/lbm/motion_checks.hpp"
-#include "kernos/cases/lbm/obstacle_checks.hpp"
 #include "kernos/cases/lbm/openings.hpp"
 #include "kernos/cases/lbm/permeability.hpp"
 #include "kernos/cases/lbm/report.hpp"
 #include "kernos/cases/lbm/surfaces.hpp"
 #include "kernos/cases/lbm/window.hpp"
 #include "kernos/cases/permeability/simulation.hpp"
+#include "kernos/cases/two_fluids/simulation.hpp"
 #include "kernos/lbm/units.hpp"
 #include "kernos/ranks/ranks.hpp"
 
@@ -49,42 +50,18 @@ class Flow final : public cases::Simulation {
         deck_, "domain.cells",
         may_be_sparse ? 2 * static_cast<double>(grid.owned.size()) : memory_needed(settings_),
         memory_available);
-    require_few_enough_cells(deck_, grid);
-    const Obstacles& obstacles = obstacles_.emplace(settings_);
-    check_obstacles(deck_, problem_, obstacles);
-    refuse_blind_openings(deck_, problem_, obstacles.links);
+    const Obstacles& obstacles = obstacles_.emplace(checked_obstacles(deck_, problem_));
     fingerprint_ = checked_fingerprint(deck_, settings_, obstacles, saved_);
     if (problem_.chooses_layout)
       problem_.settings.is_sparse = prefers_sparse(settings_, obstacles.labels);
     const Darcy& darcy = darcy_.emplace(problem_, obstacles.labels);
 
-    const auto cells = static_cast<double>(grid.domain().size());
-    const double porosity = static_cast<double>(obstacles.labels.cells_with(0)) / cells;
-    cases::Plan plan;
-    plan.steps = problem_.steps;
-    plan.steady = problem_.duration.steady;
-    plan.memory = memory_needed(settings_, &obstacles);
-    plan.memory += memory_for_surfaces(problem_, obstacles.links);
-    plan.work_per_step = cells / 1e6;
-    plan.rate_unit = "MLUPS";
-    plan.grid = grid;
-    plan.snapshot_cells = problem_.snapshot_cells;
-    plan.dt = dt_;
-    plan.derived = {{"reynolds", cases::or_null(problem_.reference.reynolds)},
-                    {"porosity", porosity},
-                    {"layout", settings_.is_sparse ? "sparse" : "dense"},
-                    {"tau", settings_.tau},
-                    {"dt", dt_}};
+    cases::Plan plan = plan_flow(deck_, problem_, obstacles);
+    plan.memory =
+        memory_needed(settings_, &obstacles) + memory_for_surfaces(problem_, obstacles.links);
     plan.description = describe(problem_);
     describe_obstacles(problem_, obstacles, plan);
-    plan.warnings = warnings_for(deck_, problem_);
-    std::ranges::move(find_missing_heads(deck_, problem_), std::back_inserter(plan.warnings));
     if (const auto& blockage = darcy.blockage()) plan.warnings.push_back(*blockage);
-    if (plan.steady) plan.driven_until = last_driven_step(*plan.steady);
-    if (const auto trapped = find_trapped_inflow(problem_, obstacles)) {
-      plan.warnings.push_back(*trapped);
-      plan.driven_until = std::numeric_limits<std::int64_t>::max();
-    }
     if (problem_.duration.has_end() && problem_.sampling &&
         problem_.sampling->first_step > plan.steps) {
       plan.warnings.push_back(deck_.quote("average.start") +
@@ -195,7 +172,7 @@ class Flow final : public cases::Simulation {
 
   void complete(Json& results) const override {
     if (heat_) heat_->catch_up();
-    add_probe_results(problem_, seen_, results);
+    add_probe_results(problem_, seen_.probes, results);
     add_opening_results(problem_, seen_, *solver_, results);
     results["bodies"].update(on_surfaces(), true);
     window_.add_results(results);
@@ -250,35 +227,6 @@ class Flow final : public cases::Simulation {
     return saved_->value("on_surfaces", Json::object());
   }
 
-  std::int64_t last_driven_step(double share) const {
-    std::int64_t last = 0;
-    const auto follow = [&](const Formula& formula, const Region& region) {
-      last = std::max(last, cases::settling_step(formula, region, share, dt_, problem_.steps));
-    };
-    for (int face = 0; face < face_count; ++face) {
-      const Face& given = settings_.faces[face];
-      for (const Formula& formula :
-           {given.pressure, given.velocity[0], given.velocity[1], given.velocity[2]})
-        follow(formula, cases::region_of(settings_.grid, face));
-    }
-    for (const Opening& opening : settings_.openings) {
-      Region region;
-      for (int axis = 0; axis < 3; ++axis)
-        region[axis] = {opening.bounds.low[axis], opening.bounds.high[axis]};
-      for (const Formula& formula : opening.formulas()) follow(formula, region);
-    }
-    for (const Body& body : settings_.bodies) {
-      const Motion motion = body.motion.value_or(Motion{});
-      for (int axis = 0; axis < 3; ++axis) {
-        follow(motion.translate[axis], {});
-        follow(motion.rotate[axis], {});
-      }
-    }
-    for (const Formula& formula : settings_.acceleration_formula.value_or(VectorFormula{}))
-      follow(formula, cases::region_of(settings_.grid));
-    return last;
-  }
-
   const deck::Deck& deck_;
   std::optional<io::OutputFolder> folder_;
   const Json* saved_;
@@ -310,6 +258,11 @@ cases::Builder declare_modes(deck::Schema& schema) {
           deck.refuse(keys.mode.path,
                       "differs from that of the checkpoint's run; undo that or start afresh");
         if (is_permeability) return make_permeability(deck, keys, context);
+        const bool has_two = deck.has("second_fluid");
+        if (context.saved != nullptr && context.saved->contains("base_pressure") != has_two)
+          deck.refuse("second_fluid",
+                      "differs from that of the checkpoint's run; undo that or start afresh");
+        if (has_two) return two_fluids::make_simulation(deck, keys, context);
         return std::make_unique<Flow>(deck, keys, context);
       };
 }

@@ -68,7 +68,7 @@ PermeabilityProblem read_permeability(deck::Deck& deck, const Keys& keys, Precis
   read_unit(deck, keys, problem);
   // The last axis should lie in the picture.
   problem.pictures = read_pictures(deck, keys.outputs, grid, problem.axes.back() == 2 ? 1 : 2);
-  if (deck.get(keys.outputs.slice_field) == "vorticity")
+  if (deck.find(keys.outputs.slice_field) == "vorticity")
     deck.refuse(keys.outputs.slice_field.path, "is not found in permeability mode");
   if (problem.pictures && !problem.unit.empty()) problem.pictures->slice.length_unit = problem.unit;
   return problem;

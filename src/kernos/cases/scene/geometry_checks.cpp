@@ -7,8 +7,6 @@ namespace {
 
 using geometry::Shared;
 
-std::string entry_path(std::size_t k) { return fmt::format("geometry.{}", k); }
-
 std::string describe(const geometry::Block& block, int dimensions) {
   return fmt::format("({:.4g}) to ({:.4g})",
                      fmt::join(block.low.begin(), block.low.begin() + dimensions, ", "),

@@ -20,13 +20,13 @@ geometry::Block read_box(deck::Deck& deck, const GeometryKeys& keys, std::size_t
   return box;
 }
 
+}  // namespace
+
 Vector3 read_direction(deck::Deck& deck, const Key<std::vector<double>>& key) {
   const Vector3 direction = read_vector(deck, key, 3);
   if (norm(direction) == 0) deck.refuse(key.path, "has no direction");
   return times(direction, 1 / norm(direction));
 }
-
-}  // namespace
 
 geometry::Shape read_shape(deck::Deck& deck, const GeometryKeys& keys, std::size_t k,
                            const Grid& grid) {

@@ -97,4 +97,9 @@ std::vector<std::string> read_body_names(deck::Deck& deck, const GeometryKeys& k
 geometry::Shape read_shape(deck::Deck& deck, const GeometryKeys& keys, std::size_t k,
                            const Grid& grid);
 
+inline std::string entry_path(std::size_t k) { return "geometry." + std::to_string(k); }
+
+// Of unit length.
+Vector3 read_direction(deck::Deck& deck, const Key<std::vector<double>>& key);
+
 }  // namespace kernos::cases

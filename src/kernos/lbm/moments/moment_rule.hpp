@@ -16,27 +16,7 @@ template <class Real>
 using StoredCell = std::array<Real, stored_moment_count>;
 
 template <class Real>
-struct MomentArrays {
-  Real* values;
-  std::int64_t stride;  // above the count of cells
-
-  // A CPU's vector loops want an array for each moment. A GPU has the nine take turns every 32
-  // cells, so that one address serves them all.
-  KERNOS_INLINE Real& operator()(int moment, Offset cell) const {
-    if constexpr (!on_gpu) return values[moment * stride + cell];
-    return (values + std::int64_t{cell / 32} * (32 * stored_moment_count) + cell % 32)[32 * moment];
-  }
-
-  KERNOS_INLINE StoredCell<Real> load(Offset cell) const {
-    StoredCell<Real> moments{};
-    unroll<stored_moment_count>([&](auto k) { moments[k] = (*this)(k, cell); });
-    return moments;
-  }
-
-  KERNOS_INLINE void store(Offset cell, const StoredCell<Real>& moments) const {
-    unroll<stored_moment_count>([&](auto k) { (*this)(k, cell) = moments[k]; });
-  }
-};
+using MomentArrays = CellArrays<Real, stored_moment_count>;
 
 template <class Real>
 struct MomentRule {

@@ -19,7 +19,7 @@ Probes::Probes(Settings settings, const std::vector<Vector3>& points)
   }
 }
 
-std::vector<ProbeReading> Probes::read(Solver& solver) const {
+std::vector<ProbeReading> Probes::read(Sampler& solver) const {
   const double time = static_cast<double>(solver.step()) * Units(settings_).time;
   const std::vector<CellState> states = solver.sample(probes_.cells);
   std::span<const CellState> unread = states;

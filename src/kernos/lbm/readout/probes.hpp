@@ -15,7 +15,7 @@ class Probes {
  public:
   Probes(Settings settings, const std::vector<Vector3>& points);
 
-  std::vector<ProbeReading> read(Solver& solver) const;
+  std::vector<ProbeReading> read(Sampler& solver) const;
 
  private:
   // Quantities 0 to 2 are the velocity's components, and 3 is the pressure.

@@ -4,8 +4,8 @@
 #pragma once
 
 #include "kernos/device/half.hpp"
-#include "kernos/device/kokkos.hpp"
 #include "kernos/lbm/fluid.hpp"
+#include "kernos/lbm/storage/cell_arrays.hpp"
 #include "kernos/lbm/storage/strides.hpp"
 
 namespace kernos::lbm {
@@ -40,9 +40,6 @@ template <class Real>
 KERNOS_INLINE Real unpacked(Real value) {
   return value;
 }
-
-// 32 bits save registers on a GPU, but would keep a CPU's loop from vectorising.
-using Offset = std::conditional_t<on_gpu, std::uint32_t, std::int64_t>;
 
 // A cell, the steps to its neighbours, and the bounded faces that it touches.
 struct Site {
