@@ -11,6 +11,7 @@
 #include "kernos/lbm/moments/border_tables.hpp"
 #include "kernos/lbm/solver.hpp"
 #include "kernos/lbm/storage/routes.hpp"
+#include "kernos/lbm/two_fluids/solver.hpp"
 #include "kernos/pairs/random_points.hpp"
 #include "kernos/pairs/solver.hpp"
 
@@ -144,7 +145,7 @@ Case halo_case(const lbm::Settings& settings) {
 }
 
 // Overlapping spheres of a twentieth of the side, at random, that leave a fifth of the volume.
-Case packing_case(const Grid& grid, Precision precision) {
+lbm::Settings packing(const Grid& grid, Precision precision) {
   lbm::Settings settings = periodic_box(grid, precision);
   const double side = grid.length(0);
   std::vector<geometry::Sphere> spheres(3073);
@@ -153,11 +154,60 @@ Case packing_case(const Grid& grid, Precision precision) {
     spheres[k] = {times(at, side), side / 20};
   }
   settings.bodies = {{{std::make_shared<const geometry::Packing>(spheres, settings.grid)}}};
-  Case packing = flow_case("packing", settings);
-  packing.count_items = [settings] {
+  return settings;
+}
+
+Case by_fluid_cells(Case counted, const lbm::Settings& settings) {
+  counted.count_items = [settings] {
     return static_cast<double>(geometry::Labels(settings.grid, settings.shapes()).cells_with(0));
   };
-  return packing;
+  return counted;
+}
+
+Case packing_case(const lbm::Settings& settings) {
+  return by_fluid_cells(flow_case("packing", settings), settings);
+}
+
+Case two_fluid_case(std::string_view name, lbm::Settings flow, two_fluids::SecondFluid second) {
+  flow.initial_pressure = 0;
+  flow.curved_walls = false;
+  second.contact_angles.assign(face_count + flow.bodies.size(), 120);
+  second.fractions.assign(face_count, Formula(1));
+  Case made = flow_case(name, flow);
+  made.bytes_per_item =
+      static_cast<double>(22 * bytes_of(flow.precision));  // 11 values, read and written
+  made.prepare = [settings = two_fluids::Settings{flow, second}]() mutable {
+    const lbm::Obstacles obstacles(settings.flow);
+    settings.flow.is_sparse = two_fluids::prefers_sparse(settings.flow.grid, obstacles.labels);
+    auto solver = two_fluids::make_solver(settings, obstacles);
+    solver->start();
+    return stepping(std::move(solver));
+  };
+  return by_fluid_cells(made, flow);
+}
+
+// Of air in water, a third of the side across, within six walls.
+Case bubble_case(const Grid& grid, Precision precision) {
+  using enum Operation;
+  lbm::Settings flow = periodic_box(grid, precision);
+  flow.grid.periodic = {};
+  flow.initial_velocity = {};
+  flow.gravity = {0, 0, -1e-6};
+  const double side = grid.length(0);
+  std::vector<Instruction> inside{{constant, side / 6}};
+  for (const Operation axis : {x, y, z})
+    inside.insert(inside.end(),
+                  {{axis, 0}, {constant, side / 2}, {subtract, 0}, {constant, 2}, {power, 0}});
+  inside.insert(inside.end(), {{add, 0}, {add, 0}, {sqrt, 0}, {subtract, 0}});
+  return two_fluid_case("bubble", flow, {1e-3, 0.1, 1e-3, Formula(inside)});
+}
+
+Case drainage_case(lbm::Settings flow) {
+  flow.grid.periodic = {};
+  flow.initial_velocity = {};
+  flow.faces[0] = {lbm::FaceKind::pressure, {}, 0.01};
+  flow.faces[1].kind = lbm::FaceKind::pressure;
+  return two_fluid_case("drainage", flow, {1, 0.1, 0.01, ripple(0, 1)});
 }
 
 // Spheres of a sixteenth of the side on a skewed lattice, a third of the volume.
@@ -321,7 +371,9 @@ std::vector<Case> solver_cases(bool small) {
         flow_case("Carreau", with_carreau(with_cumulant(periodic_box(flow_grid, precision)))));
     cases.push_back(flow_case("tunnel", wind_tunnel(flow_grid, precision)));
     cases.push_back(flow_case("periodic", periodic_box(plane, precision)));
-    cases.push_back(packing_case(cube(pick_size(small, 24, 200, 400)), precision));
+    cases.push_back(packing_case(packing(cube(pick_size(small, 24, 200, 400)), precision)));
+    cases.push_back(bubble_case(flow_grid, precision));
+    cases.push_back(drainage_case(packing(flow_grid, precision)));
     cases.push_back(flow_case("rank", as_one_rank(periodic_box(flow_grid, precision))));
     cases.push_back(flow_case("pencil", as_one_rank(periodic_box(flow_grid, precision), 1)));
     cases.push_back(

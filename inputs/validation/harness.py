@@ -20,7 +20,7 @@ class Row:
         return self.bounds[0] <= self.value <= self.bounds[1]
 
     def __str__(self) -> str:
-        error = f"{100 * (self.value / self.reference - 1):+.2f}%"
+        error = f"{100 * (self.value / self.reference - 1):+.2f}%" if self.reference else ""
         verdict = "" if self.holds() else " **missed**"
         return (
             f"| {self.case} | {self.quantity} | {self.value:.6g} | {self.reference:.6g} | {error}"

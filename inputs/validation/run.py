@@ -11,13 +11,14 @@ from pathlib import Path
 import conduction
 import coupled
 import flow
+import two_fluids
 import vessels
 from harness import Runner
 
 
 def main() -> int:
     apps = {
-        "kernos-lbm": flow.CASES + vessels.CASES + coupled.CASES,
+        "kernos-lbm": flow.CASES + vessels.CASES + coupled.CASES + two_fluids.CASES,
         "kernos-diffusion": conduction.CASES,
     }
     cases = {case.__name__: (app, case) for app, listed in apps.items() for case in listed}

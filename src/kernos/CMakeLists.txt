@@ -26,7 +26,8 @@ kernos_unit(kernos_host solver_hosts
   linear/dense_inverse.cpp linear/lanczos_factor.cpp lbm/units.cpp lbm/boundaries/*.cpp
   lbm/readout/*.cpp lbm/storage/routes.cpp lbm/collisions/*.cpp lbm/moments/border_tables.cpp
   lbm/openings/*.cpp lbm/surfaces/net.cpp lbm/surfaces/wall_points.cpp
-  lbm/moving/edges.cpp lbm/moving/labels.cpp lbm/moving/parts.cpp lbm/moving/skin.cpp lbm/two_fluids/gate_links.cpp
+  lbm/moving/edges.cpp lbm/moving/labels.cpp lbm/moving/parts.cpp lbm/moving/skin.cpp
+  lbm/two_fluids/gate_links.cpp lbm/two_fluids/wall_tilts.cpp
   diffusion/probes.cpp diffusion/time_step.cpp pairs/cell_grid.cpp pairs/lattice.cpp pairs/metric.cpp
   pairs/exclusions.cpp pairs/radial.cpp pairs/shell.cpp pairs/waves.cpp)
 

@@ -216,6 +216,22 @@ def test_a_result_describes_itself():
     assert pairs.run()._repr_png_().startswith(b"\x89PNG")
 
 
+def test_a_drop_that_is_written_gets_laplace_s_pressure():
+    deck = {
+        "domain": {"cells": [48, 48]},
+        "fluid": {"viscosity": 0.1},
+        "second_fluid": {"density": 1, "viscosity": 0.1, "tension": 0.01},
+    }
+    case = kernos.Case("lbm", deck)
+    _, y, x = np.indices((1, 48, 48)) - 23.5
+    drop = 1 / (1 + np.exp(np.hypot(x, y) - 14))
+    case["fraction"] = drop
+    assert np.array_equal(case["fraction"], drop)
+    case.step(2000)
+    assert case.summary["second_fluid"]["volume"] == pytest.approx(drop.sum(), rel=1e-12)
+    assert case["pressure"][0, 24, 24] - case["pressure"][0, 0, 0] == pytest.approx(0.01 / 14, 0.02)
+
+
 def test_a_flow_takes_and_gives_its_temperature_and_moves_its_balls():
     balls = np.array([[8.0, 24, 3], [22, 24, 3.5]])
     deck = {

@@ -100,6 +100,20 @@ std::optional<double> bisect(const Form& form, bool is_inverted, double margin, 
   return inside;
 }
 
+// None unless the solid is a packing's balls.
+std::optional<Wall> first_ball(const Shape& shape, double margin, const Vector3& from,
+                               const Vector3& to) {
+  const auto* packing = std::get_if<Shared<Packing>>(&shape.form);
+  if (packing == nullptr || shape.is_inverted) return std::nullopt;
+  std::optional<Wall> first;
+  (*packing)->visit_near(around_segment(to, to, margin), [&](const Sphere& sphere) {
+    const auto fraction = entry_into(sphere, margin, from, to);
+    if (fraction && (!first || *fraction < first->fraction))
+      first = {*fraction, normalised(normal_at(sphere, between(from, to, *fraction)))};
+  });
+  return first;
+}
+
 }  // namespace
 
 Block bounds_of(const Shape& shape, const Grid& grid) {
@@ -146,15 +160,8 @@ std::optional<double> wall_fraction(const Shape& shape, const Grid& grid, const 
                                     const Vector3& to) {
   const double margin = margin_of(shape, grid);
   if (const Mesh* const mesh = shape.mesh()) return mesh->first_hit(from, to);
+  if (const std::optional<Wall> wall = first_ball(shape, margin, from, to)) return wall->fraction;
   std::optional<double> first;
-  if (const auto* packing = std::get_if<Shared<Packing>>(&shape.form);
-      packing != nullptr && !shape.is_inverted) {
-    (*packing)->visit_near(around_segment(to, to, margin), [&](const Sphere& sphere) {
-      const auto fraction = entry_into(sphere, margin, from, to);
-      if (fraction && *fraction < first.value_or(2)) first = fraction;
-    });
-    return first;
-  }
   std::visit(
       [&]<class Form>(const Form& form) {
         if constexpr (has_formula<Form>) first = bisect(form, shape.is_inverted, margin, from, to);
@@ -166,6 +173,7 @@ std::optional<double> wall_fraction(const Shape& shape, const Grid& grid, const 
 std::optional<Wall> first_wall(const Shape& shape, const Grid& grid, const Vector3& from,
                                const Vector3& to) {
   if (const Mesh* const mesh = shape.mesh()) return mesh->first_wall(from, to);
+  if (const auto wall = first_ball(shape, margin_of(shape, grid), from, to)) return wall;
   const std::optional<double> fraction = wall_fraction(shape, grid, from, to);
   if (!fraction) return std::nullopt;
   Wall wall{*fraction};

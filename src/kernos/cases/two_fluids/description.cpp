@@ -29,12 +29,12 @@ void add_numbers(const Problem& problem, cases::Plan& plan) {
   std::vector<std::string> parts;
   for (const auto& [key, name, value] : numbers) {
     plan.derived[key] = std::isfinite(value) ? cases::Json(value) : cases::Json();
-    parts.push_back(std::isnan(value) ? fmt::format("{} unknown", name)
-                                      : fmt::format("{} {:.4g}", name, value));
+    if (!std::isnan(value)) parts.push_back(fmt::format("{} {:.4g}", name, value));
   }
-  plan.description.push_back(fmt::format(
-      "{}, of the denser fluid on length {:g} and {}", fmt::join(parts, ", "), length,
-      std::isnan(speed) ? "without reference.velocity" : fmt::format("velocity {:.6g}", speed)));
+  plan.description.push_back(
+      fmt::format("{}, of the denser fluid on length {:g}{}", fmt::join(parts, ", "), length,
+                  std::isnan(speed) ? "; capillary and Weber numbers need reference.velocity"
+                                    : fmt::format(" and velocity {:.6g}", speed)));
 }
 
 void warn_of_ratios(const deck::Deck& deck, const Problem& problem, cases::Plan& plan) {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "kernos/geometry/percolation.hpp"
+
 namespace kernos::two_fluids {
 namespace {
 
@@ -27,7 +29,7 @@ double steady_flux(const Settings& settings, const lbm::Obstacles& obstacles) {
   }
   throw std::runtime_error(
       "one fluid alone does not come to a steady flow, which the relative permeabilities need; "
-      "lower fluid.acceleration, and check that the pores have walls and a way through");
+      "lower fluid.acceleration, and check that the pores have walls");
 }
 
 }  // namespace
@@ -38,6 +40,18 @@ bool has_relative_permeability(const Problem& problem) {
     if (flow.acceleration[axis] != 0 && !flow.grid.periodic[axis]) return false;
   }
   return problem.second.saturation && norm(flow.acceleration) > 0 && problem.both().is_closed();
+}
+
+void require_way_through(const deck::Deck& deck, const Problem& problem,
+                         const geometry::Labels& labels) {
+  for (int axis = 0; axis < problem.grid.dimensions; ++axis) {
+    if (problem.settings.acceleration[axis] != 0 &&
+        geometry::percolates(problem.grid, labels, axis))
+      return;
+  }
+  deck.refuse("fluid.acceleration",
+              "drives no flow, since no path of fluid cells leads round the domain along it; "
+              "mirror an image whose opposite faces do not match");
 }
 
 std::array<double, 2> find_lone_fluxes(const Problem& problem, const lbm::Obstacles& obstacles) {

@@ -9,6 +9,9 @@ namespace kernos::two_fluids {
 // Whether the deck gives a saturation, and a constant acceleration along periodic axes.
 bool has_relative_permeability(const Problem& problem);
 
+void require_way_through(const deck::Deck& deck, const Problem& problem,
+                         const geometry::Labels& labels);
+
 // Of each fluid alone, along the drive. The same solver finds them, so that the walls' errors
 // cancel.
 std::array<double, 2> find_lone_fluxes(const Problem& problem, const lbm::Obstacles& obstacles);

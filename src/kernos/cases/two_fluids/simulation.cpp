@@ -33,9 +33,20 @@ class TwoFluids final : public cases::Simulation {
                           2 * static_cast<double>(problem_.grid.owned.size()), memory_available);
     obstacles_ = std::make_shared<const lbm::Obstacles>(lbm::checked_obstacles(deck_, problem_));
     fingerprint_ = lbm::checked_fingerprint(deck_, problem_.settings, *obstacles_, saved_);
-    if (problem_.chooses_layout)
-      problem_.settings.is_sparse = two_fluids::prefers_sparse(problem_.grid, obstacles_->labels);
+    if (problem_.chooses_layout) {
+      problem_.settings.is_sparse =
+          two_fluids::prefers_sparse(problem_.grid, obstacles_->labels) ||
+          ranks::any(memory_needed(problem_.both(), *obstacles_) > memory_available);
+    }
     cases::Plan plan = lbm::plan_flow(deck_, problem_, *obstacles_);
+    if (has_relative_permeability(problem_))
+      require_way_through(deck_, problem_, obstacles_->labels);
+    for (const std::optional<Formula>& fraction : problem_.second.fractions) {
+      if (!plan.steady || !fraction) continue;
+      plan.driven_until = std::max(plan.driven_until,
+                                   cases::settling_step(*fraction, cases::region_of(problem_.grid),
+                                                        *plan.steady, plan.dt, plan.steps));
+    }
     describe(deck_, problem_, plan);
     lbm::describe_obstacles(problem_, *obstacles_, plan);
     plan.memory = memory_needed(problem_.both(), *obstacles_);
@@ -145,7 +156,7 @@ class TwoFluids final : public cases::Simulation {
       if (first.is_null() || solver_->step() == 0) first = *now;
       const double change =
           std::max(first[0].get<double>() - (*now)[0], (*now)[1] - first[1].get<double>());
-      if (change < 0.1) continue;
+      if (change < 0.05) continue;
       report.warnings["compression"] = fmt::format(
           "the pressure in the {} fluid has changed by {:.2g} of its stiffness on the lattice, so "
           "where it is trapped its volume is off by as much; a step half as long makes that a "

@@ -37,6 +37,11 @@ KERNOS_INLINE Real inner(const Vector<Real>& a, const Vector<Real>& b) {
   return sum;
 }
 
+template <int Dimensions = 3, class Real>
+KERNOS_INLINE Real size_of(const Vector<Real>& a) {
+  return root_of_squares(inner<Dimensions>(a, a));
+}
+
 // Unlike std::min and std::max they take values, which a CPU's vector loops need.
 template <class Real>
 KERNOS_INLINE Real at_least(Real bound, Real value) {

@@ -41,7 +41,7 @@ struct Differences {
     Vector<Real> slope = gradient();
     const Real rise = inner<dimensions>(slope, wall);
     unroll<dimensions>([&](auto k) { slope[k] = multiply_add(-rise, wall[k], slope[k]); });
-    const Real wanted = -cotangent * root_of_squares(inner<dimensions>(slope, slope));
+    const Real wanted = -cotangent * size_of<dimensions>(slope);
     unroll<dimensions>([&](auto k) { slope[k] = multiply_add(wanted, wall[k], slope[k]); });
     for_each_way<Lattice, Real>(
         [&](auto i, auto way) { along[i] = is_open(i) ? along[i] : way.along(slope); });
@@ -62,7 +62,7 @@ struct Differences {
     // Beyond an interface the slope is no longer 1. Faint traces of a fluid then spread out, and
     // are not gathered into drops.
     constexpr Real least = 0.5;
-    const Real size = root_of_squares(inner<dimensions>(slope, slope));
+    const Real size = size_of<dimensions>(slope);
     const Real inverse = reciprocal(at_least(least, size));
     Contour<Real> result{};
     unroll<dimensions>([&](auto k) { result.normal[k] = slope[k] * inverse * (size * inverse); });

@@ -11,12 +11,12 @@ namespace kernos::two_fluids {
 template <class Lattice, class Real>
 class LatticeSolver final : public Solver {
  public:
-  LatticeSolver(const Settings& settings, const geometry::Labels& labels, const GateLinks& found)
+  LatticeSolver(const Settings& settings, const lbm::Obstacles& obstacles, const GateLinks& found)
       : settings_(settings),
         scales_(settings),
-        storage_(settings, labels),
+        storage_(settings, obstacles.labels),
         gates_(settings, found) {
-    storage_.find_walls(settings, found.cut_cells);
+    storage_.find_walls(settings, found.cut_cells, find_wall_tilts(settings.flow, obstacles.links));
   }
 
   void start() override {

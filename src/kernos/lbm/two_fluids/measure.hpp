@@ -25,7 +25,8 @@ KERNOS_INLINE bool is_small_drop(const Readout<Lattice, Real>& flow,
     higher += rise > 0 ? 1 : 0;
     lower += rise < 0 ? 1 : 0;
   }
-  return std::min(higher, lower) == 0 && higher + lower > 0;
+  // A faint wisp is no drop.
+  return (higher == 0 && lower > 0 && own > -2) || (lower == 0 && higher > 0 && own < 2);
 }
 
 template <class Lattice, class Real>
@@ -52,7 +53,7 @@ KERNOS_SHARED void measure_cell(const Readout<Lattice, Real>& flow, const Index3
   totals.sum[Entry::held] += heavy * Rule<Lattice::dimensions, double>::capacity(pressure);
   const Differences<Lattice, Real> changes(
       around, [&](Offset place) { return flow.cells.load(place).fraction; });
-  totals.sum[Entry::area] += norm(as_vector(changes.gradient()));
+  totals.sum[Entry::area] += static_cast<double>(size_of(changes.gradient()));
   const auto density = static_cast<double>(flow.rule.density(own.fraction));
   totals.sum[Entry::energy] += density * dot(u, u) / 2;
   totals.sum[Entry::mass] += density;

@@ -15,9 +15,9 @@ KERNOS_INLINE bool has_bit(std::uint32_t bits, int place) {
 // A cell and the other ends of its links. A closed link leads to some cell that may be read.
 template <class Lattice>
 struct Around {
-  static constexpr std::uint32_t all_open = (1U << Lattice::size) - 2;
+  static constexpr std::uint32_t all_open = (1U << Lattice::size) - 1;
   std::array<Offset, Lattice::size> at;
-  std::uint32_t open;  // the links to other fluid, as bits
+  std::uint32_t open;  // as bits, the links to fluid; the first leads to the cell itself
 
   KERNOS_INLINE Offset own() const { return at[0]; }
   KERNOS_INLINE bool is_open(int i) const { return has_bit(open, i); }
@@ -122,15 +122,19 @@ struct PlaceKernel {
   static constexpr int width = values_per_line<float>;
 
   void update_vector(const Row& in, int first) const {
+    std::uint32_t all = Around<Lattice>::all_open, any = 0;
+    for (int lane = 0; lane < width; ++lane) {
+      all &= places.open[in.first + first + lane];
+      any |= places.open[in.first + first + lane];
+    }
+    if (any == 0) return;
     // There are more streams than the processor follows by itself.
     for (int lane = 0; lane < width; lane += values_per_line<typename Body::Value>) {
       const Offset ahead = in.first + first + lane + 2 * width;
       body.fetch(ahead, ahead + in.steps[0][2] + in.steps[1][2]);
     }
     if constexpr (std::is_invocable_v<Body, Around<Lattice>, Bulk>) {
-      std::uint32_t open = Around<Lattice>::all_open;
-      for (int lane = 0; lane < width; ++lane) open &= places.open[in.first + first + lane];
-      if (open == Around<Lattice>::all_open) return update_lanes(in, first, Bulk{});
+      if (all == Around<Lattice>::all_open) return update_lanes(in, first, Bulk{});
     }
     update_lanes(in, first, Interior{});
   }

@@ -115,6 +115,7 @@ struct Rule {
       cell.velocity[k] = kept_speed * multiply_add((light - 1) / 2 * pace * per_density,
                                                    sums.carried[k], streamed[k]);
     });
+    cell.velocity = calmed(cell.velocity, own.velocity, light * per_density);
     cell.stress =
         relaxed(stress_of(own, streamed, sums.flux), here.normal, cell.fraction, per_density);
     return cell;
@@ -124,6 +125,19 @@ struct Rule {
   KERNOS_INLINE static Real convected(const Cell<Real>& cell, Real speed) {
     return multiply_add(Real{1.5} * speed, speed,
                         Real{-0.5} * inner<Dimensions>(cell.velocity, cell.velocity));
+  }
+
+  // No viscosity damps a velocity that changes its sign from cell to cell and from step to step,
+  // and a liquid stirs that up in a gas. So the light fluid resists a change, the more the faster
+  // it is.
+  KERNOS_INLINE static Vector<Real> calmed(Vector<Real> velocity, const Vector<Real>& before,
+                                           Real lightness) {
+    unroll<Dimensions>([&](auto k) {
+      const Real change = velocity[k] - before[k];
+      const Real share = within(Real{0}, Real{0.5}, 10 * lightness * std::abs(change));
+      velocity[k] = multiply_add(-share, change, velocity[k]);
+    });
+    return velocity;
   }
 
   // tanh(x / 2), for x up to 1.5.

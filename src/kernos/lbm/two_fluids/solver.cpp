@@ -6,15 +6,15 @@ std::unique_ptr<Solver> make_solver(const Settings& settings, const lbm::Obstacl
   const GateLinks gates(settings.flow, obstacles);
   const auto make = [&]<class Lattice>(Lattice /*kind*/) -> std::unique_ptr<Solver> {
     if (settings.flow.precision == Precision::float64)
-      return std::make_unique<LatticeSolver<Lattice, double>>(settings, obstacles.labels, gates);
-    return std::make_unique<LatticeSolver<Lattice, float>>(settings, obstacles.labels, gates);
+      return std::make_unique<LatticeSolver<Lattice, double>>(settings, obstacles, gates);
+    return std::make_unique<LatticeSolver<Lattice, float>>(settings, obstacles, gates);
   };
   return settings.flow.grid.dimensions == 2 ? make(lbm::D2Q9{}) : make(lbm::D3Q19{});
 }
 
 bool prefers_sparse(const Grid& grid, const geometry::Labels& labels) {
-  // A CPU has no vector loop for that layout.
-  const double porosity = on_gpu ? 0.6 : 0.25;
+  // A CPU has no vector loop for that layout, and skips most of the solid in the dense one.
+  const double porosity = on_gpu ? 0.6 : 0.03;
   return static_cast<double>(labels.cells_with(0)) <
          porosity * static_cast<double>(grid.domain().size());
 }

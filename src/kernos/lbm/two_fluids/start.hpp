@@ -63,7 +63,7 @@ struct Starter {
                 return static_cast<double>(from.distance(place)) - level;
               };
               const double own = above(around.own());
-              const double slope = norm(Differences<Lattice, double>(around, above).gradient());
+              const double slope = size_of(Differences<Lattice, double>(around, above).gradient());
               // Where a height is flat at the level, as the 0 of a comparison is, it is not above.
               bool has_lower = false;
               for (int i = 1; i < Lattice::size; ++i)

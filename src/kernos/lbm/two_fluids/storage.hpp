@@ -48,11 +48,13 @@ class Storage {
     share_cells();
   }
 
-  void find_walls(const Settings& settings, const std::vector<CutCell>& cut_cells) const {
+  void find_walls(const Settings& settings, const std::vector<CutCell>& cut_cells,
+                  const std::vector<WallTilt>& wall_tilts) const {
     using Finder = WallFinder<Lattice, Real>;
     const Array<double> cotangents =
         to_device("kernos::two_fluids::cotangents", Finder::cotangents_of(settings));
     const Array<CutCell> cuts = to_device("kernos::two_fluids::cut_cells", cut_cells);
+    const Array<WallTilt> tilts = to_device("kernos::two_fluids::wall_tilts", wall_tilts);
     const Finder finder(places(), settings.flow, cotangents.data());
     const geometry::LabelView label = label_view();
     const Contours rough = contours(), smooth = walls();
@@ -63,6 +65,9 @@ class Storage {
     for_each_index(
         "kernos::two_fluids::find_thin_walls", std::ssize(cuts),
         KOKKOS_LAMBDA(std::int64_t k) { finder.survey(cuts(k), rough, smooth); });
+    for_each_index(
+        "kernos::two_fluids::tilt_walls", std::ssize(tilts),
+        KOKKOS_LAMBDA(std::int64_t k) { finder.tilt(tilts(k), rough); });
     share_contours();
     for_each_cell(
         "kernos::two_fluids::smooth_walls", grid_.owned, KOKKOS_LAMBDA(const Index3& cell) {

@@ -5,6 +5,7 @@
 
 #include "kernos/lbm/two_fluids/gate_links.hpp"
 #include "kernos/lbm/two_fluids/places.hpp"
+#include "kernos/lbm/two_fluids/wall_tilts.hpp"
 
 namespace kernos::two_fluids {
 
@@ -36,7 +37,7 @@ class WallFinder {
     constexpr std::array<lbm::Direction, Lattice::size> directions = Lattice::directions;
     constexpr std::array<double, 4> weights = Lattice::weight_by_squared_length;
     const Offset place = places_.place_of(cut.cell);
-    std::uint32_t open = 0;
+    std::uint32_t open = 1;
     Vector3 solid{}, other{};
     double weight = 0, cotangent = 0;
     for (int i = 1; i < Lattice::size; ++i) {
@@ -56,22 +57,28 @@ class WallFinder {
     }
     places_.open[place] = open;
     rough.store(place, {as_reals(solid), 0});
-    walls.store(place, {as_reals(normalised(weight > 0 ? solid : other)),
+    walls.store(place, {direction_of(weight > 0 ? solid : other),
                         static_cast<Real>(weight > 0 ? cotangent / weight : 0)});
+  }
+
+  KERNOS_INLINE void tilt(const WallTilt& by, const Walls& rough) const {
+    const Offset place = places_.place_at(by.fluid);
+    rough.store(place,
+                {as_reals(plus(as_vector(rough.load(place).normal), as_vector(by.missing))), 0});
   }
 
   // Takes the steps out of a staircase, but does not mix the two sides of a gap.
   KERNOS_SHARED void smooth(const Index3& cell, const Walls& rough, const Walls& walls) const {
     const Around<Lattice> around = places_.around(cell);
     const Vector3 own = as_vector(rough.load(around.own()).normal);
-    if (norm(own) < 1e-6) return;
+    if (size_of(own) < 1e-6) return;
     Vector3 sum = own;
     for (int i = 1; i < Lattice::size; ++i) {
       const Vector3 other = as_vector(rough.load(around.at[i]).normal);
-      if (around.is_open(i) && dot(own, other) > 0.3 * norm(own) * norm(other))
+      if (around.is_open(i) && dot(own, other) > 0.3 * size_of(own) * size_of(other))
         sum = plus(sum, other);
     }
-    walls.store(around.own(), {as_reals(normalised(sum)), walls.load(around.own()).curvature});
+    walls.store(around.own(), {direction_of(sum), walls.load(around.own()).curvature});
   }
 
  private:
@@ -80,6 +87,10 @@ class WallFinder {
 
   KERNOS_INLINE static Vector<Real> as_reals(const Vector3& v) {
     return {static_cast<Real>(v[0]), static_cast<Real>(v[1]), static_cast<Real>(v[2])};
+  }
+
+  KERNOS_INLINE static Vector<Real> direction_of(const Vector3& v) {
+    return as_reals(times(v, size_of(v) > 1e-6 ? 1 / size_of(v) : 0));
   }
 
   // The number of the link's contact angle, or else one of those two. Moves `end` along it.
