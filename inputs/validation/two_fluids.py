@@ -96,7 +96,7 @@ def washburn(runner: Runner) -> Iterator[Row]:
     for start in (6, 18):
         runner.run("washburn", f"second_fluid.initial={start} - x", *small)
         time, volume = history(runner, "time", "second_fluid.volume")
-        lengths.append(2 * np.mean(volume[time > 20]))
+        lengths.append(2 * float(np.mean(volume[time > 20])))
         slownesses.append(np.polyfit(2 * volume[time > 20], time[time > 20], 1)[0])
     # The law leaves out what the meniscus itself loses, which is the same at any length.
     growth = np.polyfit(lengths, slownesses, 1)[0]
@@ -147,7 +147,7 @@ def entry_pressure(runner: Runner) -> Iterator[Row]:
     runner.run("entry_pressure", *small)
     oil, water = history(runner, "oil.p", "water.p")
     # Less what the flow itself loses between the probes, by Poiseuille's law.
-    jump = np.mean((oil - water)[len(oil) // 2 :]) - 8 * 0.2 * 0.01 * 2.8
+    jump = float(np.mean((oil - water)[len(oil) // 2 :])) - 8 * 0.2 * 0.01 * 2.8
     yield Row("Round pore", "entry pressure", jump, *within(5, math.sqrt(2)))
 
 

@@ -165,6 +165,33 @@ def test_the_heat_sink_in_still_air_starts_a_plume(job):
     assert 0.05 < case.last()["velocity"][32, 8, 31, 2] < 9.81 * 0.0031 * 45 * 0.3
 
 
+def test_the_bubble_rises_and_paraview_draws_its_surface(job):
+    coarse = "domain.cells=[32, 32, 48]", "domain.spacing=0.0007", "time.end=0.04"
+    case = run_example(job, "lbm", "bubble", *coarse, "domain.origin=-0.0112")
+    bubble = case.summary()["second_fluid"]
+    assert bubble["volume"] == pytest.approx(np.pi / 6 * 0.01**3, rel=0.02)
+    assert 0.07 < bubble["velocity"][2] < 0.17
+    draw_with_paraview(ROOT / "inputs" / "draw_interface.py", case.out)
+    colours = np.asarray(Image.open(case.out / "interface.png").convert("RGB"))
+    assert np.mean(np.ptp(colours, axis=2) > 30) > 0.01
+
+
+def test_the_dam_s_water_gains_the_energy_that_it_loses_by_falling(job):
+    coarse = "domain.cells=[146, 100]", "domain.spacing=0.004", "time.end=0.1"
+    case = run_example(job, "lbm", "dam_break", *coarse)
+    fall = 0.146 - case.summary()["second_fluid"]["centroid"][1]
+    assert case.summary()["kinetic_energy"] == pytest.approx(9.81 * fall, rel=0.15)
+
+
+def test_oil_waits_at_the_bed_while_its_pressure_is_low(job):
+    coarse = "domain.cells=[40, 32, 32]", "domain.spacing=0.1875", "time.end=1"
+    file = f"geometry.0.file={ROOT}/inputs/packed_bed/spheres.csv"
+    case = job("lbm", (ROOT / "inputs" / "packed_bed" / "drainage.toml").read_text())
+    case.run(*coarse, file)
+    assert case.summary()["openings"]["xmin"]["pressure"] == pytest.approx(0.5, rel=0.01)
+    assert case.last()["fraction"][:, :, 16:].max() < 0.01
+
+
 def test_the_ideal_gas_has_no_structure(job):
     case = run_example(job, "pairs", "ideal_gas")
     assert case.summary()["neighbors"]["mean_count"] == pytest.approx(104.72, rel=2e-3)

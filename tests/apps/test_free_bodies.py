@@ -81,9 +81,9 @@ def test_a_light_body_of_any_shape_comes_to_rest_under_the_lid(job):
 )
 def test_a_body_lands_on_another(job, floor, falling):
     bodies = [f"shape='box', min=[5, 5, 0], max=[27, 27, 7]{floor}", falling + ", density=5"]
-    _, [_, end] = run(job, bodies, "fluid.gravity=[0, 0, -3e-4]", "time.steps=1500")
+    _, [_, end] = run(job, bodies, "fluid.gravity=[0, 0, -3e-4]", "time.steps=1800")
     assert end["position"][:2] == pytest.approx([16, 16], abs=0.01) and end["overlap"] < 0.5
-    # Between two flat faces, Stefan's law still leaves a film of about 0.3.
+    # Between two flat faces, Stefan's law leaves a film of 0.2, which the markers' smear doubles.
     assert 10.95 < end["position"][2] < (11.5 if "box" in falling else 11.15)
 
 

@@ -164,7 +164,9 @@ def test_a_blade_s_force_follows_its_width_within_a_cell(job, thickness):
     def drag(width):
         case = job("lbm", TOWED)
         low, high = [30, 20 - width / 2], [30 + thickness, 20 + width / 2]
-        blade = f"name='blade', shape='box', min={low}, max={high}, motion.translate=['0.02 * t', 0]"
+        blade = (
+            f"name='blade', shape='box', min={low}, max={high}, motion.translate=['0.02 * t', 0]"
+        )
         case.deck.write_text(re.sub(r"geometry = .*", f"geometry = [{{{blade}}}]", TOWED))
         case.run("time.steps=2500", "average.start=2000")
         return -body(case, "blade")["cd_mean"]

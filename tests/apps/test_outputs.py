@@ -49,7 +49,7 @@ def test_check_runs_nothing_and_quiet_prints_nothing(job, app):
 @pytest.mark.parametrize("app", ["lbm", "diffusion", "pairs"])
 def test_the_manual_holds_the_table_of_keys(app):
     table = subprocess.check_output([BIN / f"kernos-{app}", "--keys"], text=True)
-    assert table in (ROOT / "docs" / f"{app}.md").read_text()
+    assert table in (ROOT / "docs" / "keys" / f"{app}.md").read_text()
 
 
 def test_the_version_names_the_backend_and_the_libraries():

@@ -23,7 +23,9 @@ def test_each_result_is_near_its_estimate(bed):
     rows = [line.split("|")[2:4] for line in bed[1].splitlines() if line.startswith("| ")][1:]
     for (value, estimate), tolerance in zip(rows, [0, 0.01, 0.4, 0.4, 0.03], strict=True):
         assert float(value) == pytest.approx(float(estimate), rel=tolerance), bed[1]
-    assert all((bed[0] / deck.stem / "summary.json").exists() for deck in BED.glob("*.toml"))
+    # test_examples.py has the drainage.
+    decks = {deck.stem for deck in BED.glob("*.toml")} - {"drainage"}
+    assert all((bed[0] / deck / "summary.json").exists() for deck in decks)
 
 
 def test_paraview_draws_the_flow_and_the_tracer(bed):

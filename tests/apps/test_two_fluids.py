@@ -10,15 +10,19 @@ from rocks import blobs, periodic
 DROP = """
     domain.cells = [64, 48]
     fluid = { density = 0.1, viscosity = 0.05 }
-    second_fluid = { density = 1, viscosity = 0.05, tension = 0.01, initial = "12 - sqrt((x - 30)^2 + (y - 26)^2)" }
     time.steps = 2000
+    [second_fluid]
+    density = 1
+    viscosity = 0.05
+    tension = 0.01
+    initial = "12 - sqrt((x - 30)^2 + (y - 26)^2)"
 """
 
 # With every kind of gate and wall.
 DUCT = """
     domain.cells = [37, 18, 14]
     fluid = { viscosity = 0.05, gravity = [0, 0, -1e-4] }
-    second_fluid = { density = 0.2, viscosity = 0.1, tension = 0.005, contact_angle = 70, initial = "12 - x + sin(y)" }
+    second_fluid = { density = 0.2, viscosity = 0.1, tension = 0.005, initial = "12 - x + sin(y)" }
     reference.velocity = 0.02
     lbm.tau = 0.65
     geometry = [
@@ -160,7 +164,9 @@ def test_each_wall_has_its_own_angle(job, walls):
     lid = quads([[-1, 28, -1], [49, 28, -1], [49, 28, 3], [-1, 28, 3]])
     files = {"floor.stl": binary_stl(cuboid([50, 5, 4], -1)), "lid.stl": binary_stl(lid)}
     case = with_files(job("lbm", DROP), files)
-    np.save(case.deck.with_name("slit.npy"), np.repeat([1, 0, 2], [4, 24, 4])[:, None].repeat(48, 1))
+    np.save(
+        case.deck.with_name("slit.npy"), np.repeat([1, 0, 2], [4, 24, 4])[:, None].repeat(48, 1)
+    )
     level = "second_fluid.initial=min(24 - x, 28 - y)"
     case.run("domain.cells=[48, 32]", level, "time.steps=5000", *WALLS[walls], cwd=case.deck.parent)
     pressure = case.last()["pressure"][0, 14]
@@ -168,7 +174,10 @@ def test_each_wall_has_its_own_angle(job, walls):
     assert pressure[-2] - pressure[1] == pytest.approx(jump, rel=0.06)
 
 
-@pytest.mark.parametrize("inlet", ["type='velocity', velocity=['0.02 * {}', 0]", "type='flow_rate', flow_rate='0.48 * {}'"])
+@pytest.mark.parametrize(
+    "inlet",
+    ["type='velocity', velocity=['0.02 * {}', 0]", "type='flow_rate', flow_rate='0.48 * {}'"],
+)
 @pytest.mark.parametrize(("name", "fraction"), [("first_fluid", 0), ("second_fluid", 1)])
 def test_either_fluid_comes_in_and_both_leave(job, inlet, name, fraction):
     case = job("lbm", DROP)
@@ -226,7 +235,8 @@ def test_oil_drains_a_throat_only_above_its_entry_pressure(job, share, enters):
         "second_fluid.contact_angle=135",
         "second_fluid.initial=20 - x",
         "geometry=[{shape='image', file='throat.npy'}]",
-        f"boundary={{xmin={{type='pressure', pressure={pressure}, fraction=1}}, xmax.type='pressure'}}",
+        f"boundary.xmin={{type='pressure', pressure={pressure}, fraction=1}}",
+        "boundary.xmax.type=pressure",
         "time={end=12000}",
         cwd=case.deck.parent,
     )
@@ -257,8 +267,8 @@ def rock(job, ranks=1):
     deck = """
         domain.cells = [24, 20, 18]
         fluid = { viscosity = 0.16, acceleration = [1e-5, 0, 0] }
-        second_fluid = { density = 1, viscosity = 0.16, tension = 0.01, contact_angle = 140, saturation = 0.4 }
-        geometry = [{ shape = "image", file = "rock.npy" }]
+        second_fluid = { density = 1, viscosity = 0.16, tension = 0.01, saturation = 0.4 }
+        geometry = [{ shape = "image", file = "rock.npy", contact_angle = 140 }]
         time.steps = 60
         output.report_every = 20
     """

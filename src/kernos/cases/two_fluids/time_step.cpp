@@ -45,7 +45,7 @@ std::vector<Limit> limits_of(const Settings& settings, const lbm::Reference& ref
   const double diffusing = std::max(settings.flow.viscosity, settings.second.viscosity) / dx;
   return {{"speed", 0.05 * dx / reference.velocity.value_or(0)},
           {"tension", 0.1 * dx / ripple, 0.2 * dx / ripple},
-          {"gravity", 0.07 * dx / falling, 0.3 * dx / falling},
+          {"gravity", 0.07 * dx / falling, 0.2 * dx / falling},
           {"pressure", 0.15 * dx / std::sqrt(norm(reference.pressure_drop) / heavy)},
           {"viscosity", dx / 6 / diffusing}};
 }

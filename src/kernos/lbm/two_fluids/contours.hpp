@@ -21,16 +21,15 @@ struct Differences {
         [&](auto i, auto /*way*/) { along[i] = value_at(around.at[i]) - own; });
   }
 
-  KERNOS_INLINE bool is_open(int i) const { return has_bit(open, i); }
+  KERNOS_INLINE Real share(int i) const { return bit_as<Real>(open, i); }
 
   // A closed link is given the change along its opposite.
   KERNOS_INLINE Vector<Real> gradient() const {
     Vector<Real> sum{};
     lbm::for_each_pair<Lattice>([&](auto i) {
-      const Real back = is_open(i + 1) ? -along[i + 1] : (is_open(i) ? along[i] : 0);
-      const Real forth = is_open(i) ? along[i] : back;
+      const Real rise = share(i) * along[i] - share(i + 1) * along[i + 1];
       using Forth = Way<Lattice, i, Real>;
-      Forth::spread(3 * Forth::weight * (forth + back), sum);
+      Forth::spread(3 * Forth::weight * rise * (2 - share(i) * share(i + 1)), sum);
     });
     return sum;
   }
@@ -43,8 +42,9 @@ struct Differences {
     unroll<dimensions>([&](auto k) { slope[k] = multiply_add(-rise, wall[k], slope[k]); });
     const Real wanted = -cotangent * size_of<dimensions>(slope);
     unroll<dimensions>([&](auto k) { slope[k] = multiply_add(wanted, wall[k], slope[k]); });
-    for_each_way<Lattice, Real>(
-        [&](auto i, auto way) { along[i] = is_open(i) ? along[i] : way.along(slope); });
+    for_each_way<Lattice, Real>([&](auto i, auto way) {
+      along[i] = share(i) * along[i] + (1 - share(i)) * way.along(slope);
+    });
   }
 
   // Once all links have their change.

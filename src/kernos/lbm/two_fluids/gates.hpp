@@ -72,12 +72,12 @@ struct GateRule {
 
   KERNOS_INLINE void redo(std::uint32_t first, std::uint32_t end) const {
     const Around<Lattice> around = places.around(places.layout.cell_at(links[first].fluid));
-    const Cell<Real> own = step.from.load(around.own());
     LinkSums<Real> sums = step.sum_one_cell(around);
     for (std::uint32_t k = first; k < end; ++k) {
       Vector<Real> velocity{};
       const LinkFlow<Real> own_flow = flow(k, velocity);
-      step.rule.add(way_of(links[k]), own_flow, own, velocity, sums);
+      sums.add_volumes(way_of(links[k]), own_flow.volume, 0);
+      sums.template add_excess<Lattice::dimensions>(own_flow.excess, velocity);
     }
     step.finish(around.own(), sums);
   }

@@ -7,9 +7,10 @@
 
 namespace kernos::two_fluids {
 
-// g++ does not vectorise the plain test of a bit.
-KERNOS_INLINE bool has_bit(std::uint32_t bits, int place) {
-  return static_cast<std::int32_t>(bits << (31 - place)) < 0;
+// 1 or 0. g++ would not vectorise a choice by the bit.
+template <class Real>
+KERNOS_INLINE Real bit_as(std::uint32_t bits, int place) {
+  return static_cast<Real>(static_cast<std::int32_t>(bits >> place & 1U));
 }
 
 // A cell and the other ends of its links. A closed link leads to some cell that may be read.
@@ -20,7 +21,7 @@ struct Around {
   std::uint32_t open;  // as bits, the links to fluid; the first leads to the cell itself
 
   KERNOS_INLINE Offset own() const { return at[0]; }
-  KERNOS_INLINE bool is_open(int i) const { return has_bit(open, i); }
+  KERNOS_INLINE bool is_open(int i) const { return (open >> i & 1U) != 0; }
 };
 
 template <class Lattice>
@@ -133,9 +134,7 @@ struct PlaceKernel {
       const Offset ahead = in.first + first + lane + 2 * width;
       body.fetch(ahead, ahead + in.steps[0][2] + in.steps[1][2]);
     }
-    if constexpr (std::is_invocable_v<Body, Around<Lattice>, Bulk>) {
-      if (all == Around<Lattice>::all_open) return update_lanes(in, first, Bulk{});
-    }
+    if (all == Around<Lattice>::all_open) return update_lanes(in, first, Bulk{});
     update_lanes(in, first, Interior{});
   }
 
@@ -146,9 +145,8 @@ struct PlaceKernel {
   }
 };
 
-// Calls body(around, where) for the owned cells; `where` is Interior in a CPU's vector loop, or
-// Bulk if the body takes that. It may also be called for ghosts and solid cells, which have no open
-// link.
+// Calls body(around, where) for the owned cells; `where` is Interior or Bulk in a CPU's vector
+// loop. It may also be called for ghosts and solid cells, which have no open link.
 template <class Lattice, class Body>
 void for_each_place(const std::string& label, const Places<Lattice>& places, const Body& body) {
   const PlaceKernel<Lattice, Body> kernel{places, body};

@@ -25,7 +25,22 @@ struct LinkSums {
   Real excess = 0;
   Vector<Real> velocity{};
   lbm::Stress<Real> flux{};
-  Vector<Real> carried{};  // the excess, times how much faster the link's other end is
+  Vector<Real> carried{};  // the excess, times the velocity at the link's other end
+
+  // Those along a way and against it.
+  template <class AWay>
+  KERNOS_INLINE void add_volumes(const AWay& way, Real forth, Real back) {
+    volume += forth + back;
+    way.spread(forth - back, velocity);
+    way.spread(forth + back, flux);
+  }
+
+  template <int Dimensions>
+  KERNOS_INLINE void add_excess(Real more, const Vector<Real>& other_velocity) {
+    excess += more;
+    unroll<Dimensions>(
+        [&](auto k) { carried[k] = multiply_add(more, other_velocity[k], carried[k]); });
+  }
 };
 
 template <int Dimensions, class Real>
@@ -66,32 +81,19 @@ struct Rule {
                         multiply_add(Real{-1.5}, way.along(other.stress), other_speed), push);
     // What the flow carries along is per unit of mass, and passes whole.
     const Real passing =
-        way.along(acceleration) + (convected(own, own_speed) - convected(other, other_speed));
+        way.along(acceleration) / 2 + (convected(own, own_speed) - convected(other, other_speed));
     const Real volume =
-        6 * way.weight * multiply_add(push, reciprocal(own_density + other_density), passing / 2);
+        6 * way.weight * multiply_add(push, reciprocal(own_density + other_density), passing);
 
     // This is 0 on the exact profile, at any slant. A fast flow needs more of it to keep the
     // fraction between 0 and 1.
-    const Real slope = half_tanh((way.along(here.normal) + way.along(there.normal)) / 2);
+    const Real slope = quarter_tanh(way.along(here.normal) + way.along(there.normal));
     const Real mixed =
         multiply_add(other.fraction, multiply_add(Real{-2}, own.fraction, Real{1}), own.fraction);
     const Real sharpening = multiply_add(slope, mixed, -gain);
     const Real rate =
         at_least(6 * way.weight * mobility, static_cast<Real>(1.3) * std::abs(volume));
     return {volume, multiply_add(rate, sharpening, volume / 2 * gain)};
-  }
-
-  template <class AWay>
-  KERNOS_INLINE static void add(const AWay& way, const LinkFlow<Real>& flow, const Cell<Real>& own,
-                                const Vector<Real>& other_velocity, LinkSums<Real>& sums) {
-    sums.volume += flow.volume;
-    sums.excess += flow.excess;
-    way.spread(flow.volume, sums.velocity);
-    way.spread(flow.volume, sums.flux);
-    unroll<Dimensions>([&](auto k) {
-      sums.carried[k] =
-          multiply_add(flow.excess, other_velocity[k] - own.velocity[k], sums.carried[k]);
-    });
   }
 
   KERNOS_INLINE Cell<Real> next(const Cell<Real>& own, const Contour<Real>& here,
@@ -112,8 +114,9 @@ struct Rule {
     unroll<Dimensions>([&](auto k) {
       streamed[k] = sums.velocity[k] - own.velocity[k];
       // Momentum goes with the mass, so that a gas does not brake the drop that enters its cells.
-      cell.velocity[k] = kept_speed * multiply_add((light - 1) / 2 * pace * per_density,
-                                                   sums.carried[k], streamed[k]);
+      const Real carried = multiply_add(-sums.excess, own.velocity[k], sums.carried[k]);
+      cell.velocity[k] =
+          kept_speed * multiply_add((light - 1) / 2 * pace * per_density, carried, streamed[k]);
     });
     cell.velocity = calmed(cell.velocity, own.velocity, light * per_density);
     cell.stress =
@@ -123,8 +126,8 @@ struct Rule {
 
  private:
   KERNOS_INLINE static Real convected(const Cell<Real>& cell, Real speed) {
-    return multiply_add(Real{1.5} * speed, speed,
-                        Real{-0.5} * inner<Dimensions>(cell.velocity, cell.velocity));
+    return multiply_add(Real{0.75} * speed, speed,
+                        Real{-0.25} * inner<Dimensions>(cell.velocity, cell.velocity));
   }
 
   // No viscosity damps a velocity that changes its sign from cell to cell and from step to step,
@@ -140,11 +143,11 @@ struct Rule {
     return velocity;
   }
 
-  // tanh(x / 2), for x up to 1.5.
-  KERNOS_INLINE static Real half_tanh(Real x) {
-    return x *
-           multiply_add(multiply_add(static_cast<Real>(0.00315), x * x, static_cast<Real>(-0.0412)),
-                        x * x, Real{0.5});
+  // tanh(x / 4), for x up to 3.
+  KERNOS_INLINE static Real quarter_tanh(Real x) {
+    return x * multiply_add(multiply_add(static_cast<Real>(0.00315 / 32), x * x,
+                                         static_cast<Real>(-0.0412 / 8)),
+                            x * x, Real{0.25});
   }
 
   KERNOS_INLINE static lbm::Stress<Real> stress_of(const Cell<Real>& own,

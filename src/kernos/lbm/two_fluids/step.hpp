@@ -51,7 +51,10 @@ struct FlowStep {
     finish(around.own(), sum_one_cell(around));
   }
   KERNOS_INLINE void operator()(const Around<Lattice>& around, Interior /*where*/) const {
-    finish(around.own(), sum_open_links(around));
+    finish(around.own(), sum_open_links(around, true));
+  }
+  KERNOS_INLINE void operator()(const Around<Lattice>& around, Bulk /*where*/) const {
+    finish(around.own(), sum_open_links(around, false));
   }
 
   void fetch(Offset own, Offset farthest) const {
@@ -61,7 +64,7 @@ struct FlowStep {
   }
 
   KERNOS_SHARED LinkSums<Real> sum_one_cell(const Around<Lattice>& around) const {
-    return sum_open_links(around);
+    return sum_open_links(around, true);
   }
 
   KERNOS_INLINE void finish(Offset place, const LinkSums<Real>& sums) const {
@@ -70,15 +73,21 @@ struct FlowStep {
 
  private:
   // Nothing flows along a closed link, which is all that a still wall needs.
-  KERNOS_INLINE LinkSums<Real> sum_open_links(const Around<Lattice>& around) const {
+  KERNOS_INLINE LinkSums<Real> sum_open_links(const Around<Lattice>& around,
+                                              bool may_be_at_wall) const {
     const Cell<Real> own = from.load(around.own());
     const Contour<Real> here = contours.load(around.own());
     LinkSums<Real> sums;
-    for_each_way<Lattice, Real>([&](auto i, auto way) {
-      const Cell<Real> other = from.load(around.at[i]);
-      const LinkFlow<Real> flow = rule.flow(way, own, here, other, contours.load(around.at[i]));
-      const Real share = around.is_open(i) ? 1 : 0;
-      rule.add(way, {share * flow.volume, share * flow.excess}, own, other.velocity, sums);
+    const auto volume_along = [&]<int I>(Way<Lattice, I, Real> way) {
+      const Cell<Real> other = from.load(around.at[I]);
+      const LinkFlow<Real> flow = rule.flow(way, own, here, other, contours.load(around.at[I]));
+      const Real share = may_be_at_wall ? bit_as<Real>(around.open, I) : 1;
+      sums.template add_excess<Lattice::dimensions>(share * flow.excess, other.velocity);
+      return share * flow.volume;
+    };
+    lbm::for_each_pair<Lattice>([&](auto i) {
+      const Real forth = volume_along(Way<Lattice, i, Real>{});
+      sums.add_volumes(Way<Lattice, i, Real>{}, forth, volume_along(Way<Lattice, i + 1, Real>{}));
     });
     return sums;
   }
