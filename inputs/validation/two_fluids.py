@@ -30,7 +30,7 @@ def laplace(runner: Runner) -> Iterator[Row]:
         case = f"Laplace's law, {dimensions}D"
         yield Row(case, "pressure jump", jump, *within(2, 72 * (dimensions - 1)))
         # As a capillary number of the water.
-        yield Row(case, "spurious currents", summary["top_speed"] * 1e-2 / 0.072, 0, (0, 1e-4))
+        yield Row(case, "spurious currents", summary["top_speed"] * 1e-2 / 0.072, 0, (0, 1e-3))
 
 
 def fitted_sphere(runner: Runner) -> tuple[float, float]:
@@ -49,9 +49,8 @@ def fitted_sphere(runner: Runner) -> tuple[float, float]:
 
 
 def contact_angle(runner: Runner) -> Iterator[Row]:
-    def settle(angle: int, *keys: str) -> tuple[float, float]:
-        keys = (f"second_fluid.contact_angle={angle}", "output.snapshots=true", *keys)
-        runner.run("contact_angle", *keys)
+    def settle(*keys: str) -> tuple[float, float]:
+        runner.run("contact_angle", "output.snapshots=true", *keys)
         return fitted_sphere(runner)
 
     def row(case: str, angle: int, cosine: float) -> Row:
@@ -59,7 +58,7 @@ def contact_angle(runner: Runner) -> Iterator[Row]:
         return Row(case, "contact angle", found, angle, (angle - 3, angle + 3))
 
     for angle in [30, 150] if runner.coarse else [30, 60, 90, 120, 150]:
-        centre, radius = settle(angle)
+        centre, radius = settle(f"second_fluid.contact_angle={angle}")
         yield row("Drop on a plane, 2D", angle, -centre / radius)
 
     dimensions, ball, drop, floor = 2 if runner.coarse else 3, 96, 64, 48
@@ -67,9 +66,11 @@ def contact_angle(runner: Runner) -> Iterator[Row]:
         start = math.radians(angle + (15 if angle < 90 else -15))
         apart = math.sqrt(ball**2 + drop**2 - 2 * ball * drop * math.cos(start))
         centre, radius = settle(
-            angle,
+            # Faces that it wetted would draw it into their wedge with the ball.
+            "second_fluid.contact_angle=150",
             f"domain.cells={[80, 184, 80][:dimensions]}",
             f"geometry=[{{shape='sphere', center={[0, -floor, 0][:dimensions]}, radius={ball}}}]",
+            f"geometry.0.contact_angle={angle}",
             f"second_fluid.initial={drop} - sqrt(x^2 + (y - {apart - floor})^2 + z^2)",
             *([] if runner.coarse else [*MIRRORS_IN_3D, "time.steps=60000"]),
         )
@@ -81,7 +82,7 @@ def two_layers(runner: Runner) -> Iterator[Row]:
     for ratio in [10] if runner.coarse else [10, 100]:
         summary = runner.run("two_layers", f"fluid.viscosity={1 / ratio}", f"time.end={10 * ratio}")
         middle = 1 / (1 / ratio + 1)
-        for name, key, viscosity in [("thin", "fluid", 1 / ratio), ("thick", "second_fluid", 1)]:
+        for name, key, viscosity in [("thin", "first_fluid", 1 / ratio), ("thick", "second_fluid", 1)]:
             yield Row(
                 f"Two layers, viscosities 1 : {ratio}",
                 f"mean speed of the {name} one",

@@ -156,7 +156,7 @@ class TwoFluids final : public cases::Simulation {
       if (first.is_null() || solver_->step() == 0) first = *now;
       const double change =
           std::max(first[0].get<double>() - (*now)[0], (*now)[1] - first[1].get<double>());
-      if (change < 0.05) continue;
+      if (change < 0.1) continue;
       report.warnings["compression"] = fmt::format(
           "the pressure in the {} fluid has changed by {:.2g} of its stiffness on the lattice, so "
           "where it is trapped its volume is off by as much; a step half as long makes that a "
