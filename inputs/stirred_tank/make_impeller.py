@@ -11,7 +11,7 @@ import numpy as np
 sys.path.append(str(Path(__file__).parents[1] / "parts"))
 from make_meshes import Loft, write_obj
 
-THICKNESS = 0.02
+THICKNESS = 0.01
 
 
 def prism(outline: Loft, low: float, high: float) -> Loft:

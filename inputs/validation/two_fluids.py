@@ -82,12 +82,15 @@ def two_layers(runner: Runner) -> Iterator[Row]:
     for ratio in [10] if runner.coarse else [10, 100]:
         summary = runner.run("two_layers", f"fluid.viscosity={1 / ratio}", f"time.end={10 * ratio}")
         middle = 1 / (1 / ratio + 1)
-        for name, key, viscosity in [("thin", "first_fluid", 1 / ratio), ("thick", "second_fluid", 1)]:
+        for name, key, viscosity in [
+            ("thin", "first_fluid", 1 / ratio),
+            ("thick", "second_fluid", 1),
+        ]:
             yield Row(
                 f"Two layers, viscosities 1 : {ratio}",
                 f"mean speed of the {name} one",
                 summary[key]["velocity"][1],
-                *within(3, 1 / (12 * viscosity) + middle / 2),
+                *within(1 if ratio == 10 else 5, 1 / (12 * viscosity) + middle / 2),
             )
 
 

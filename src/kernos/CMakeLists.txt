@@ -34,10 +34,6 @@ kernos_unit(kernos_host solver_hosts
 kernos_library(kernels SOURCES lbm/solver_d3q27.cpp lbm/solver_d3q19.cpp lbm/two_fluids/solver.cpp
                USES kernos_host)
 kernos_use_kokkos(kernos_kernels)
-if(kokkos_backend STREQUAL CUDA)
-  # nvcc would load all neighbours at once, and leave room for too few threads.
-  set_source_files_properties(lbm/two_fluids/solver.cpp PROPERTIES COMPILE_OPTIONS -maxrregcount=128)
-endif()
 kernos_unit(kernos_kernels device device/*.cpp cases/fields/*.cpp)
 kernos_unit(kernos_kernels lbm lbm/solver.cpp lbm/solver_d2q9.cpp lbm/storage/fluid_index.cpp
   lbm/storage/sparse_tables.cpp lbm/surfaces/gauge.cpp lbm/moving/moving_bodies.cpp)

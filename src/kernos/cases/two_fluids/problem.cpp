@@ -78,7 +78,7 @@ std::vector<std::optional<Formula>> read_fractions(deck::Deck& deck, const Keys&
   const lbm::Settings& flow = problem.settings;
   const double end = static_cast<double>(problem.steps) * lbm::Units(flow).time;
   const auto read = [&](const Key<Formula>& key, bool sets_pressure, std::optional<int> face) {
-    const std::optional<Formula> given = deck.find(key);
+    std::optional<Formula> given = deck.find(key);
     if (!given) return sets_pressure ? std::nullopt : std::optional<Formula>(0);
     const auto [least, greatest] = cases::value_range(deck, key.path, *given, flow.grid, face, end);
     if (least < 0 || greatest > 1) deck.refuse(key.path, "must stay between 0 and 1");

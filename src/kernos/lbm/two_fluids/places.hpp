@@ -7,9 +7,10 @@
 
 namespace kernos::two_fluids {
 
-// 1 or 0. g++ would not vectorise a choice by the bit.
+// 1 or 0. A GPU is slow to convert, and g++ would not vectorise the choice.
 template <class Real>
 KERNOS_INLINE Real bit_as(std::uint32_t bits, int place) {
+  if constexpr (on_gpu) return (bits >> place & 1U) != 0 ? 1 : 0;
   return static_cast<Real>(static_cast<std::int32_t>(bits >> place & 1U));
 }
 

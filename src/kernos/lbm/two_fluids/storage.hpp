@@ -102,6 +102,7 @@ class Storage {
       }
       return entries;
     };
+    list.reserve(peers.size());
     for (const Neighbour& peer : peers)
       list.push_back({peer, entries_of(peer.owned), entries_of(peer.ghosts)});
     return list;
