@@ -79,6 +79,7 @@ struct CellArrays {
     for_each_entry(cell, [&](int k, Real value) { arrays(k, place) = value; });
   }
 
+  KERNOS_INLINE Real fraction(Offset place) const { return arrays(0, place); }
   KERNOS_INLINE Real& distance(Offset place) const { return arrays(distance_entry, place); }
 
  private:

@@ -52,7 +52,7 @@ KERNOS_SHARED void measure_cell(const Readout<Lattice, Real>& flow, const Index3
   });
   totals.sum[Entry::held] += heavy * Rule<Lattice::dimensions, double>::capacity(pressure);
   const Differences<Lattice, Real> changes(
-      around, [&](Offset place) { return flow.cells.load(place).fraction; });
+      around, [&](Offset place) { return flow.cells.fraction(place); });
   totals.sum[Entry::area] += static_cast<double>(size_of(changes.gradient()));
   const auto density = static_cast<double>(flow.rule.density(own.fraction));
   totals.sum[Entry::energy] += density * dot(u, u) / 2;

@@ -92,8 +92,8 @@ struct Places {
   }
 };
 
-// Interior, and without a closed link.
-struct Bulk : std::true_type {};
+// Interior, and the kernel's is_plain() holds, so that it may do less.
+struct Plain : std::true_type {};
 
 template <class Lattice, class Body>
 struct PlaceKernel {
@@ -124,18 +124,19 @@ struct PlaceKernel {
   static constexpr int width = values_per_line<float>;
 
   void update_vector(const Row& in, int first) const {
-    std::uint32_t all = Around<Lattice>::all_open, any = 0;
-    for (int lane = 0; lane < width; ++lane) {
-      all &= places.open[in.first + first + lane];
-      any |= places.open[in.first + first + lane];
-    }
+    std::uint32_t any = 0;
+    for (int lane = 0; lane < width; ++lane) any |= places.open[in.first + first + lane];
     if (any == 0) return;
     // There are more streams than the processor follows by itself.
     for (int lane = 0; lane < width; lane += values_per_line<typename Body::Value>) {
       const Offset ahead = in.first + first + lane + 2 * width;
       body.fetch(ahead, ahead + in.steps[0][2] + in.steps[1][2]);
     }
-    if (all == Around<Lattice>::all_open) return update_lanes(in, first, Bulk{});
+    int plain = 0;
+    KERNOS_VECTORISE
+    for (int lane = 0; lane < width; ++lane)
+      plain += body.is_plain(places.in_row(in, first + lane, Interior{})) ? 1 : 0;
+    if (plain == width) return update_lanes(in, first, Plain{});
     update_lanes(in, first, Interior{});
   }
 
@@ -146,7 +147,7 @@ struct PlaceKernel {
   }
 };
 
-// Calls body(around, where) for the owned cells; `where` is Interior or Bulk in a CPU's vector
+// Calls body(around, where) for the owned cells; `where` is Interior or Plain in a CPU's vector
 // loop. It may also be called for ghosts and solid cells, which have no open link.
 template <class Lattice, class Body>
 void for_each_place(const std::string& label, const Places<Lattice>& places, const Body& body) {

@@ -64,17 +64,19 @@ struct Rule {
     return multiply_add(Real{3}, pressure, Real{1});
   }
 
-  template <class AWay>
+  // `IsPure` promises that both cells hold one fluid alone. That saves work, and changes no bit.
+  template <bool IsPure = false, class AWay>
   KERNOS_INLINE LinkFlow<Real> flow(const AWay& way, const Cell<Real>& own,
                                     const Contour<Real>& here, const Cell<Real>& other,
                                     const Contour<Real>& there) const {
     const Real gain = other.fraction - own.fraction;
     const Real own_density = density(own.fraction);
-    const Real other_density = density(other.fraction);
+    const Real other_density = IsPure ? own_density : density(other.fraction);
     const Real own_speed = way.along(own.velocity);
     const Real other_speed = way.along(other.velocity);
     Real push = (own.pressure - other.pressure) - way.along(head);
-    push = multiply_add(tension / 2 * gain, here.curvature + there.curvature, push);
+    if constexpr (!IsPure)
+      push = multiply_add(tension / 2 * gain, here.curvature + there.curvature, push);
     push =
         multiply_add(own_density, multiply_add(Real{1.5}, way.along(own.stress), own_speed), push);
     push = multiply_add(other_density,
@@ -84,6 +86,7 @@ struct Rule {
         way.along(acceleration) / 2 + (convected(own, own_speed) - convected(other, other_speed));
     const Real volume =
         6 * way.weight * multiply_add(push, reciprocal(own_density + other_density), passing);
+    if constexpr (IsPure) return {volume, 0};
 
     // This is 0 on the exact profile, at any slant. A fast flow needs more of it to keep the
     // fraction between 0 and 1.

@@ -20,9 +20,11 @@ struct ContourStep {
   KERNOS_INLINE void operator()(const Around<Lattice>& around, Interior /*where*/) const {
     find(around, true);
   }
-  KERNOS_INLINE void operator()(const Around<Lattice>& around, Bulk /*where*/) const {
+  KERNOS_INLINE void operator()(const Around<Lattice>& around, Plain /*where*/) const {
     find(around, false);
   }
+
+  bool is_plain(const Around<Lattice>& around) const { return around.open == around.all_open; }
 
   void fetch(Offset own, Offset farthest) const {
     prefetch(&cells.distance(farthest));
@@ -51,10 +53,18 @@ struct FlowStep {
     finish(around.own(), sum_one_cell(around));
   }
   KERNOS_INLINE void operator()(const Around<Lattice>& around, Interior /*where*/) const {
-    finish(around.own(), sum_open_links(around, true));
+    finish(around.own(), sum_open_links(around));
   }
-  KERNOS_INLINE void operator()(const Around<Lattice>& around, Bulk /*where*/) const {
-    finish(around.own(), sum_open_links(around, false));
+  KERNOS_INLINE void operator()(const Around<Lattice>& around, Plain /*where*/) const {
+    finish(around.own(), sum_open_links<true>(around));
+  }
+
+  // Whether there is no trace of a second fluid around it, as in most of a bubble's liquid.
+  bool is_plain(const Around<Lattice>& around) const {
+    const Real own = from.fraction(around.own());
+    Real traces = std::abs(own * (1 - own));
+    unroll<Lattice::size>([&](auto i) { traces += std::abs(from.fraction(around.at[i]) - own); });
+    return traces == 0;
   }
 
   void fetch(Offset own, Offset farthest) const {
@@ -64,7 +74,7 @@ struct FlowStep {
   }
 
   KERNOS_SHARED LinkSums<Real> sum_one_cell(const Around<Lattice>& around) const {
-    return sum_open_links(around, true);
+    return sum_open_links(around);
   }
 
   KERNOS_INLINE void finish(Offset place, const LinkSums<Real>& sums) const {
@@ -73,16 +83,18 @@ struct FlowStep {
 
  private:
   // Nothing flows along a closed link, which is all that a still wall needs.
-  KERNOS_INLINE LinkSums<Real> sum_open_links(const Around<Lattice>& around,
-                                              bool may_be_at_wall) const {
+  template <bool IsPure = false>
+  KERNOS_INLINE LinkSums<Real> sum_open_links(const Around<Lattice>& around) const {
     const Cell<Real> own = from.load(around.own());
     const Contour<Real> here = contours.load(around.own());
     LinkSums<Real> sums;
     const auto volume_along = [&]<int I>(Way<Lattice, I, Real> way) {
       const Cell<Real> other = from.load(around.at[I]);
-      const LinkFlow<Real> flow = rule.flow(way, own, here, other, contours.load(around.at[I]));
-      const Real share = may_be_at_wall ? bit_as<Real>(around.open, I) : 1;
-      sums.template add_excess<Lattice::dimensions>(share * flow.excess, other.velocity);
+      const LinkFlow<Real> flow =
+          rule.template flow<IsPure>(way, own, here, other, contours.load(around.at[I]));
+      const auto share = bit_as<Real>(around.open, I);
+      if constexpr (!IsPure)
+        sums.template add_excess<Lattice::dimensions>(share * flow.excess, other.velocity);
       return share * flow.volume;
     };
     lbm::for_each_pair<Lattice>([&](auto i) {
