@@ -100,13 +100,16 @@ std::optional<double> bisect(const Form& form, bool is_inverted, double margin, 
   return inside;
 }
 
-// None unless the solid is a packing's balls.
-std::optional<Wall> first_ball(const Shape& shape, double margin, const Vector3& from,
-                               const Vector3& to) {
+// Null unless the solid is a packing's balls.
+const Packing* balls_of(const Shape& shape) {
   const auto* packing = std::get_if<Shared<Packing>>(&shape.form);
-  if (packing == nullptr || shape.is_inverted) return std::nullopt;
+  return packing != nullptr && !shape.is_inverted ? packing->get() : nullptr;
+}
+
+std::optional<Wall> first_ball(const Packing& balls, double margin, const Vector3& from,
+                               const Vector3& to) {
   std::optional<Wall> first;
-  (*packing)->visit_near(around_segment(to, to, margin), [&](const Sphere& sphere) {
+  balls.visit_near(around_segment(to, to, margin), [&](const Sphere& sphere) {
     const auto fraction = entry_into(sphere, margin, from, to);
     if (fraction && (!first || *fraction < first->fraction))
       first = {*fraction, normalised(normal_at(sphere, between(from, to, *fraction)))};
@@ -160,7 +163,10 @@ std::optional<double> wall_fraction(const Shape& shape, const Grid& grid, const 
                                     const Vector3& to) {
   const double margin = margin_of(shape, grid);
   if (const Mesh* const mesh = shape.mesh()) return mesh->first_hit(from, to);
-  if (const std::optional<Wall> wall = first_ball(shape, margin, from, to)) return wall->fraction;
+  if (const Packing* const balls = balls_of(shape)) {
+    const std::optional<Wall> wall = first_ball(*balls, margin, from, to);
+    return wall ? std::optional(wall->fraction) : std::nullopt;
+  }
   std::optional<double> first;
   std::visit(
       [&]<class Form>(const Form& form) {
@@ -173,7 +179,8 @@ std::optional<double> wall_fraction(const Shape& shape, const Grid& grid, const 
 std::optional<Wall> first_wall(const Shape& shape, const Grid& grid, const Vector3& from,
                                const Vector3& to) {
   if (const Mesh* const mesh = shape.mesh()) return mesh->first_wall(from, to);
-  if (const auto wall = first_ball(shape, margin_of(shape, grid), from, to)) return wall;
+  if (const Packing* const balls = balls_of(shape))
+    return first_ball(*balls, margin_of(shape, grid), from, to);
   const std::optional<double> fraction = wall_fraction(shape, grid, from, to);
   if (!fraction) return std::nullopt;
   Wall wall{*fraction};
