@@ -32,7 +32,7 @@ def ten_cate(runner: Runner) -> Iterator[Row]:
 def duetsch(runner: Runner) -> Iterator[Row]:
     small = [*grid([12, 10], 1 / 20), "domain.origin=[-6, -5]", "lbm.lattice_velocity=0.03"]
     runner.run("duetsch", *(small if runner.coarse else []))
-    time, force = (np.array(runner.column("history.csv", name)) for name in ("time", "cylinder.fx"))
+    time, force = runner.history("time", "cylinder.fx")
     omega = 2 * math.pi * 0.2
     late = np.linspace(25, 30, 500, endpoint=False)
     wave = 2 * np.mean(np.interp(late, time, force) * np.exp(1j * omega * late))
@@ -92,10 +92,7 @@ def rayleigh_benard(runner: Runner) -> Iterator[Row]:
     for rayleigh in numbers:
         gravity = f"fluid.gravity=[0, {-0.71 * rayleigh}]"
         runner.run("rayleigh_benard", gravity, *(small if runner.coarse else []))
-        time, up, down = (
-            np.array(runner.column("history.csv", name))
-            for name in ("time", "rising.uy", "sinking.uy")
-        )
+        time, up, down = runner.history("time", "rising.uy", "sinking.uy")
         rates.append(np.polyfit(time[time > 1], np.log((up - down)[time > 1]), 1)[0])
     onset = np.polyfit(rates, numbers, 1)[1]
     yield Row("Rayleigh-Bénard", "Rayleigh number at the onset", onset, *within(1, 1707.76))

@@ -7,6 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 
 @dataclass
 class Row:
@@ -56,6 +59,9 @@ class Runner:
     def column(self, file: str, name: str, line: str | None = None) -> list[float]:
         with open(self.out / file, newline="") as table:
             return [float(row[name]) for row in csv.DictReader(table) if row.get("line") == line]
+
+    def history(self, *names: str) -> list[NDArray[np.float64]]:
+        return [np.array(self.column("history.csv", name)) for name in names]
 
 
 def grid(lengths: list[float], spacing: float) -> list[str]:

@@ -6,14 +6,8 @@ from collections.abc import Callable, Iterator
 import h5py
 import numpy as np
 from harness import Row, Runner, grid, within
-from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
 MIRRORS_IN_3D = ["boundary.zmin.type=slip"]
-
-
-def history(runner: Runner, *names: str) -> list[Array]:
-    return [np.array(runner.column("history.csv", name)) for name in names]
 
 
 def laplace(runner: Runner) -> Iterator[Row]:
@@ -99,7 +93,7 @@ def washburn(runner: Runner) -> Iterator[Row]:
     lengths, slownesses = [], []
     for start in (6, 18):
         runner.run("washburn", f"second_fluid.initial={start} - x", *small)
-        time, volume = history(runner, "time", "second_fluid.volume")
+        time, volume = runner.history("time", "second_fluid.volume")
         lengths.append(2 * float(np.mean(volume[time > 20])))
         slownesses.append(np.polyfit(2 * volume[time > 20], time[time > 20], 1)[0])
     # The law leaves out what the meniscus itself loses, which is the same at any length.
@@ -126,12 +120,10 @@ def hysing(runner: Runner) -> Iterator[Row]:
     }
     for name, (keys, peak, height) in list(bubbles.items())[: 1 if runner.coarse else 3]:
         summary = runner.run("hysing", *keys)
-        time, speed = history(runner, "time", "second_fluid.uy")
-        case, percent = f"Hysing's bubble {name}", 2
-        yield Row(case, "peak speed", speed[time < 1.3].max(), *within(percent, peak))
-        yield Row(
-            case, "last height", summary["second_fluid"]["centroid"][1], *within(percent, height)
-        )
+        time, speed = runner.history("time", "second_fluid.uy")
+        case = f"Hysing's bubble {name}"
+        yield Row(case, "peak speed", speed[time < 1.3].max(), *within(2, peak))
+        yield Row(case, "last height", summary["second_fluid"]["centroid"][1], *within(2, height))
 
 
 def dam_break(runner: Runner) -> Iterator[Row]:
@@ -149,7 +141,7 @@ def dam_break(runner: Runner) -> Iterator[Row]:
 def entry_pressure(runner: Runner) -> Iterator[Row]:
     small = grid([3.2, 1.1, 1.1], 0.1) if runner.coarse else []
     runner.run("entry_pressure", *small)
-    oil, water = history(runner, "oil.p", "water.p")
+    oil, water = runner.history("oil.p", "water.p")
     # Less what the flow itself loses between the probes, by Poiseuille's law.
     jump = float(np.mean((oil - water)[len(oil) // 2 :])) - 8 * 0.2 * 0.01 * 2.8
     yield Row("Round pore", "entry pressure", jump, *within(5, math.sqrt(2)))

@@ -40,7 +40,7 @@ void refuse_other_scenes(const deck::Deck& deck, const lbm::Keys& keys, const Pr
   }
   for (std::size_t k = 0; k < flow.bodies.size(); ++k) {
     if (flow.bodies[k].moves()) {
-      deck.refuse(fmt::format("geometry.{}", k),
+      deck.refuse(cases::entry_path(k),
                   "moves or slides, which does not go with [second_fluid]; keep it at rest");
     }
   }
