@@ -14,13 +14,9 @@ class CpuMomentStep {
 
   static void run(const MomentStep<Real>& step, const Box& part) {
     static const std::string label = "kernos::lbm::moment_step";
-    const Tiles tiles(part, width, height, 128, Device().concurrency());
-    detail::launch_cpu_tiles(label, {{}, {tiles.counts[0], tiles.counts[1], tiles.counts[2]}},
-                             {1, 1, 1}, [&](int x, int y, int z) {
-                               CpuMomentStep(step, tiles.begin(0, x), tiles.end(0, x))
-                                   .march(tiles.begin(1, y), tiles.end(1, y), tiles.begin(2, z),
-                                          tiles.end(2, z));
-                             });
+    for_each_cpu_tile(label, part, width, height, [&](const Extents& begin, const Extents& end) {
+      CpuMomentStep(step, begin[0], end[0]).march(begin[1], end[1], begin[2], end[2]);
+    });
   }
 
  private:

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernos/lbm/moments/borders.hpp"
+#include "kernos/lbm/tiles.hpp"
 
 namespace kernos::lbm {
 
@@ -43,35 +44,5 @@ void sum_borders(const Borders<Real>& borders, const std::function<void()>& shar
 // Then this, for boxes of local indices that cover the rank's own.
 template <class Real>
 void step_part(const MomentStep<Real>& step, const Box& part);
-
-// A box of local indices, cut into tiles.
-struct Tiles {
-  Extents low, high;
-  Extents shape{};
-  Extents counts{};
-
-  // Each tile reads two planes more than it writes, and the tiles run in waves of `at_once`. The
-  // depth is the one that makes the waves shortest.
-  Tiles(const Box& box, int width, int height, int most_depth, int at_once)
-      : low(extents_of({{}, box.low})), high(extents_of({{}, box.high})) {
-    const Extents cells = extents_of(box);
-    const std::int64_t in_plane =
-        std::int64_t{divide_up(cells[0], width)} * divide_up(cells[1], height);
-    std::int64_t least = std::numeric_limits<std::int64_t>::max();
-    for (int depth = std::min(most_depth, cells[2]); depth > 0; --depth) {
-      const std::int64_t waves =
-          divide_up<std::int64_t>(in_plane * divide_up(cells[2], depth), at_once);
-      if (waves * (depth + 2) >= least) continue;
-      least = waves * (depth + 2);
-      shape = {width, height, depth};
-    }
-    for (int axis = 0; axis < 3; ++axis) counts[axis] = divide_up(cells[axis], shape[axis]);
-  }
-
-  KERNOS_INLINE int begin(int axis, int tile) const { return low[axis] + tile * shape[axis]; }
-  KERNOS_INLINE int end(int axis, int tile) const {
-    return std::min(begin(axis, tile + 1), high[axis]);
-  }
-};
 
 }  // namespace kernos::lbm

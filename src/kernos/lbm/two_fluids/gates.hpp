@@ -79,7 +79,7 @@ struct GateRule {
       sums.add_volumes(way_of(links[k]), own_flow.volume, 0);
       sums.template add_excess<Lattice::dimensions>(own_flow.excess, velocity);
     }
-    step.finish(around.own(), sums);
+    step.to.store(around.own(), step.next(around.own(), sums));
   }
 };
 

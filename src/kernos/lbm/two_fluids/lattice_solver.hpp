@@ -1,6 +1,7 @@
 // The solver of two fluids: it starts them, and orders the kernels.
 #pragma once
 
+#include "kernos/lbm/two_fluids/cpu_step.hpp"
 #include "kernos/lbm/two_fluids/gates.hpp"
 #include "kernos/lbm/two_fluids/measure.hpp"
 #include "kernos/lbm/two_fluids/start.hpp"
@@ -140,10 +141,20 @@ class LatticeSolver final : public Solver {
     storage_.share_contours();
   }
 
-  void take_step(const CellRule& with, bool has_gates) {
+  static void step_cells(const FlowStep<Lattice, Real>& step, const Places<Lattice>& places) {
     static const std::string label = "kernos::two_fluids::step";
+    if constexpr (on_gpu) {
+      for_each_place(label, places, step);
+    } else if (places.is_sparse()) {
+      for_each_index(label, places.count, PlaceKernel<Lattice, FlowStep<Lattice, Real>>{places, step});
+    } else {
+      CpuStep<Lattice, Real>::run(label, places, step);
+    }
+  }
+
+  void take_step(const CellRule& with, bool has_gates) {
     find_contours();
-    for_each_place(label, storage_.places(), flow_step(with));
+    step_cells(flow_step(with), storage_.places());
     if (has_gates) gates_.redo_cells(flow_step(with), storage_.places());
     storage_.turn();
   }

@@ -92,7 +92,7 @@ struct Places {
   }
 };
 
-// Interior, and the kernel's is_plain() holds, so that it may do less.
+// Interior, and at no wall.
 struct Plain : std::true_type {};
 
 template <class Lattice, class Body>
@@ -124,19 +124,20 @@ struct PlaceKernel {
   static constexpr int width = values_per_line<float>;
 
   void update_vector(const Row& in, int first) const {
-    std::uint32_t any = 0;
-    for (int lane = 0; lane < width; ++lane) any |= places.open[in.first + first + lane];
+    std::uint32_t any = 0, all = Around<Lattice>::all_open;
+    for (int lane = 0; lane < width; ++lane) {
+      any |= places.open[in.first + first + lane];
+      all &= places.open[in.first + first + lane];
+    }
     if (any == 0) return;
+    const bool is_plain = all == Around<Lattice>::all_open;
     // There are more streams than the processor follows by itself.
     for (int lane = 0; lane < width; lane += values_per_line<typename Body::Value>) {
-      const Offset ahead = in.first + first + lane + 2 * width;
+      const Offset own = in.first + first + lane, ahead = own + 2 * width;
       body.fetch(ahead, ahead + in.steps[0][2] + in.steps[1][2]);
+      if (!is_plain) body.fetch_at_wall(own + in.steps[0][2]);
     }
-    int plain = 0;
-    KERNOS_VECTORISE
-    for (int lane = 0; lane < width; ++lane)
-      plain += body.is_plain(places.in_row(in, first + lane, Interior{})) ? 1 : 0;
-    if (plain == width) return update_lanes(in, first, Plain{});
+    if (is_plain) return update_lanes(in, first, Plain{});
     update_lanes(in, first, Interior{});
   }
 

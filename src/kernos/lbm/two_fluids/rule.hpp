@@ -12,11 +12,14 @@
 
 namespace kernos::two_fluids {
 
-// Outwards.
+// From a cell to the link's far end.
 template <class Real>
 struct LinkFlow {
-  Real volume;
-  Real excess;  // of the heavy fluid, over the cell's own fraction of that volume
+  Real volume = 0;
+  Real excess = 0;      // of the heavy fluid, over the cell's own fraction of that volume
+  Real far_excess = 0;  // the same for the flow from the far end
+
+  KERNOS_INLINE LinkFlow reversed() const { return {-volume, far_excess, excess}; }
 };
 
 template <class Real>
@@ -86,7 +89,7 @@ struct Rule {
         way.along(acceleration) / 2 + (convected(own, own_speed) - convected(other, other_speed));
     const Real volume =
         6 * way.weight * multiply_add(push, reciprocal(own_density + other_density), passing);
-    if constexpr (IsPure) return {volume, 0};
+    if constexpr (IsPure) return {volume};
 
     // This is 0 on the exact profile, at any slant. A fast flow needs more of it to keep the
     // fraction between 0 and 1.
@@ -96,7 +99,9 @@ struct Rule {
     const Real sharpening = multiply_add(slope, mixed, -gain);
     const Real rate =
         at_least(6 * way.weight * mobility, static_cast<Real>(1.3) * std::abs(volume));
-    return {volume, multiply_add(rate, sharpening, volume / 2 * gain)};
+    const Real central = volume / 2 * gain;
+    return {volume, multiply_add(rate, sharpening, central),
+            multiply_add(-rate, sharpening, central)};
   }
 
   KERNOS_INLINE Cell<Real> next(const Cell<Real>& own, const Contour<Real>& here,

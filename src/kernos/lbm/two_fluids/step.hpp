@@ -24,12 +24,11 @@ struct ContourStep {
     find(around, false);
   }
 
-  bool is_plain(const Around<Lattice>& around) const { return around.open == around.all_open; }
-
   void fetch(Offset own, Offset farthest) const {
     prefetch(&cells.distance(farthest));
     contours.arrays.fetch(own);
   }
+  void fetch_at_wall(Offset own) const { walls.arrays.fetch(own); }
 
  private:
   KERNOS_INLINE void find(const Around<Lattice>& around, bool may_be_at_wall) const {
@@ -44,64 +43,53 @@ struct ContourStep {
 
 template <class Lattice, class Real>
 struct FlowStep {
-  using Value = Real;
   Rule<Lattice::dimensions, Real> rule;
   CellArrays<Lattice::dimensions, Real> from, to;
   ContourArrays<Lattice::dimensions, Real> contours;
 
   KERNOS_SHARED void operator()(const Around<Lattice>& around, Anywhere /*where*/) const {
-    finish(around.own(), sum_one_cell(around));
-  }
-  KERNOS_INLINE void operator()(const Around<Lattice>& around, Interior /*where*/) const {
-    finish(around.own(), sum_open_links(around));
-  }
-  KERNOS_INLINE void operator()(const Around<Lattice>& around, Plain /*where*/) const {
-    finish(around.own(), sum_open_links<true>(around));
+    to.store(around.own(), next(around.own(), sum_one_cell(around)));
   }
 
-  // Whether there is no trace of a second fluid around it, as in most of a bubble's liquid.
-  bool is_plain(const Around<Lattice>& around) const {
-    const Real own = from.fraction(around.own());
-    Real traces = std::abs(own * (1 - own));
-    unroll<Lattice::size>([&](auto i) { traces += std::abs(from.fraction(around.at[i]) - own); });
-    return traces == 0;
-  }
-
-  void fetch(Offset own, Offset farthest) const {
-    from.arrays.fetch(farthest);
-    contours.arrays.fetch(farthest);
-    to.arrays.fetch(own);
+  // Along the first direction of a pair. Both its ends ask for a link that way round, and so get the
+  // same bits.
+  template <int I, bool IsPure = false>
+  KERNOS_INLINE LinkFlow<Real> flow(Offset start, Offset end) const {
+    return rule.template flow<IsPure>(Way<Lattice, I, Real>{}, from.load(start),
+                                      contours.load(start), from.load(end), contours.load(end));
   }
 
   KERNOS_SHARED LinkSums<Real> sum_one_cell(const Around<Lattice>& around) const {
-    return sum_open_links(around);
+    return sum_links(around, [&]<int I>(Way<Lattice, I, Real> /*way*/) {
+      if constexpr (I % 2 == 1) {
+        return flow<I>(around.own(), around.at[I]);
+      } else {
+        return flow<I - 1>(around.at[I], around.own()).reversed();
+      }
+    });
   }
 
-  KERNOS_INLINE void finish(Offset place, const LinkSums<Real>& sums) const {
-    to.store(place, rule.next(from.load(place), contours.load(place), sums));
-  }
-
- private:
-  // Nothing flows along a closed link, which is all that a still wall needs.
-  template <bool IsPure = false>
-  KERNOS_INLINE LinkSums<Real> sum_open_links(const Around<Lattice>& around) const {
-    const Cell<Real> own = from.load(around.own());
-    const Contour<Real> here = contours.load(around.own());
+  // Of flow_along(way). Nothing flows along a closed link, which is all that a still wall needs.
+  template <class FlowAlong>
+  KERNOS_INLINE LinkSums<Real> sum_links(const Around<Lattice>& around,
+                                         const FlowAlong& flow_along) const {
     LinkSums<Real> sums;
     const auto volume_along = [&]<int I>(Way<Lattice, I, Real> way) {
-      const Cell<Real> other = from.load(around.at[I]);
-      const LinkFlow<Real> flow =
-          rule.template flow<IsPure>(way, own, here, other, contours.load(around.at[I]));
+      const LinkFlow<Real> outwards = flow_along(way);
       const auto share = bit_as<Real>(around.open, I);
-      if constexpr (!IsPure)
-        sums.template add_excess<Lattice::dimensions>(share * flow.excess, other.velocity);
-      return share * flow.volume;
+      sums.template add_excess<Lattice::dimensions>(share * outwards.excess,
+                                                    from.load(around.at[I]).velocity);
+      return share * outwards.volume;
     };
     lbm::for_each_pair<Lattice>([&](auto i) {
       const Real forth = volume_along(Way<Lattice, i, Real>{});
       sums.add_volumes(Way<Lattice, i, Real>{}, forth, volume_along(Way<Lattice, i + 1, Real>{}));
     });
     return sums;
+  }
+
+  KERNOS_INLINE Cell<Real> next(Offset place, const LinkSums<Real>& sums) const {
+    return rule.next(from.load(place), contours.load(place), sums);
   }
 };
 

@@ -22,7 +22,7 @@ class Storage {
                                        : Array<lbm::FluidWord>()),
         count_(settings.flow.is_sparse ? lbm::number_fluid(words_) : layout_.size),
         stride_(divide_up<std::int64_t>(lbm::array_stride(count_, sizeof(Real)), 32) * 32),
-        open_(allocate_zeros<std::uint32_t>("kernos::two_fluids::open", count_)),
+        open_(allocate_zeros<std::uint32_t>("kernos::two_fluids::open", count_ + margin)),
         neighbours_(allocate_zeros<std::uint32_t>(
             "kernos::two_fluids::neighbours",
             settings.flow.is_sparse ? (Lattice::size - 1) * count_ : 0)),
@@ -77,7 +77,7 @@ class Storage {
   }
 
  private:
-  // A closed link of the first or the last cell may lead just outside its array.
+  // A closed link, or a CPU's last vector, may reach just outside an array.
   static constexpr std::int64_t margin = 32;
 
   geometry::LabelView label_view() const { return {grid_.with_ghosts(), data_of(labels_)}; }
