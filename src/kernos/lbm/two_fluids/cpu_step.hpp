@@ -46,7 +46,8 @@ class CpuStep {
       : copies_(places, step, begin[0], end[0]),
         places_(places),
         step_(step),
-        first_site_(begin[0] == 0 && places.layout.axes[0].low_face != 0 ? 0 : -values_per_line<Real>),
+        first_site_(begin[0] == 0 && places.layout.axes[0].low_face != 0 ? 0
+                                                                         : -values_per_line<Real>),
         count_(end[0] - begin[0]),
         turns_per_plane_(deep * (end[1] - begin[1] + 2)),
         turn_(2 * turns_per_plane_ + 2) {}

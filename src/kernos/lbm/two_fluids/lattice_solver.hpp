@@ -146,7 +146,8 @@ class LatticeSolver final : public Solver {
     if constexpr (on_gpu) {
       for_each_place(label, places, step);
     } else if (places.is_sparse()) {
-      for_each_index(label, places.count, PlaceKernel<Lattice, FlowStep<Lattice, Real>>{places, step});
+      for_each_index(label, places.count,
+                     PlaceKernel<Lattice, FlowStep<Lattice, Real>>{places, step});
     } else {
       CpuStep<Lattice, Real>::run(label, places, step);
     }

@@ -33,10 +33,8 @@ class RowCopies {
 
   // A step that reads the copies, each from its start.
   FlowStep<Lattice, Real> step() {
-    return {step_.rule,
-            {{values_.data(), pitch}},
-            step_.to,
-            {{&values_[Cells::count * pitch], pitch}}};
+    return {
+        step_.rule, {{values_.data(), pitch}}, step_.to, {{&values_[Cells::count * pitch], pitch}}};
   }
   static Offset start_of(int slot) { return Offset{slot} * slot_size + lanes; }
 

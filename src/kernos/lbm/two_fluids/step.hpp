@@ -51,8 +51,8 @@ struct FlowStep {
     to.store(around.own(), next(around.own(), sum_one_cell(around)));
   }
 
-  // Along the first direction of a pair. Both its ends ask for a link that way round, and so get the
-  // same bits.
+  // Along the first direction of a pair. Both its ends ask for a link that way round, and so get
+  // the same bits.
   template <int I, bool IsPure = false>
   KERNOS_INLINE LinkFlow<Real> flow(Offset start, Offset end) const {
     return rule.template flow<IsPure>(Way<Lattice, I, Real>{}, from.load(start),
