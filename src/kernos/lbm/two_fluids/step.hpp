@@ -1,5 +1,5 @@
 // The two kernels of a step. The first finds the contours; the second reads those and one copy of
-// the cells, and writes the other.
+// the cells, and writes the other. In the dense layout a CPU orders that work as cpu_step.hpp says.
 #pragma once
 
 #include "kernos/lbm/two_fluids/contours.hpp"
@@ -82,6 +82,7 @@ struct FlowStep {
       return share * outwards.volume;
     };
     lbm::for_each_pair<Lattice>([&](auto i) {
+      keep_loads_above();  // a GPU has no registers for all the neighbours at once
       const Real forth = volume_along(Way<Lattice, i, Real>{});
       sums.add_volumes(Way<Lattice, i, Real>{}, forth, volume_along(Way<Lattice, i + 1, Real>{}));
     });
